@@ -1,0 +1,25 @@
+/* What a host asks of a run. Zeroes mean "not given", so that the project's settings apply. */
+#ifndef TRAVERSE_TIDY_OPTIONS_H
+#define TRAVERSE_TIDY_OPTIONS_H
+
+#include "traverse_tidy/base.h"
+
+typedef struct {
+    const char *folder; /* The real path of the working directory. Relative paths below start there. */
+    tt_strings paths;   /* Empty for ".". */
+    tt_strings flags;   /* What follows "--". */
+    const char *database_folder;
+    tt_strings pythons;
+    bool free_threaded;
+    tt_strings checks; /* Each a clang-tidy glob list, applied in order after the setting. */
+    bool strict;
+    const char *fail_on;
+    const char *min_python;
+    const char *baseline;
+    unsigned jobs; /* Zero for one a core. */
+    bool no_cache;
+    const char *cache_folder;
+    bool exhaustive;
+} tt_options;
+
+#endif

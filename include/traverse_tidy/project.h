@@ -1,0 +1,69 @@
+/* The user's project: its root, its settings, and the compile command of each translation unit. */
+#ifndef TRAVERSE_TIDY_PROJECT_H
+#define TRAVERSE_TIDY_PROJECT_H
+
+#include "traverse_tidy/options.h"
+#include "traverse_tidy/result.h"
+
+TT_BEGIN_DECLS
+
+/* The settings file with the options laid over it. */
+typedef struct {
+    bool enabled[TT_RULE_COUNT];
+    bool strict;
+    tt_severity fail_on;
+    int min_python;       /* The minor version of the oldest supported Python 3. */
+    const char *baseline; /* An absolute path, or NULL. */
+    tt_strings exclude, flags, allow, roots;
+} tt_settings;
+
+/* One translation unit. */
+typedef struct {
+    const char *file;   /* A real path. */
+    const char *folder; /* Where the command runs. */
+    /* Cleaned arguments for Clang's driver: no compiler, no input, no output, nothing that writes or loads. */
+    tt_strings arguments;
+    const char *spelling; /* The input as the command names it; quoted includes are looked up beside this. */
+    bool named;           /* The file itself was a PATH. */
+} tt_job;
+
+/* The jobs that are linked together: one interpreter, with or without the GIL. */
+typedef struct {
+    const char *label;   /* "3.15", "3.14t" */
+    TT_VEC(tt_job) jobs; /* Sorted by file. */
+} tt_build;
+
+typedef struct {
+    tt_arena *arena;
+    const tt_options *options;
+    tt_sources *sources;
+    const char *root; /* A real path. */
+    tt_settings settings;
+    tt_strings paths;        /* The real paths of the PATHs. */
+    TT_VEC(tt_build) builds; /* Filled by tt_project_plan. */
+    struct tt_project_state *state;
+} tt_project;
+
+/* Finds the root and reads the settings. It starts no process and lists no folder, so the plugin can afford it.
+ * NULL after a bad setting or option, which is added to `errors`. */
+tt_project *tt_project_open(tt_errors *errors, tt_arena *arena, const tt_options *options, tt_sources *sources);
+/* Finds the sources of the whole project and their flags. Adds errors and remarks to `result`. False when
+ * nothing can be checked. */
+bool tt_project_plan(tt_result *result, tt_project *project);
+/* After a parse failed for want of `header`, which `includer` asked for: adds the folder of the project's tree
+ * that has it to the job. False when there is none. */
+bool tt_project_find_header(tt_project *project, tt_job *job, const char *header, const char *includer);
+
+/* Each takes a real path. */
+/* The project's own code, as opposed to a library's or a virtual environment's. */
+bool tt_project_owns(tt_project *project, const char *path);
+/* Covered by the `exclude` setting: nothing in it is reported or edited. */
+bool tt_project_excludes(tt_project *project, const char *path);
+/* A PATH, or below one. */
+bool tt_project_names(tt_project *project, const char *path);
+/* Owned, not excluded and not generated. */
+bool tt_project_may_edit(tt_project *project, const char *path);
+
+TT_END_DECLS
+
+#endif

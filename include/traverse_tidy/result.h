@@ -1,0 +1,82 @@
+/* What a run found, as plain data for the reporters and the hosts. */
+#ifndef TRAVERSE_TIDY_RESULT_H
+#define TRAVERSE_TIDY_RESULT_H
+
+#include "traverse_tidy/rules.h"
+#include "traverse_tidy/source.h"
+
+TT_BEGIN_DECLS
+
+/* Something that could not be checked. Any error makes the exit status 2. */
+typedef struct {
+    const char *file; /* A real path, or NULL. */
+    const char *message;
+} tt_error;
+typedef TT_VEC(tt_error) tt_errors;
+
+typedef struct {
+    const char *function;
+    const char *slot; /* "tp_traverse", "m_traverse", "capsule", or "roots" for the setting. */
+    tt_span span;     /* The function's name in its definition. */
+    tt_span registration;
+} tt_root;
+
+/* One link of a chain: a call in `function`, or the root's registration. */
+typedef struct {
+    const char *function;
+    tt_span span;
+    const char *message; /* "'find_info' is called from 'meta_traverse' here" */
+} tt_step;
+typedef TT_VEC(tt_step) tt_steps;
+
+/* Replaces the bytes of `span` with `text`. */
+typedef struct {
+    tt_span span;
+    const char *text;
+} tt_edit;
+typedef TT_VEC(tt_edit) tt_edits;
+
+/* A complete repair, which is right when applied alone. Two fixes may hold the same edit; it is made once. */
+typedef struct {
+    bool safe;
+    const char *title; /* "Use 'PyModule_GetState_DuringGC'" */
+    tt_edits edits;
+} tt_fix;
+
+typedef struct {
+    tt_rule_id rule;
+    const char *message;  /* Stands alone, and does not hold the rule's name. */
+    const char *callee;   /* As the user wrote it; the member or the root for rules that judge no call. */
+    const char *function; /* The function that holds `span`. */
+    const char *root;     /* NULL for traverse-duringgc-misuse. */
+    tt_span span;
+    tt_steps chain;    /* From the call of `function` outwards. The registration, if any, is last. */
+    tt_steps notes;    /* Further explanation: what a constructor does, why there is no fix. */
+    tt_fix *fix;       /* NULL when there is none. */
+    tt_strings builds; /* The labels of the builds that have it; empty when the run has one build. */
+} tt_finding;
+typedef TT_VEC(tt_finding) tt_findings;
+
+/* A call between two of the project's functions that traversal reaches, for the picture. */
+typedef struct {
+    const char *caller, *callee;
+    tt_span caller_span, callee_span; /* The names in the definitions, which tell equal names apart. */
+} tt_call_edge;
+
+/* Every array is sorted and free of repeats, so output does not depend on the order of work. */
+typedef struct {
+    TT_VEC(tt_root) roots;
+    tt_findings findings;
+    tt_errors errors;
+    TT_VEC(tt_call_edge) calls;
+    tt_strings remarks; /* Said with the summary, such as which headers stood in for a deleted environment. */
+    tt_strings builds;  /* The labels of all builds. */
+    size_t files;       /* Translation units in the project. */
+    size_t parsed, cached;
+    size_t suppressed; /* By NOLINT. */
+    size_t baselined;
+} tt_result;
+
+TT_END_DECLS
+
+#endif

@@ -1,0 +1,11 @@
+# The core is every part that needs no Clang; the hosts link it.
+file(GLOB base_sources CONFIGURE_DEPENDS base/*.c base/*.cpp)
+add_library(tt_base STATIC ${base_sources})
+target_link_libraries(tt_base PUBLIC jansson)
+
+file(GLOB core_sources CONFIGURE_DEPENDS
+  rules/*.c ir/*.c project/*.c analysis/*.c checks/*.c fix/*.c report/*.c run/*.c)
+if(core_sources)
+  add_library(tt_core STATIC ${core_sources})
+  target_link_libraries(tt_core PUBLIC tt_base)
+endif()
