@@ -65,6 +65,7 @@ typedef struct {
     tt_origin origin;
     const char *returns;    /* Canonical C++ types, such as "Holder &". NULL for C functions and macros. */
     const char *parameters; /* The same, joined by ", ". */
+    bool bodiless;          /* A function with no body to walk. */
 } tt_api_query;
 
 /* NULL when no table covers it. */

@@ -1,0 +1,42 @@
+/* The shape of the tables that the generator writes and lookup.c reads. */
+#ifndef TRAVERSE_TIDY_RULES_TABLES_H
+#define TRAVERSE_TIDY_RULES_TABLES_H
+
+#include "traverse_tidy/rules.h"
+
+typedef enum {
+    TT_SCOPE_PYTHON,  /* Names apply anywhere, since projects polyfill them; patterns only in Python's headers. */
+    TT_SCOPE_LIBRARY, /* Neither applies to what the project itself declares. */
+} tt_api_scope;
+
+/* One [[api]] table. */
+typedef struct {
+    tt_api api;
+    tt_api_scope scope;
+    bool only_bodiless;
+    const char *const *returns; /* Patterns, ending in NULL, of which one must match. NULL for any function. */
+    const char *const *parameters;
+} tt_api_table;
+
+typedef struct {
+    const char *text;
+    unsigned table;  /* An index into tt_api_tables. */
+    unsigned prefix; /* How many bytes of `text` come before its first wildcard. */
+} tt_api_entry;
+
+typedef struct {
+    const char *name;
+    const char *const *names;
+} tt_named_list;
+
+extern const tt_api_table tt_api_tables[];
+/* Sorted bytewise. Among equal names, tables with conditions come first. */
+extern const tt_api_entry tt_api_names[];
+extern const size_t tt_api_name_count;
+/* The most specific comes first. */
+extern const tt_api_entry tt_api_patterns[];
+extern const size_t tt_api_pattern_count;
+extern const tt_named_list tt_lists[];
+extern const size_t tt_list_count;
+
+#endif
