@@ -1,7 +1,7 @@
 # The core is every part that needs no Clang; the hosts link it.
 file(GLOB base_sources CONFIGURE_DEPENDS base/*.c base/*.cpp)
 add_library(tt_base STATIC ${base_sources})
-target_link_libraries(tt_base PUBLIC jansson)
+target_link_libraries(tt_base PUBLIC tt_dependencies)
 
 add_subdirectory(rules)
 
@@ -10,4 +10,36 @@ file(GLOB core_sources CONFIGURE_DEPENDS
 if(core_sources)
   add_library(tt_core STATIC ${core_sources})
   target_link_libraries(tt_core PUBLIC tt_rules)
+  target_compile_definitions(tt_core PRIVATE TT_LLVM_VERSION=${TT_LLVM_VERSION})
+endif()
+
+file(GLOB clang_sources CONFIGURE_DEPENDS clang/*.cpp)
+if(clang_sources)
+  add_library(tt_clang STATIC ${clang_sources})
+  target_link_libraries(tt_clang PRIVATE tt_llvm_${TT_LLVM_VERSION})
+  target_link_libraries(tt_clang PUBLIC tt_rules)
+endif()
+
+# The command looks for Clang's builtin headers in ../lib/traverse-tidy/include, from its own folder.
+set(resource_folder ${PROJECT_BINARY_DIR}/lib/traverse-tidy)
+set(resource_stamp ${CMAKE_CURRENT_BINARY_DIR}/builtin-headers.stamp)
+add_custom_command(OUTPUT ${resource_stamp}
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${resource_folder}/include
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${TT_BUILTIN_HEADERS} ${resource_folder}/include
+  COMMAND ${CMAKE_COMMAND} -E touch ${resource_stamp}
+  DEPENDS ${TT_BUILTIN_HEADERS}/stddef.h
+  COMMENT "Copying Clang's builtin headers" VERBATIM)
+add_custom_target(tt_builtin_headers ALL DEPENDS ${resource_stamp})
+
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c lsp/*.c)
+if(command_sources AND clang_sources AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/run)
+  add_executable(traverse-tidy ${command_sources})
+  add_dependencies(traverse-tidy tt_builtin_headers)
+  target_compile_definitions(traverse-tidy PRIVATE TT_LLVM_VERSION=${TT_LLVM_VERSION})
+  target_link_libraries(traverse-tidy PRIVATE "$<LINK_GROUP:RESCAN,tt_core,tt_clang>" ${TT_LLVM_LIBRARIES})
+  target_link_options(traverse-tidy PRIVATE LINKER:--gc-sections,--as-needed)
+  if(TT_LLVM_STATIC AND NOT TT_SANITIZE)
+    # Every worker pays for start-up, and most of that would be relocating Clang's tables and loading libraries.
+    target_link_options(traverse-tidy PRIVATE -no-pie -static-libstdc++ -static-libgcc)
+  endif()
 endif()
