@@ -1,10 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
-project(traverse-tidy VERSION 0.1.0 LANGUAGES C CXX)
+file(STRINGS pyproject.toml version_line REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version_number "${version_line}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pyproject.toml)
+project(traverse-tidy VERSION ${version_number} LANGUAGES C CXX)
 
 set(TT_LLVM_VERSION 22 CACHE STRING "The LLVM major version that the command is built with: 19 to 22")
 option(TT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TT_FUZZ "Build test/fuzz/*.c as libFuzzer targets; needs Clang and implies TT_SANITIZE" OFF)
 option(TT_WERROR "Treat compiler warnings as errors" ON)
+option(TT_REQUIRE_NOTICES "Stop if the licence notice of a bundled library is missing" OFF)
 option(BUILD_TESTING "Build the test programs and configure lit" ON)
 
 set(CMAKE_C_STANDARD 17)
@@ -38,6 +42,7 @@ if(TT_SANITIZE)
 endif()
 
 add_subdirectory(src)
+include(tools/cmake/Install.cmake)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(test)

@@ -127,7 +127,9 @@ substitutions.update(
     sarif_schema=schema,
 )
 for name, value in substitutions.items():
-    config.substitutions.append((rf"%{re.escape(name)}\b", shlex.quote(str(value)) if isinstance(value, Path) else value))
+    config.substitutions.append(
+        (rf"%{re.escape(name)}\b", shlex.quote(str(value)) if isinstance(value, Path) else value)
+    )
 
 config.test_format = SuiteFormat(
     absent, optional={"sarif-schema", "asan", "fuzz"}, skips_fail=os.environ.get("CI") == "true"
