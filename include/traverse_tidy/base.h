@@ -67,6 +67,8 @@ typedef TT_VEC(const char *) tt_strings;
 bool tt_strings_contain(const tt_strings *strings, const char *text);
 /* Sorts bytewise and drops repeats. */
 void tt_strings_sort(tt_strings *strings);
+/* The name that `word` most likely misspells, or NULL when none is close. */
+const char *tt_nearest(tt_arena *arena, const char *word, const tt_strings *names);
 
 /* A hash map from bytes to pointers; all zeroes is empty. Keys are copied. */
 typedef struct {

@@ -1,4 +1,4 @@
-/* Files and paths. On failure these functions leave the cause in errno. */
+/* Files, paths and time. On failure these functions leave the cause in errno. */
 #ifndef TRAVERSE_TIDY_OS_H
 #define TRAVERSE_TIDY_OS_H
 
@@ -25,6 +25,9 @@ const char *tt_path_name(const char *path);
 /* Whether `path` is `folder` or lies below it. Both are real paths, here and in tt_path_relative. */
 bool tt_path_within(const char *path, const char *folder);
 const char *tt_path_relative(tt_arena *arena, const char *path, const char *folder);
+
+/* A clock that never goes back. */
+int64_t tt_milliseconds(void);
 
 TT_END_DECLS
 

@@ -26,6 +26,7 @@ typedef struct {
     const char *function;
     tt_span span;
     const char *message; /* "'find_info' is called from 'meta_traverse' here" */
+    bool registration;
 } tt_step;
 typedef TT_VEC(tt_step) tt_steps;
 

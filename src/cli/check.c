@@ -1,0 +1,66 @@
+/* The command's main job: checks the project, reports, and decides the exit status. */
+#include "command.h"
+#include "traverse_tidy/baseline.h"
+#include "traverse_tidy/os.h"
+
+static tt_reporter *reporter_for(const char *format)
+{
+    static const struct {
+        const char *format;
+        tt_reporter *reporter;
+    } reporters[] = {
+        {"json", tt_report_json},     {"sarif", tt_report_sarif}, {"github", tt_report_github},
+        {"gitlab", tt_report_gitlab}, {"dot", tt_report_dot},
+    };
+    for (size_t index = 0; index < TT_COUNT(reporters); index++)
+        if (tt_equal(reporters[index].format, format))
+            return reporters[index].reporter;
+    return tt_report_text;
+}
+
+/* `project` is NULL only after an error. */
+static tt_exit_status status_of(const tt_command *command, const tt_project *project, const tt_result *result)
+{
+    if (!project || result->errors.count)
+        return TT_EXIT_TROUBLE;
+    if (command->given[TT_OPTION_EXIT_ZERO])
+        return TT_EXIT_CLEAN;
+    TT_EACH (finding, result->findings)
+        if (tt_rules[finding->rule].severity >= project->settings.fail_on)
+            return TT_EXIT_FINDINGS;
+    return TT_EXIT_CLEAN;
+}
+
+static void use_baseline(tt_result *result, const tt_command *command, tt_project *project)
+{
+    const char *path = command->given[TT_OPTION_WRITE_BASELINE];
+    if (path)
+        tt_baseline_write(result, project, tt_path_real(command->arena, path));
+    else
+        tt_baseline_apply(result, project);
+}
+
+tt_exit_status tt_command_check(const tt_command *command)
+{
+    tt_arena *arena = command->arena;
+    tt_sources sources = {.arena = arena};
+    tt_result result = {0};
+    tt_project *project = tt_project_open(&result.errors, arena, &command->options, &sources);
+    if (project) {
+        tt_command_run(&result, project);
+        use_baseline(&result, command, project);
+    }
+
+    tt_report report = {.arena = arena,
+                        .result = &result,
+                        .sources = &sources,
+                        .folder = command->options.folder,
+                        .color = tt_command_colors(command, tt_command_stream(command))};
+    tt_buffer output = {.arena = arena};
+    reporter_for(command->given[TT_OPTION_FORMAT])(&output, &report);
+    tt_exit_status status = tt_command_deliver(command, &output, status_of(command, project, &result));
+    tt_command_tell(command, tt_report_errors, &result);
+    if (project)
+        tt_command_tell(command, tt_report_summary, &result);
+    return status;
+}

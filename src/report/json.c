@@ -1,0 +1,154 @@
+/* The JSON report. docs/output.md describes its keys, which are a contract: add some, but change none. */
+#include "common.h"
+#include "traverse_tidy/os.h"
+#include "traverse_tidy/unicode.h"
+
+enum { FORMAT_VERSION = 1 };
+
+static void set_text(json_t *object, const tt_report *report, const char *key, const char *text)
+{
+    json_object_set_new(object, key, tt_json_text(report->arena, text));
+}
+
+static void set_number(json_t *object, const char *key, size_t number)
+{
+    json_object_set_new(object, key, json_integer((json_int_t)number));
+}
+
+static void set_file(json_t *object, const tt_report *report, const char *file)
+{
+    set_text(object, report, "file", file ? tt_path_relative(report->arena, file, report->folder) : NULL);
+}
+
+static void set_place(json_t *object, const tt_report *report, tt_span span)
+{
+    if (!span.file)
+        return;
+    tt_place place = tt_place_in_bytes(report, span);
+    set_text(object, report, "file", place.path);
+    set_number(object, "line", place.begin.line);
+    set_number(object, "column", place.begin.column);
+}
+
+static json_t *strings_json(const tt_report *report, const tt_strings *strings)
+{
+    json_t *array = json_array();
+    TT_EACH (each, *strings)
+        json_array_append_new(array, tt_json_text(report->arena, *each));
+    return array;
+}
+
+static json_t *root_json(const tt_report *report, const tt_root *root)
+{
+    json_t *object = json_object();
+    set_text(object, report, "function", root->function);
+    set_text(object, report, "slot", root->slot);
+    set_place(object, report, root->span);
+    return object;
+}
+
+static json_t *step_json(const tt_report *report, const tt_step *step)
+{
+    json_t *object = json_object();
+    set_text(object, report, "function", step->function);
+    set_place(object, report, step->span);
+    set_text(object, report, "message", step->message);
+    return object;
+}
+
+static json_t *edit_json(const tt_report *report, const tt_edit *edit)
+{
+    json_t *object = json_object();
+    set_file(object, report, edit->span.file);
+    set_number(object, "offset", edit->span.begin);
+    set_number(object, "length", edit->span.end - edit->span.begin);
+    set_text(object, report, "text", edit->text);
+    if (!tt_is_utf8(edit->text)) {
+        tt_buffer hex = {.arena = report->arena};
+        for (const char *byte = edit->text; *byte; byte++)
+            tt_buffer_printf(&hex, "%02x", (unsigned char)*byte);
+        set_text(object, report, "text_hex", hex.data);
+    }
+    return object;
+}
+
+static json_t *fix_json(const tt_report *report, const tt_fix *fix)
+{
+    if (!fix)
+        return json_null();
+    json_t *edits = json_array();
+    TT_EACH (edit, fix->edits)
+        json_array_append_new(edits, edit_json(report, edit));
+    return json_pack("{ss so so}", "applicability", fix->safe ? "safe" : "unsafe", "title",
+                     tt_json_text(report->arena, fix->title), "edits", edits);
+}
+
+static void set_steps(json_t *object, const tt_report *report, const tt_finding *finding)
+{
+    json_t *chain = json_array();
+    json_object_set_new(object, "chain", chain);
+    json_object_set_new(object, "registration", json_null());
+    TT_EACH (step, finding->chain) {
+        if (step->registration)
+            json_object_set_new(object, "registration", step_json(report, step));
+        else
+            json_array_append_new(chain, step_json(report, step));
+    }
+    json_t *notes = json_array();
+    TT_EACH (note, finding->notes)
+        json_array_append_new(notes, step_json(report, note));
+    json_object_set_new(object, "notes", notes);
+}
+
+static json_t *finding_json(const tt_report *report, const tt_finding *finding)
+{
+    const tt_rule *rule = &tt_rules[finding->rule];
+    json_t *object = json_pack("{ss ss}", "rule", rule->name, "severity", tt_severity_name(rule->severity));
+    set_text(object, report, "message", finding->message);
+    set_text(object, report, "callee", finding->callee);
+    set_text(object, report, "function", finding->function);
+    set_text(object, report, "root", finding->root);
+    set_place(object, report, finding->span);
+    tt_position end = tt_place_in_bytes(report, finding->span).end;
+    set_number(object, "end_line", end.line);
+    set_number(object, "end_column", end.column);
+    set_steps(object, report, finding);
+    json_object_set_new(object, "builds",
+                        strings_json(report, finding->builds.count ? &finding->builds : &report->result->builds));
+    json_object_set_new(object, "fix", fix_json(report, finding->fix));
+    return object;
+}
+
+static json_t *error_json(const tt_report *report, const tt_error *error)
+{
+    json_t *object = json_object();
+    set_file(object, report, error->file);
+    set_text(object, report, "message", error->message);
+    return object;
+}
+
+static json_t *summary_json(const tt_report *report)
+{
+    const tt_result *result = report->result;
+    json_t *object = json_object();
+    set_number(object, "files", result->files);
+    set_number(object, "suppressed", result->suppressed);
+    set_number(object, "baselined", result->baselined);
+    json_object_set_new(object, "builds", strings_json(report, &result->builds));
+    return object;
+}
+
+void tt_report_json(tt_buffer *out, const tt_report *report)
+{
+    json_t *roots = json_array();
+    TT_EACH (root, report->result->roots)
+        json_array_append_new(roots, root_json(report, root));
+    json_t *findings = json_array();
+    TT_EACH (finding, report->result->findings)
+        json_array_append_new(findings, finding_json(report, finding));
+    json_t *errors = json_array();
+    TT_EACH (error, report->result->errors)
+        json_array_append_new(errors, error_json(report, error));
+    tt_json_write(out, json_pack("{si so so so so}", "version", FORMAT_VERSION, "roots", roots, "findings", findings,
+                                 "errors", errors, "summary", summary_json(report)));
+}
