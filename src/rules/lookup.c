@@ -70,8 +70,8 @@ static const tt_api *find_pattern(const tt_api_query *query)
         const tt_api_table *table = &tt_api_tables[pattern->table];
         if (table->scope == TT_SCOPE_PYTHON && query->origin != TT_FROM_PYTHON)
             continue;
-        if (strncmp(pattern->text, query->name, pattern->prefix) == 0 && fnmatch(pattern->text, query->name, 0) == 0 &&
-            table_applies(table, query))
+        if (strncmp(pattern->text, query->name, pattern->prefix) == 0 && table_applies(table, query) &&
+            fnmatch(pattern->text, query->name, 0) == 0)
             return &table->api;
     }
     return NULL;
@@ -80,7 +80,7 @@ static const tt_api *find_pattern(const tt_api_query *query)
 const tt_api *tt_api_find(const tt_api_query *query)
 {
     const tt_api *api = find_name(query);
-    return api || query->origin == TT_FROM_PROJECT ? api : find_pattern(query);
+    return api ? api : find_pattern(query);
 }
 
 const tt_replacement *tt_replacement_find(const char *name)

@@ -5,8 +5,9 @@
 #include "traverse_tidy/rules.h"
 
 typedef enum {
-    TT_SCOPE_PYTHON,  /* Names apply anywhere, since projects polyfill them; patterns only in Python's headers. */
-    TT_SCOPE_LIBRARY, /* Neither applies to what the project itself declares. */
+    TT_SCOPE_PYTHON,   /* Names apply anywhere, since projects polyfill them; patterns only in Python's headers. */
+    TT_SCOPE_LIBRARY,  /* Neither applies to what the project itself declares. */
+    TT_SCOPE_ANYWHERE, /* Both apply anywhere: a namespace identifies the library, even a copy inside the project. */
 } tt_api_scope;
 
 /* One [[api]] table. */

@@ -5,7 +5,7 @@
 
 static const gen_key api_keys[] = {
     {"source", GEN_TEXT, true},
-    {"scope", GEN_TEXT, true, (const char *const[]){"python", "library", NULL}},
+    {"scope", GEN_TEXT, true, (const char *const[]){"python", "library", "anywhere", NULL}},
     {"verdict", GEN_TEXT, false, (const char *const[]){"allowed", "tolerated", "quiet", "fatal", NULL}},
     {"rule", GEN_TEXT},
     {"harm", GEN_TEXT},
