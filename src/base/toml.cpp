@@ -4,7 +4,8 @@
 #define TOML_HEADER_ONLY 1
 #define TOML_EXCEPTIONS 0
 #define TOML_ENABLE_FORMATTERS 0
-// toml++ asserts on some malformed input that it goes on to reject with a proper error.
+// toml++ asserts on some malformed input that it goes on to reject with a proper error, and NDEBUG would turn those
+// assertions into assumptions.
 #define TOML_ASSERT(condition) static_cast<void>(0)
 #undef NDEBUG
 #include <toml++/toml.h>
@@ -53,12 +54,34 @@ json_t *convert(const toml::node &node)
     return real ? real : json_null();
 }
 
+// toml++ recurses once for each part of a dotted key, with no limit of its own. A key cannot span lines.
+bool check_dots(tt_toml *toml, tt_arena *arena, std::string_view text)
+{
+    constexpr unsigned limit = 5000;
+    unsigned line = 1;
+    unsigned dots = 0;
+    for (const char byte : text) {
+        if (byte == '\n') {
+            line++;
+            dots = 0;
+        } else if (byte == '.' && ++dots > limit) {
+            toml->error = tt_format(arena, "a line may hold at most %u dots", limit);
+            toml->error_position = {line, 1};
+            return false;
+        }
+    }
+    return true;
+}
+
 } // namespace
 
 bool tt_toml_parse(tt_toml *toml, tt_arena *arena, const char *text, size_t size)
 {
     *toml = {};
-    const toml::parse_result parsed = toml::parse(std::string_view(text, size));
+    const std::string_view document(text, size);
+    if (!check_dots(toml, arena, document))
+        return false;
+    const toml::parse_result parsed = toml::parse(document);
     if (!parsed) {
         const toml::parse_error &error = parsed.error();
         toml->error = tt_strndup(arena, error.description().data(), error.description().size());
