@@ -40,6 +40,8 @@ if(command_sources AND clang_sources AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/run)
   target_link_options(traverse-tidy PRIVATE LINKER:--gc-sections,--as-needed)
   if(TT_LLVM_STATIC AND NOT TT_SANITIZE)
     # Every worker pays for start-up, and most of that would be relocating Clang's tables and loading libraries.
-    target_link_options(traverse-tidy PRIVATE -no-pie -static-libstdc++ -static-libgcc)
+    target_link_options(traverse-tidy PRIVATE -no-pie -static-libstdc++)
+    # A static libgcc would need glibc 2.35, and the wheel is for 2.34.
+    target_sources(traverse-tidy PRIVATE base/static/arc4random.c)
   endif()
 endif()

@@ -4,7 +4,7 @@
 if(TARGET traverse-tidy)
 install(TARGETS traverse-tidy DESTINATION bin COMPONENT command)
 endif()
-install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/traverse-tidy DESTINATION lib COMPONENT command)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/traverse-tidy DESTINATION lib COMPONENT command MESSAGE_NEVER)
 install(DIRECTORY docs/rules DESTINATION share/doc/traverse-tidy COMPONENT manual)
 
 # The notices of the code that is compiled or linked into the command, as Debian's packages carry them.
