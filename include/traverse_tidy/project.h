@@ -25,13 +25,28 @@ typedef struct {
     tt_strings arguments;
     const char *spelling; /* The input as the command names it; quoted includes are looked up beside this. */
     bool named;           /* The file itself was a PATH. */
+    /* A failure to parse it is an error: it lies in a PATH or includes a file that does. False for a source that
+     * the database leaves out, as it may be for another platform; a failure inside a PATH is then a remark. */
+    bool required;
+    bool guessed_standard;
 } tt_job;
 
 /* The jobs that are linked together: one interpreter, with or without the GIL. */
 typedef struct {
     const char *label;   /* "3.15", "3.14t" */
-    TT_VEC(tt_job) jobs; /* Sorted by file. */
+    TT_VEC(tt_job) jobs; /* Sorted by file. Excluded files have none. */
 } tt_build;
+
+/* Which files are the project's own, as plain data that a worker can be sent. All are real paths of folders or
+ * files, and the longest one that covers a file decides. */
+typedef struct {
+    tt_strings owned;     /* The root, the PATHs, and sources elsewhere that the project links to or compiles. */
+    tt_strings libraries; /* Include folders of the interpreters. */
+} tt_ownership;
+
+/* Virtual environments and copies of binding libraries below an owned folder are recognized on disk, so keep the
+ * answer for each file. */
+bool tt_owns(const tt_ownership *ownership, const char *path);
 
 typedef struct {
     tt_arena *arena;
@@ -40,6 +55,7 @@ typedef struct {
     const char *root; /* A real path. */
     tt_settings settings;
     tt_strings paths;        /* The real paths of the PATHs. */
+    tt_ownership ownership;  /* Completed by tt_project_plan. */
     TT_VEC(tt_build) builds; /* Filled by tt_project_plan. */
     struct tt_project_state *state;
 } tt_project;
@@ -53,6 +69,11 @@ bool tt_project_plan(tt_result *result, tt_project *project);
 /* After a parse failed for want of `header`, which `includer` asked for: adds the folder of the project's tree
  * that has it to the job. False when there is none. */
 bool tt_project_find_header(tt_project *project, tt_job *job, const char *header, const char *includer);
+/* After any other failure: gives a job whose C++ standard was a guess a second one. False when it has had it. */
+bool tt_project_try_other_standard(tt_job *job);
+/* Adds the real paths of the job's file and of every file of the project that it may include, under any macros.
+ * False when there may be more, because a macro names an included file. */
+bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *job);
 
 /* Each takes a real path. */
 /* The project's own code, as opposed to a library's or a virtual environment's. */

@@ -1,0 +1,241 @@
+/* Lists the project's files, and finds them by the names that #include uses. */
+#include "tree.h"
+#include "flags.h"
+#include "process.h"
+#include "python.h"
+#include "state.h"
+#include "traverse_tidy/os.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static tt_tree_file *add_file(tt_tree *tree, const char *spelling, const char *path)
+{
+    tt_arena *arena = tree->project->arena;
+    tt_tree_file *file = tt_map_get(&tree->by_path, path);
+    if (!file) {
+        file = TT_NEW(arena, tt_tree_file);
+        *file = (tt_tree_file){.path = path, .spelling = spelling};
+        tt_map_set(arena, &tree->by_path, path, file);
+        TT_PUSH(arena, tree->files, file);
+    }
+    if (spelling != path)
+        tt_map_set(arena, &tree->by_path, spelling, file);
+    return file;
+}
+
+tt_tree_file *tt_tree_add(tt_tree *tree, const char *spelling)
+{
+    tt_tree_file *file = tt_map_get(&tree->by_path, spelling);
+    return file ? file : add_file(tree, spelling, tt_path_real(tree->project->arena, spelling));
+}
+
+static void list_file(tt_tree *tree, const char *spelling, bool link)
+{
+    tt_arena *arena = tree->project->arena;
+    const char *name = tt_path_name(spelling);
+    tt_tree_file *file = add_file(tree, spelling, link ? tt_path_real(arena, spelling) : spelling);
+    /* Of several names for one file the real one is used, else the first by alphabet. */
+    if (!link || (!tt_equal(file->spelling, file->path) && strcmp(spelling, file->spelling) < 0))
+        file->spelling = spelling;
+    if (tt_language_of(name) != TT_LANGUAGE_OTHER && *name != '.' && !tt_map_get(&tree->ignored, spelling)) {
+        file->wanted = true;
+        if (link && !tree->with_skipped && !tt_path_within(file->path, tree->project->root))
+            tt_project_adopt(tree->project, file->path);
+    }
+    tt_tree_entries **entries = (tt_tree_entries **)tt_map_slot(arena, &tree->by_name, name, strlen(name));
+    if (!*entries)
+        *entries = TT_NEW(arena, tt_tree_entries);
+    TT_PUSH(arena, **entries, (tt_tree_entry){spelling, file});
+}
+
+/* Only Git knows all of its ignore rules, and which files are tracked in spite of them. Where it gives no answer,
+ * nothing is ignored. */
+static void ask_git(tt_tree *tree, const char *top)
+{
+    tt_arena *arena = tree->project->arena;
+    const char *const command[] = {"git",      "-C",        top,           "-c", "core.fsmonitor=false", "ls-files",
+                                   "--others", "--ignored", "--directory", "-z", "--exclude-standard",   NULL};
+    tt_strings names = {0};
+    const char *error = NULL;
+    if (tree->with_skipped || !tt_process_ask(&names, &error, arena, command))
+        return;
+    TT_EACH (name, names) {
+        size_t length = strlen(*name) - tt_ends_with(*name, "/");
+        tt_map_add(arena, &tree->ignored, tt_path_join(arena, top, tt_strndup(arena, *name, length)));
+    }
+}
+
+static bool should_enter(tt_tree *tree, const char *folder)
+{
+    tt_arena *arena = tree->project->arena;
+    if (tt_path_name(folder)[0] == '.' || tt_equal(tt_path_name(folder), "__pycache__"))
+        return false;
+    tt_folder_kind kind = tt_folder_classify(arena, folder);
+    if (kind == TT_FOLDER_BINDING) {
+        bool whole = tt_is_folder(tt_path_join(arena, folder, "include"));
+        tt_binding_folders(&tree->binding_folders, arena, whole ? folder : tt_path_join(arena, folder, "../.."));
+    }
+    if (tree->with_skipped)
+        return kind == TT_FOLDER_PLAIN || kind == TT_FOLDER_BUILD || tt_equal(tt_path_name(folder), "_deps");
+    return kind == TT_FOLDER_PLAIN && !tt_map_get(&tree->ignored, folder);
+}
+
+static void report_unreadable(tt_tree *tree, const char *folder)
+{
+    tt_project *project = tree->project;
+    const char *cause = tt_format(project->arena, "cannot be listed: %s", strerror(errno));
+    if (!tree->with_skipped && tt_project_names(project, folder) && !tt_project_excludes(project, folder))
+        TT_PUSH(project->arena, project->state->result->errors, (tt_error){folder, cause});
+}
+
+/* Adds the folders in it to `pending`, if that is given. Symlinks to folders are not followed. */
+static void list_folder(tt_tree *tree, const char *folder, tt_strings *pending)
+{
+    tt_arena *arena = tree->project->arena;
+    if (!tt_map_add(arena, &tree->folders, folder))
+        return;
+    DIR *listing = opendir(folder);
+    if (!listing) {
+        report_unreadable(tree, folder);
+        return;
+    }
+    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
+        if (tt_ends_with(entry->d_name, ".py") || tt_ends_with(entry->d_name, ".rst"))
+            continue; /* Most of a Python project, and never included. */
+        const char *path = tt_path_join(arena, folder, entry->d_name);
+        struct stat status;
+        unsigned type =
+            entry->d_type == DT_UNKNOWN && lstat(path, &status) == 0 ? IFTODT(status.st_mode) : entry->d_type;
+        if (type == DT_REG || (type == DT_LNK && tt_is_file(path)))
+            list_file(tree, path, type == DT_LNK);
+        else if (type == DT_DIR && pending && should_enter(tree, path))
+            TT_PUSH(arena, *pending, path);
+    }
+    closedir(listing);
+}
+
+static void list_below(tt_tree *tree, const char *top)
+{
+    tt_strings pending = {0};
+    TT_PUSH(tree->project->arena, pending, top);
+    while (pending.count) {
+        const char *folder = pending.items[--pending.count];
+        list_folder(tree, folder, &pending);
+    }
+}
+
+static void list_project(tt_tree *tree, const char *root)
+{
+    if (tt_map_get(&tree->folders, root))
+        return;
+    ask_git(tree, root);
+    list_below(tree, root);
+}
+
+static int compare_files(const void *left, const void *right)
+{
+    return strcmp((*(tt_tree_file *const *)left)->path, (*(tt_tree_file *const *)right)->path);
+}
+
+tt_tree *tt_tree_list(tt_project *project, bool with_skipped)
+{
+    tt_arena *arena = project->arena;
+    tt_tree *tree = TT_NEW(arena, tt_tree);
+    *tree = (tt_tree){.project = project, .with_skipped = with_skipped};
+    tt_strings lone_folders = {0};
+    TT_EACH (path, project->paths) {
+        bool is_folder = tt_is_folder(*path);
+        const char *folder = is_folder ? *path : tt_path_parent(arena, *path);
+        const char *root = tt_path_within(*path, project->root) ? project->root : tt_find_root(arena, folder);
+        if (root)
+            list_project(tree, root);
+        if (is_folder)
+            list_below(tree, folder);
+        else if (!root)
+            TT_PUSH(arena, lone_folders, folder);
+    }
+    /* A file in no project may lie in /tmp or a home folder, so only its neighbours are consulted. */
+    TT_EACH (folder, lone_folders)
+        list_folder(tree, *folder, NULL);
+    TT_SORT(tree->files, compare_files);
+    tt_strings_sort(&tree->binding_folders);
+    return tree;
+}
+
+void tt_tree_search_also(tt_tree *tree, const char *folder)
+{
+    tt_project *project = tree->project;
+    if (tt_map_get(&tree->folders, folder))
+        return;
+    const char *real = tt_path_real(project->arena, folder);
+    if (tt_map_add(project->arena, &tree->folders, real) && tt_project_owns(project, real))
+        TT_PUSH(project->arena, tree->unlisted_folders, real);
+    tt_map_add(project->arena, &tree->folders, folder);
+}
+
+static void find_matches(tt_tree_entries *matches, tt_tree *tree, const char *name)
+{
+    tt_arena *arena = tree->project->arena;
+    const char *last_dots = name;
+    for (const char *at = name; (at = strstr(at, "./")); at += 2)
+        if (at == name || at[-1] == '.' || at[-1] == '/')
+            last_dots = at + 2;
+    const char *ending = tt_format(arena, "/%s", last_dots);
+    const tt_tree_entries *entries = tt_map_get(&tree->by_name, tt_path_name(name));
+    if (entries)
+        TT_EACH (entry, *entries)
+            if (tt_ends_with(entry->spelling, ending))
+                TT_PUSH(arena, *matches, *entry);
+    TT_EACH (folder, tree->unlisted_folders) {
+        const char *path = tt_path_join(arena, *folder, name);
+        if (tt_is_file(path))
+            TT_PUSH(arena, *matches, (tt_tree_entry){path, tt_tree_add(tree, path)});
+    }
+}
+
+tt_tree_entries tt_tree_matches(tt_tree *tree, const char *name)
+{
+    tt_arena *arena = tree->project->arena;
+    tt_tree_entries **matches = (tt_tree_entries **)tt_map_slot(arena, &tree->matches, name, strlen(name));
+    if (!*matches) {
+        *matches = TT_NEW(arena, tt_tree_entries);
+        find_matches(*matches, tree, name);
+    }
+    return **matches;
+}
+
+static bool for_other_platform(const char *path)
+{
+    static const char *const folders[] = {"/win/",    "/win32/", "/win64/", "/windows/", "/msvc/",
+                                          "/darwin/", "/mac/",   "/macos/", "/osx/",     "/pc/"};
+    for (size_t i = 0; i < TT_COUNT(folders); i++)
+        if (strcasestr(path, folders[i]))
+            return true;
+    return false;
+}
+
+/* More folders in common count most, then being for this platform, then a short path. */
+static long closeness(const char *path, const char *includer)
+{
+    size_t shared = 0;
+    for (size_t i = 0; path[i] && path[i] == includer[i]; i++)
+        if (path[i] == '/')
+            shared = i;
+    long rank = (2 * (long)shared) + !for_other_platform(path + shared);
+    return (rank * PATH_MAX) - (long)strlen(path);
+}
+
+const tt_tree_entry *tt_tree_nearest(const tt_tree_entries *matches, const char *includer)
+{
+    const tt_tree_entry *nearest = NULL;
+    TT_EACH (entry, *matches) {
+        long gain = nearest ? closeness(entry->spelling, includer) - closeness(nearest->spelling, includer) : 1;
+        if (gain > 0 || (gain == 0 && strcmp(entry->spelling, nearest->spelling) < 0))
+            nearest = entry;
+    }
+    return nearest;
+}
