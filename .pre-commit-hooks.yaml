@@ -5,7 +5,7 @@
   description: Check what tp_traverse functions reach. Installing this hook builds it, which needs LLVM.
   entry: traverse-tidy
   language: python
-  files: &files '\.(c|cc|cpp|cxx|c\+\+|C|h|hh|hpp|hxx|h\+\+|H|inc|inl|ipp|tpp|tcc|def)$|^(pyproject|traverse-tidy)\.toml$'
+  files: &files '\.(c|cc|cpp|cxx|c\+\+|cp|C|CPP|h|hh|hpp|hxx|h\+\+|H|inc|inl|ipp|tpp|tcc)$|^(pyproject|traverse-tidy)\.toml$'
   require_serial: true
 
 - id: traverse-tidy-fix

@@ -29,7 +29,12 @@ void tt_project_adopt(tt_project *project, const char *path)
 static void add_path(tt_project *project, const char *written)
 {
     tt_arena *arena = project->arena;
-    const char *path = tt_path_real(arena, tt_path_join(arena, project->options->folder, written));
+    const char *path = tt_path_join(arena, project->options->folder, written);
+    /* A settings file bears on the whole project. pre-commit names it when a commit changes it. */
+    const char *name = tt_path_name(path);
+    if ((tt_equal(name, "pyproject.toml") || tt_equal(name, "traverse-tidy.toml")) && tt_is_file(path))
+        path = tt_path_parent(arena, path);
+    path = tt_path_real(arena, path);
     TT_PUSH(arena, project->paths, path);
     if (!tt_path_within(path, project->root)) {
         const char *folder = tt_is_folder(path) ? path : tt_path_parent(arena, path);
