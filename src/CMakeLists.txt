@@ -4,6 +4,7 @@ add_library(tt_base STATIC ${base_sources})
 target_link_libraries(tt_base PUBLIC tt_dependencies)
 
 add_subdirectory(rules)
+add_subdirectory(cli/manual)
 
 file(GLOB core_sources CONFIGURE_DEPENDS
   ir/*.c project/*.c analysis/*.c checks/*.c fix/*.c report/*.c run/*.c)

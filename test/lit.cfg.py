@@ -43,8 +43,8 @@ from pathlib import Path
 site.addsitedir(os.path.join(config.source, "test", "support"))
 from suite_format import SuiteFormat
 
-PROGRAMS = ["actionlint", "auditwheel", "bear", "cmake", "dot", "g++", "gcc", "git", "jsonschema", "man", "meson",
-            "nvim", "pre-commit", "strace", "vim", "zsh"]  # fmt: skip
+PROGRAMS = ["actionlint", "auditwheel", "bear", "cmake", "dot", "fish", "g++", "gcc", "git", "jsonschema", "man",
+            "meson", "nvim", "pre-commit", "strace", "vim", "zsh"]  # fmt: skip
 
 source, build = Path(config.source), Path(config.build)
 user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")

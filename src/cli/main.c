@@ -1,5 +1,6 @@
 /* The command's entry point: reads the command line and does the one thing that it asks for. */
 #include "command.h"
+#include "traverse_tidy/lsp.h"
 #include "traverse_tidy/os.h"
 
 #include <signal.h>
@@ -25,6 +26,8 @@ static tt_exit_status dispatch(tt_command *command, int argc, char *const *argv)
         return tt_command_fail(command, NULL, "the working directory no longer exists");
     if (command->given[TT_OPTION_LIST_CHECKS])
         return tt_command_list_checks(command);
+    if (command->given[TT_OPTION_LSP]) /* The protocol asks for status 1 after an exit without a shutdown. */
+        return tt_lsp_serve(&command->options) ? TT_EXIT_CLEAN : TT_EXIT_FINDINGS;
     return tt_command_check(command);
 }
 

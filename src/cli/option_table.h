@@ -39,7 +39,14 @@ typedef enum {
 } tt_option_id;
 
 /* What a shell offers for an option's value. */
-typedef enum { TT_OFFER_NOTHING, TT_OFFER_FILES, TT_OFFER_FOLDERS, TT_OFFER_PROGRAMS, TT_OFFER_RULES } tt_offer;
+typedef enum {
+    TT_OFFER_NOTHING,
+    TT_OFFER_FILES,
+    TT_OFFER_FOLDERS,
+    TT_OFFER_PROGRAMS,
+    TT_OFFER_RULES,
+    TT_OFFER_COUNT,
+} tt_offer;
 
 typedef struct {
     const char *heading;        /* Set on the first option of a group. */

@@ -18,13 +18,19 @@ static int compare_entries(const void *left_entry, const void *right_entry)
     return order ? order : strcmp(left->callee, right->callee);
 }
 
+/* Stops at the largest count that the file can hold. */
+static size_t sum(size_t left, size_t right)
+{
+    return left + right < INT64_MAX ? left + right : INT64_MAX;
+}
+
 void tt_baseline_normalize(tt_baseline *baseline)
 {
     TT_SORT(*baseline, compare_entries);
     size_t kept = 0;
     TT_EACH (entry, *baseline) {
         if (kept && compare_entries(entry, &baseline->items[kept - 1]) == 0)
-            baseline->items[kept - 1].count += entry->count;
+            baseline->items[kept - 1].count = sum(baseline->items[kept - 1].count, entry->count);
         else
             baseline->items[kept++] = *entry;
     }
@@ -48,7 +54,7 @@ static const char *read_entry(tt_baseline *baseline, tt_arena *arena, json_t *ob
         names[index] = tt_strdup(arena, name);
     }
     json_int_t count = json_integer_value(json_object_get(object, "count"));
-    if (count < 1 || count > INT32_MAX)
+    if (count < 1)
         return "\"count\" must be a positive whole number";
     TT_PUSH(arena, *baseline, (tt_baseline_entry){names[0], names[1], names[2], names[3], (size_t)count});
     return NULL;

@@ -5,7 +5,9 @@ if(TARGET traverse-tidy)
 install(TARGETS traverse-tidy DESTINATION bin COMPONENT command)
 endif()
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/traverse-tidy DESTINATION lib COMPONENT command MESSAGE_NEVER)
-install(DIRECTORY docs/rules DESTINATION share/doc/traverse-tidy COMPONENT manual)
+# The language server links to these pages, and SARIF quotes them.
+install(DIRECTORY docs/rules DESTINATION share/doc/traverse-tidy COMPONENT command)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share COMPONENT manual PATTERN doc EXCLUDE)
 
 # The notices of the code that is compiled or linked into the command, as Debian's packages carry them.
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a OUTPUT_VARIABLE compiler_runtime)
