@@ -146,7 +146,9 @@ static void drop_python_folders(tt_flags *flags, tt_project *project)
     size_t kept = 0;
     TT_EACH (argument, flags->arguments) {
         const char *folder = tt_flag_include_folder(*argument);
-        if (!folder || !(tt_plan_has(project, folder, "Python.h") || tt_plan_has(project, folder, "pycore_object.h")))
+        bool python = folder && tt_plan_has(project, folder, "Python.h");
+        bool internal = folder && tt_glob("*/python3*/internal*", folder);
+        if (!python && !internal)
             flags->arguments.items[kept++] = *argument;
     }
     flags->arguments.count = kept;

@@ -98,12 +98,16 @@ static bool from_interpreter(tt_project *project, tt_job *job, const char *heade
     return state->default_python && add_group(project, job, &state->default_python->packages, header);
 }
 
-/* A conda environment keeps its libraries' headers above Python's own. */
+/* Python's internal headers lie below Python.h, and those of a conda environment's libraries above it. */
 static bool from_environment(tt_project *project, tt_job *job, const char *header)
 {
     const char *python = tt_plan_lookup(project, &job->arguments, "Python.h");
-    const char *folder = python ? tt_path_parent(project->arena, python) : NULL;
-    return folder && tt_plan_has(project, folder, header) && add_folder(project, job, "-idirafter", folder);
+    if (!python)
+        return false;
+    const char *folder = tt_path_join(project->arena, python, "internal");
+    if (!tt_plan_has(project, folder, header))
+        folder = tt_path_parent(project->arena, python);
+    return tt_plan_has(project, folder, header) && add_folder(project, job, "-idirafter", folder);
 }
 
 /* omp.h and quadmath.h come with GCC. */

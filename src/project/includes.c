@@ -9,6 +9,7 @@
 typedef struct {
     tt_tree *tree;
     tt_tree_file *file;
+    const char *folder;
     const char *text;    /* After any BOM. */
     unsigned directives; /* Seen so far. */
     unsigned depth;      /* Of #if, without the include guard. */
@@ -58,16 +59,16 @@ static bool starts_line(const scanner *self, const char *at)
 
 static void resolve(scanner *self, tt_include *include)
 {
-    tt_project *project = self->tree->project;
+    tt_tree *tree = self->tree;
     if (include->quoted || include->name[0] == '/') {
-        const char *path =
-            tt_path_join(project->arena, tt_path_parent(project->arena, self->file->spelling), include->name);
-        include->beside = tt_map_get(&self->tree->by_path, path);
-        if (!include->beside && tt_is_file(path))
-            include->beside = tt_tree_add(self->tree, path);
+        const char *path = tt_path_join(tree->project->arena, self->folder, include->name);
+        bool listed = !strchr(include->name, '/') && tt_map_get(&tree->folders, self->folder);
+        include->beside = tt_map_get(&tree->by_path, path);
+        if (!include->beside && !listed && tt_is_file(path))
+            include->beside = tt_tree_add(tree, path);
     }
     if (!include->beside)
-        include->matches = tt_tree_matches(self->tree, include->name);
+        include->matches = tt_tree_matches(tree, include->name);
 }
 
 /* Returns where to go on. */
@@ -156,7 +157,8 @@ void tt_includes_scan(tt_tree *tree, tt_tree_file *file)
     const char *last = source ? last_include(source->text, source->size) : NULL;
     if (!last)
         return;
-    scanner self = {tree, file, source->text + (tt_starts_with(source->text, bom) ? strlen(bom) : 0)};
+    scanner self = {tree, file, tt_path_parent(tree->project->arena, file->spelling),
+                    source->text + (tt_starts_with(source->text, bom) ? strlen(bom) : 0)};
     const char *end = source->text + source->size;
     for (const char *at = self.text; at <= last && (at += strcspn(at, "#/\"'")) <= last;) {
         if (*at == '#' && starts_line(&self, at))

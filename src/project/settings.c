@@ -41,6 +41,13 @@ static const char *add_exclude(tt_project *project, const char *text)
 
 static const char *add_flag(tt_project *project, const char *text)
 {
+    /* A space is in order within a value, as in -Imy dir and -DNAME="a -b". */
+    static const char *const several[] = {"-I *", "-D *", "-U *", "-x *", "-include *", "-isystem *", "-iquote *"};
+    bool wrong = tt_glob("-* -*", text) && !tt_glob("-D*=\"*\"", text) && !tt_glob("-I* - *", text);
+    for (size_t i = 0; i < TT_COUNT(several); i++)
+        wrong = wrong || tt_glob(several[i], text);
+    if (wrong)
+        return tt_format(project->arena, "'%s' holds several arguments; give each a string of its own", text);
     TT_PUSH(project->arena, project->settings.flags, text);
     return NULL;
 }
@@ -67,16 +74,13 @@ static const char *set_min_python(tt_project *project, const char *text)
 
 static const char *set_fail_on(tt_project *project, const char *text)
 {
-    const char *names[TT_ERROR + 1];
     for (tt_severity severity = TT_NOTE; severity <= TT_ERROR; severity++) {
-        names[severity] = tt_severity_name(severity);
-        if (tt_equal(text, names[severity])) {
+        if (tt_equal(text, tt_severity_name(severity))) {
             project->settings.fail_on = severity;
             return NULL;
         }
     }
-    return tt_format(project->arena, "'%s' is not 'error', 'warning' or 'note'%s", text,
-                     tt_suggest(project->arena, text, names, TT_COUNT(names)));
+    return tt_format(project->arena, "'%s' is not 'error', 'warning' or 'note'", text);
 }
 
 static const char *set_baseline(tt_project *project, const char *text)
@@ -147,22 +151,31 @@ static void read_value(reader *self, tt_toml_position position, const setting *k
     }
 }
 
+static const char *advice_for(tt_arena *arena, const char *unknown)
+{
+    if (tt_equal(unknown, "tool") || tt_equal(unknown, "traverse-tidy"))
+        return "traverse-tidy.toml holds its settings at the top, with no [table] heading";
+    tt_strings names = {0};
+    tt_buffer all = {.arena = arena};
+    for (size_t i = 0; i < TT_COUNT(keys); i++) {
+        TT_PUSH(arena, names, keys[i].name);
+        tt_buffer_printf(&all, "%s%s", i ? ", " : "the settings are ", keys[i].name);
+    }
+    const char *nearest = tt_nearest(arena, unknown, &names);
+    return nearest ? tt_format(arena, "did you mean '%s'?", nearest) : tt_buffer_text(&all);
+}
+
 static void read_key(reader *self, const json_t *table, const char *name)
 {
     tt_arena *arena = self->project->arena;
     tt_toml_position position = tt_toml_key_position(&self->toml, table, name);
-    const char *names[TT_COUNT(keys)];
     for (size_t i = 0; i < TT_COUNT(keys); i++) {
-        names[i] = keys[i].name;
-        if (tt_equal(name, names[i])) {
+        if (tt_equal(name, keys[i].name)) {
             read_value(self, position, &keys[i], json_object_get(table, name));
             return;
         }
     }
-    bool heading = tt_equal(name, "tool") || tt_equal(name, "traverse-tidy");
-    const char *advice = heading ? "; traverse-tidy.toml holds its settings at the top, with no [table] heading"
-                                 : tt_suggest(arena, name, names, TT_COUNT(names));
-    report(self, position, tt_format(arena, "unknown setting '%s'%s", name, advice));
+    report(self, position, tt_format(arena, "unknown setting '%s'; %s", name, advice_for(arena, name)));
 }
 
 static void read_table(reader *self, json_t *table)

@@ -5,6 +5,7 @@
 #include "traverse_tidy/project.h"
 
 struct tt_project_state {
+    tt_map named; /* The PATHs, and what the symlinks in them lead to. */
     tt_map owned; /* Answers of tt_project_owns. */
     /* The rest is filled by tt_project_plan. */
     tt_result *result;
@@ -30,11 +31,12 @@ const char *tt_find_root(tt_arena *arena, const char *folder);
 /* Makes a file or a folder the project's own. */
 void tt_project_adopt(tt_project *project, const char *path);
 
+/* Notes that a symlink of the project, in a real folder, leads to `target`. */
+void tt_project_follow(tt_project *project, const char *link, const char *target);
+
 bool tt_settings_read(tt_errors *errors, tt_project *project);
 /* Applies a list of globs in clang-tidy's syntax. Returns what is wrong with it, or NULL. */
 const char *tt_select_checks(bool enabled[TT_RULE_COUNT], tt_arena *arena, const char *globs);
-/* "; did you mean 'x'?" for the nearest of the names. */
-const char *tt_suggest(tt_arena *arena, const char *wrong, const char *const *names, size_t count);
 
 /* Each gives a minor version of Python 3, or -1. */
 int tt_version_parse(const char *text);

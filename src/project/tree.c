@@ -43,8 +43,8 @@ static void list_file(tt_tree *tree, const char *spelling, bool link)
         file->spelling = spelling;
     if (tt_language_of(name) != TT_LANGUAGE_OTHER && *name != '.' && !tt_map_get(&tree->ignored, spelling)) {
         file->wanted = true;
-        if (link && !tree->with_skipped && !tt_path_within(file->path, tree->project->root))
-            tt_project_adopt(tree->project, file->path);
+        if (link && !tree->with_skipped)
+            tt_project_follow(tree->project, spelling, file->path);
     }
     tt_tree_entries **entries = (tt_tree_entries **)tt_map_slot(arena, &tree->by_name, name, strlen(name));
     if (!*entries)
@@ -92,7 +92,24 @@ static void report_unreadable(tt_tree *tree, const char *folder)
         TT_PUSH(project->arena, project->state->result->errors, (tt_error){folder, cause});
 }
 
-/* Adds the folders in it to `pending`, if that is given. Symlinks to folders are not followed. */
+/* A symlink to a folder is followed when it stays in or beside the project, as "src -> ../src" does in a repository
+ * with bindings for several languages. One that leads further away is taken for a library. */
+static void follow_folder_link(tt_tree *tree, const char *link, tt_strings *pending)
+{
+    tt_project *project = tree->project;
+    const char *target = tt_path_real(project->arena, link);
+    const char *above = tt_path_parent(project->arena, project->root);
+    bool near = tt_path_within(target, strlen(above) > 1 ? above : project->root);
+    if (!near || tt_path_within(link, target) || !tt_is_folder(target) || !should_enter(tree, link) ||
+        !should_enter(tree, target) || tt_project_excludes(project, link))
+        return;
+    if (!tree->with_skipped)
+        tt_project_follow(project, link, target);
+    if (tt_project_owns(project, target))
+        TT_PUSH(project->arena, *pending, target);
+}
+
+/* Adds the folders in it to `pending`, if that is given. */
 static void list_folder(tt_tree *tree, const char *folder, tt_strings *pending)
 {
     tt_arena *arena = tree->project->arena;
@@ -114,6 +131,8 @@ static void list_folder(tt_tree *tree, const char *folder, tt_strings *pending)
             list_file(tree, path, type == DT_LNK);
         else if (type == DT_DIR && pending && should_enter(tree, path))
             TT_PUSH(arena, *pending, path);
+        else if (type == DT_LNK && pending)
+            follow_folder_link(tree, path, pending);
     }
     closedir(listing);
 }
@@ -146,6 +165,12 @@ tt_tree *tt_tree_list(tt_project *project, bool with_skipped)
     tt_arena *arena = project->arena;
     tt_tree *tree = TT_NEW(arena, tt_tree);
     *tree = (tt_tree){.project = project, .with_skipped = with_skipped};
+    TT_EACH (written, project->options->paths) {
+        /* A PATH that is a symlink to somewhere else still belongs to this project. */
+        const char *path = tt_path_join(arena, project->options->folder, *written);
+        if (!strstr(path, "/..") && tt_path_within(path, project->root))
+            list_project(tree, project->root);
+    }
     tt_strings lone_folders = {0};
     TT_EACH (path, project->paths) {
         bool is_folder = tt_is_folder(*path);
@@ -169,12 +194,12 @@ tt_tree *tt_tree_list(tt_project *project, bool with_skipped)
 void tt_tree_search_also(tt_tree *tree, const char *folder)
 {
     tt_project *project = tree->project;
-    if (tt_map_get(&tree->folders, folder))
+    if (!tt_map_add(project->arena, &tree->searched, folder))
         return;
     const char *real = tt_path_real(project->arena, folder);
-    if (tt_map_add(project->arena, &tree->folders, real) && tt_project_owns(project, real))
+    if (!tt_map_get(&tree->folders, real) && !tt_strings_contain(&tree->unlisted_folders, real) &&
+        tt_project_owns(project, real))
         TT_PUSH(project->arena, tree->unlisted_folders, real);
-    tt_map_add(project->arena, &tree->folders, folder);
 }
 
 static void find_matches(tt_tree_entries *matches, tt_tree *tree, const char *name)

@@ -40,7 +40,7 @@ typedef struct tt_tree {
     tt_tree_files files;
     tt_strings binding_folders;  /* The include folders of the project's copies of pybind11 and nanobind. */
     tt_strings unlisted_folders; /* Include folders of the project that were skipped. */
-    tt_map by_path, by_name, folders, ignored, matches;
+    tt_map by_path, by_name, folders, searched, ignored, matches;
     unsigned visits;
 } tt_tree;
 
