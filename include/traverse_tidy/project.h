@@ -26,7 +26,7 @@ typedef struct {
     const char *spelling; /* The input as the command names it; quoted includes are looked up beside this. */
     bool named;           /* The file itself was a PATH. */
     /* A failure to parse it is an error: it lies in a PATH or includes a file that does. False for a source that
-     * the database leaves out, as it may be for another platform; a failure inside a PATH is then a remark. */
+     * the database leaves out, as it may be for another platform, and for a program that does not use Python. */
     bool required;
     bool guessed_standard;
 } tt_job;

@@ -37,7 +37,7 @@ static bool add_interpreter(pythons *chosen, tt_project *project, const char *na
 }
 
 /* An include folder of the database that is gone and looks like part of a Python environment, or NULL. */
-static const char *deleted_environment(tt_project *project, const tt_units *units)
+static const char *deleted_environment(tt_project *project, const tt_planned_units *units)
 {
     static const char *const signs[] = {"*/python3*", "*/site-packages/*", "*/pip-build-env-*", "*/build-env-*"};
     tt_map seen = {0};
@@ -66,7 +66,7 @@ static bool defines_no_gil(const tt_strings *arguments)
 }
 
 /* With no --python: the headers that the flags lead to, else those of the default interpreter. */
-static bool choose_default(pythons *chosen, tt_project *project, const tt_units *units)
+static bool choose_default(pythons *chosen, tt_project *project, const tt_planned_units *units)
 {
     struct tt_project_state *state = project->state;
     tt_arena *arena = project->arena;
@@ -154,7 +154,7 @@ static void drop_python_folders(tt_flags *flags, tt_project *project)
     flags->arguments.count = kept;
 }
 
-static tt_job make_job(tt_project *project, const tt_unit *unit, const tt_python *python)
+static tt_job make_job(tt_project *project, const tt_planned_unit *unit, const tt_python *python)
 {
     tt_arena *arena = project->arena;
     tt_flags flags = {0};
@@ -194,12 +194,12 @@ static int compare_jobs(const void *left_job, const void *right_job)
 static bool same_jobs(const tt_build *left, const tt_build *right)
 {
     bool same = left->jobs.count == right->jobs.count;
-    for (size_t i = 0; same && i < left->jobs.count; i++)
+    for (size_t i = 0; same && right->jobs.items && i < left->jobs.count; i++)
         same = compare_jobs(&left->jobs.items[i], &right->jobs.items[i]) == 0;
     return same;
 }
 
-static void add_build(tt_project *project, const tt_units *units, const tt_python *python)
+static void add_build(tt_project *project, const tt_planned_units *units, const tt_python *python)
 {
     tt_arena *arena = project->arena;
     tt_build build = {.label = label_of(arena, python)};
@@ -220,7 +220,7 @@ static void add_build(tt_project *project, const tt_units *units, const tt_pytho
     TT_PUSH(arena, project->builds, build);
 }
 
-bool tt_plan_builds(tt_project *project, const tt_units *units)
+bool tt_plan_builds(tt_project *project, const tt_planned_units *units)
 {
     const tt_options *options = project->options;
     pythons chosen = {0};

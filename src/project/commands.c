@@ -163,10 +163,11 @@ typedef struct {
     const char *flags_error;
 } database;
 
-static void add_entry(tt_units *units, tt_project *project, database *self, tt_database_entry *entry)
+static void add_entry(tt_planned_units *units, tt_project *project, database *self, tt_database_entry *entry)
 {
     tt_arena *arena = project->arena;
-    tt_unit unit = {.folder = tt_path_real(arena, tt_path_join(arena, self->folder, entry->folder)), .listed = true};
+    tt_planned_unit unit = {.folder = tt_path_real(arena, tt_path_join(arena, self->folder, entry->folder)),
+                            .listed = true};
     const char *error = expand(&entry->words, arena, unit.folder);
     tt_flags_add_command(&unit.flags, arena, &entry->words, unit.folder);
     unit.language = entry_language(&unit.flags, entry->file);
@@ -194,7 +195,7 @@ static void add_entry(tt_units *units, tt_project *project, database *self, tt_d
     TT_PUSH(arena, *units, unit);
 }
 
-bool tt_plan_database(tt_units *units, tt_project *project)
+bool tt_plan_database(tt_planned_units *units, tt_project *project)
 {
     const char *path = find_database(project);
     if (!path)

@@ -28,7 +28,7 @@ static bool comes_with_python(const char *header)
 
 /* Waiting for a parse to fail is not enough: the project's "error.h" or "object.h" would silently be taken from the C
  * library or from Python. */
-void tt_plan_header_folders(tt_unit *unit, tt_project *project)
+void tt_plan_header_folders(tt_planned_unit *unit, tt_project *project)
 {
     tt_arena *arena = project->arena;
     tt_arena *scratch = tt_arena_new();

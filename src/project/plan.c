@@ -74,7 +74,7 @@ bool tt_project_plan(tt_result *result, tt_project *project)
     if (!check_paths(project) || !tt_plan_user_flags(&user, project))
         return false;
     state->tree = tt_tree_list(project, false);
-    tt_units units = {0};
+    tt_planned_units units = {0};
     if (!tt_plan_database(&units, project))
         return false;
     search_include_folders(state->tree, &user);

@@ -14,8 +14,8 @@ typedef struct {
     tt_language language;
     bool listed; /* In the database. */
     bool required, guessed_standard;
-} tt_unit;
-typedef TT_VEC(tt_unit) tt_units;
+} tt_planned_unit;
+typedef TT_VEC(tt_planned_unit) tt_planned_units;
 
 #define TT_PLAN_ERROR(project, file, ...)                       \
     TT_PUSH((project)->arena, (project)->state->result->errors, \
@@ -31,17 +31,17 @@ bool tt_plan_has(tt_project *project, const char *folder, const char *name);
 const char *tt_plan_lookup(tt_project *project, const tt_strings *arguments, const char *header);
 
 /* Adds the units of the compilation database, if there is one. False when it is broken. */
-bool tt_plan_database(tt_units *units, tt_project *project);
+bool tt_plan_database(tt_planned_units *units, tt_project *project);
 /* The `flags` setting and what follows "--". */
 bool tt_plan_user_flags(tt_flags *flags, tt_project *project);
 /* Adds the sources that the database does not list, and lays the user's flags over all units. */
-void tt_plan_sources(tt_units *units, tt_project *project, const tt_flags *user);
+void tt_plan_sources(tt_planned_units *units, tt_project *project, const tt_flags *user);
 /* Adds the folders of the project's own headers to a unit that the database does not list. */
-void tt_plan_header_folders(tt_unit *unit, tt_project *project);
+void tt_plan_header_folders(tt_planned_unit *unit, tt_project *project);
 /* The C++ standard that the build scripts around a source ask for. */
 const char *tt_plan_standard(tt_project *project, const char *source);
 /* Makes the project's builds from the units. */
-bool tt_plan_builds(tt_project *project, const tt_units *units);
+bool tt_plan_builds(tt_project *project, const tt_planned_units *units);
 /* Asks an interpreter, and notes its folders as library code. */
 tt_python *tt_plan_python(const char **error, tt_project *project, const char *name);
 

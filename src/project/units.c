@@ -4,10 +4,12 @@
 #include "state.h"
 #include "traverse_tidy/os.h"
 
+#include <string.h>
+
 typedef struct {
     tt_project *project;
     tt_tree *tree;
-    tt_units *units;
+    tt_planned_units *units;
     size_t listed; /* The database's units come first. */
     const tt_flags *user;
 } planner;
@@ -43,12 +45,12 @@ static bool includes_python(const planner *self, tt_tree_file *start)
 }
 
 /* The database's entry for the nearest source, preferably of the same language. */
-static const tt_unit *nearest_listed(const planner *self, const char *path, tt_language language)
+static const tt_planned_unit *nearest_listed(const planner *self, const char *path, tt_language language)
 {
-    const tt_unit *nearest = NULL;
+    const tt_planned_unit *nearest = NULL;
     size_t best = 0;
     for (size_t i = 0; i < self->listed; i++) {
-        const tt_unit *unit = &self->units->items[i];
+        const tt_planned_unit *unit = &self->units->items[i];
         size_t shared = 0;
         for (size_t at = 0; path[at] && path[at] == unit->file->path[at]; at++)
             shared = path[at] == '/' ? at : shared;
@@ -80,9 +82,9 @@ static tt_language language_of(const planner *self, const tt_tree_file *file)
 static void add_unit(planner *self, tt_tree_file *file, bool required)
 {
     tt_project *project = self->project;
-    tt_unit unit = {.file = file, .spelling = file->spelling, .folder = project->root, .required = required};
+    tt_planned_unit unit = {.file = file, .spelling = file->spelling, .folder = project->root, .required = required};
     unit.language = language_of(self, file);
-    const tt_unit *model = nearest_listed(self, file->path, unit.language);
+    const tt_planned_unit *model = nearest_listed(self, file->path, unit.language);
     if (model)
         tt_flags_merge(&unit.flags, project->arena, &model->flags);
     if (model && model->language != unit.language)
@@ -101,7 +103,7 @@ static tt_tree_files starting_files(const planner *self, const tt_tree_files *ca
     TT_EACH (file, *candidates)
         TT_PUSH(arena, files, *file);
     for (size_t i = 0; i <= self->units->count; i++) {
-        const tt_unit *unit = i < self->units->count ? &self->units->items[i] : NULL;
+        const tt_planned_unit *unit = i < self->units->count ? &self->units->items[i] : NULL;
         if (unit)
             TT_PUSH(arena, files, unit->file);
         TT_EACH (name, (unit ? &unit->flags : self->user)->forced) {
@@ -145,12 +147,24 @@ static bool left_out_of_build(const planner *self, const tt_tree_file *file)
     return self->listed;
 }
 
+/* A benchmark or a generator is no part of an extension, and often builds only on its author's machine. */
+static bool is_plain_program(const planner *self, tt_tree_file *file)
+{
+    const tt_source *source = tt_sources_get(self->project->sources, file->path);
+    if (!source)
+        return false;
+    for (const char *at = source->text; (at = strstr(at, "main")); at++)
+        if (at > source->text && strchr(" \t\r\n", at[-1]) && at[4 + strspn(at + 4, " ")] == '(')
+            return !includes_python(self, file);
+    return false;
+}
+
 static void add_sources(planner *self, const tt_tree_files *candidates)
 {
     tt_arena *arena = self->project->arena;
     TT_EACH (file, *candidates) {
         if (!(*file)->included)
-            add_unit(self, *file, !left_out_of_build(self, *file));
+            add_unit(self, *file, !left_out_of_build(self, *file) && !is_plain_program(self, *file));
         else if (!(*file)->always_included && includes_python(self, *file))
             add_unit(self, *file, false); /* An optional unity build: the condition may well be false. */
     }
@@ -197,7 +211,7 @@ static void add_named_folder(planner *self, const char *folder)
             add_unit(self, *file, false);
 }
 
-static bool touches_paths(const planner *self, const tt_unit *unit)
+static bool touches_paths(const planner *self, const tt_planned_unit *unit)
 {
     tt_project *project = self->project;
     if (tt_project_names(project, unit->file->path) || tt_project_names(project, unit->file->spelling))
@@ -211,7 +225,7 @@ static bool touches_paths(const planner *self, const tt_unit *unit)
     return touches;
 }
 
-static void complete(const planner *self, tt_unit *unit)
+static void complete(const planner *self, tt_planned_unit *unit)
 {
     tt_project *project = self->project;
     unit->required = is_named(self, unit->file) || ((unit->required || unit->listed) && touches_paths(self, unit));
@@ -255,7 +269,7 @@ static tt_strings want_named(const planner *self)
     return paths;
 }
 
-void tt_plan_sources(tt_units *units, tt_project *project, const tt_flags *user)
+void tt_plan_sources(tt_planned_units *units, tt_project *project, const tt_flags *user)
 {
     planner self = {.project = project, .tree = project->state->tree, .units = units, .user = user};
     drop_excluded(&self);
