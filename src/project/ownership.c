@@ -12,8 +12,8 @@ static const struct {
 } signs[] = {
     {"pybind11", "pybind11.h", TT_FOLDER_BINDING},
     {"nanobind", "nanobind.h", TT_FOLDER_BINDING},
-    {"*", "include/pybind11/pybind11.h", TT_FOLDER_BINDING},
-    {"*", "include/nanobind/nanobind.h", TT_FOLDER_BINDING},
+    {"*pybind*", "include/pybind11/pybind11.h", TT_FOLDER_BINDING},
+    {"*nanobind*", "include/nanobind/nanobind.h", TT_FOLDER_BINDING},
     {"*", "pyvenv.cfg", TT_FOLDER_LIBRARY},
     {"*", "conda-meta", TT_FOLDER_LIBRARY},
     {"site-packages", NULL, TT_FOLDER_LIBRARY},
@@ -51,12 +51,8 @@ static bool has_build_name(tt_arena *arena, const char *folder)
 tt_folder_kind tt_folder_classify(tt_arena *arena, const char *folder)
 {
     for (size_t i = 0; i < TT_COUNT(signs); i++)
-        if (tt_glob(signs[i].name, tt_path_name(folder)) && (!signs[i].holds || holds(arena, folder, signs[i].holds))) {
-            /* Conda installs pybind11 into the include folder of its environments. */
-            bool environment = signs[i].kind == TT_FOLDER_BINDING &&
-                               (holds(arena, folder, "conda-meta") || holds(arena, folder, "pyvenv.cfg"));
-            return environment ? TT_FOLDER_LIBRARY : signs[i].kind;
-        }
+        if (tt_glob(signs[i].name, tt_path_name(folder)) && (!signs[i].holds || holds(arena, folder, signs[i].holds)))
+            return signs[i].kind;
     if (holds(arena, folder, "CMakeCache.txt"))
         return holds(arena, folder, "CMakeLists.txt") ? TT_FOLDER_PLAIN : TT_FOLDER_BUILD;
     return has_build_name(arena, folder) ? TT_FOLDER_BUILD : TT_FOLDER_PLAIN;

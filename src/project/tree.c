@@ -69,16 +69,27 @@ static void ask_git(tt_tree *tree, const char *top)
     }
 }
 
+/* The folder is a whole checkout, or only the one that holds the headers. */
+static void add_binding(tt_tree *tree, const char *folder)
+{
+    tt_arena *arena = tree->project->arena;
+    const char *parent = tt_path_parent(arena, folder);
+    if (tt_is_folder(tt_path_join(arena, folder, "include")))
+        tt_binding_folders(&tree->binding_folders, arena, folder);
+    else if (tt_equal(tt_path_name(parent), "include"))
+        tt_binding_folders(&tree->binding_folders, arena, tt_path_parent(arena, parent));
+    else
+        TT_PUSH(arena, tree->binding_folders, parent);
+}
+
 static bool should_enter(tt_tree *tree, const char *folder)
 {
     tt_arena *arena = tree->project->arena;
     if (tt_path_name(folder)[0] == '.' || tt_equal(tt_path_name(folder), "__pycache__"))
         return false;
     tt_folder_kind kind = tt_folder_classify(arena, folder);
-    if (kind == TT_FOLDER_BINDING) {
-        bool whole = tt_is_folder(tt_path_join(arena, folder, "include"));
-        tt_binding_folders(&tree->binding_folders, arena, whole ? folder : tt_path_join(arena, folder, "../.."));
-    }
+    if (kind == TT_FOLDER_BINDING)
+        add_binding(tree, folder);
     if (tree->with_skipped)
         return kind == TT_FOLDER_PLAIN || kind == TT_FOLDER_BUILD || tt_equal(tt_path_name(folder), "_deps");
     return kind == TT_FOLDER_PLAIN && !tt_map_get(&tree->ignored, folder);
