@@ -26,6 +26,8 @@ typedef struct tt_arena tt_arena;
 
 tt_arena *tt_arena_new(void);
 void tt_arena_free(tt_arena *arena);
+/* Makes `child`, which may be NULL, live as long as `arena` and be freed with it. */
+void tt_arena_adopt(tt_arena *arena, tt_arena *child);
 /* Zeroed memory. */
 __attribute__((returns_nonnull)) void *tt_alloc(tt_arena *arena, size_t size);
 #define TT_NEW(arena, type) ((type *)tt_alloc(arena, sizeof(type)))
@@ -60,8 +62,13 @@ __attribute__((returns_nonnull)) void *tt_vec_reserve(tt_arena *arena, void *ite
 /* Loops with `item` pointing at each element. The body must not push to the same array. */
 #define TT_EACH(item, vec) \
     for (__typeof__((vec).items + 0) item = (vec).items; item && item < (vec).items + (vec).count; item++)
+/* Equal items keep their order. */
 void tt_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 #define TT_SORT(vec, compare) tt_sort((void *)(vec).items, (vec).count, sizeof(__typeof__(*(vec).items)), compare)
+/* Sorts, and keeps the first of equal items. Returns how many are left. */
+size_t tt_sort_unique(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+#define TT_SORT_UNIQUE(vec, compare) \
+    ((vec).count = tt_sort_unique((void *)(vec).items, (vec).count, sizeof(__typeof__(*(vec).items)), compare))
 
 typedef TT_VEC(const char *) tt_strings;
 bool tt_strings_contain(const tt_strings *strings, const char *text);

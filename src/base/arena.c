@@ -26,6 +26,7 @@ struct tt_arena {
     chunk *chunks;
     char *free;
     size_t left, next_size;
+    tt_arena *next; /* The arenas that are freed with it. */
 };
 
 static void *zeroed(size_t size)
@@ -45,14 +46,27 @@ tt_arena *tt_arena_new(void)
 
 void tt_arena_free(tt_arena *arena)
 {
-    if (!arena)
-        return;
-    while (arena->chunks) {
-        chunk *next = arena->chunks->next;
-        free(arena->chunks);
-        arena->chunks = next;
+    while (arena) {
+        while (arena->chunks) {
+            chunk *next = arena->chunks->next;
+            free(arena->chunks);
+            arena->chunks = next;
+        }
+        tt_arena *adopted = arena->next;
+        free(arena);
+        arena = adopted;
     }
-    free(arena);
+}
+
+void tt_arena_adopt(tt_arena *arena, tt_arena *child)
+{
+    if (!child)
+        return;
+    tt_arena *last = child;
+    while (last->next)
+        last = last->next;
+    last->next = arena->next;
+    arena->next = child;
 }
 
 static char *add_chunk(tt_arena *arena, size_t size)
@@ -91,10 +105,4 @@ void *tt_vec_reserve(tt_arena *arena, void *items, size_t count, size_t *capacit
     if (items)
         memcpy(grown, items, count * size);
     return grown;
-}
-
-void tt_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
-{
-    if (count > 1)
-        qsort(items, count, size, compare);
 }

@@ -71,12 +71,7 @@ static int compare_strings(const void *left, const void *right)
 
 void tt_strings_sort(tt_strings *strings)
 {
-    TT_SORT(*strings, compare_strings);
-    size_t kept = 0;
-    TT_EACH (item, *strings)
-        if (!kept || !tt_equal(*item, strings->items[kept - 1]))
-            strings->items[kept++] = *item;
-    strings->count = kept;
+    TT_SORT_UNIQUE(*strings, compare_strings);
 }
 
 /* Makes room for `size` more bytes and a NUL, and returns where they go. */

@@ -1,0 +1,285 @@
+/* A translation unit as plain data: functions with control-flow graphs, and the initializers of globals.
+ *
+ * Parentheses and casts leave no node, and a variable or field stands for its value and for its storage alike.
+ * Unevaluated and constant-dead code is absent. Only the bodies that were asked for are lowered (see tt_need). */
+#ifndef TRAVERSE_TIDY_IR_H
+#define TRAVERSE_TIDY_IR_H
+
+#include "traverse_tidy/rules.h"
+#include "traverse_tidy/source.h"
+
+TT_BEGIN_DECLS
+
+typedef struct tt_unit tt_unit;
+typedef struct tt_function tt_function;
+typedef struct tt_body tt_body;
+typedef struct tt_block tt_block;
+typedef struct tt_node tt_node;
+typedef struct tt_macro tt_macro;
+typedef struct tt_statement tt_statement;
+typedef TT_VEC(tt_function *) tt_functions;
+typedef TT_VEC(tt_node *) tt_nodes;
+
+/* Where a token was written. A macro's argument is written where the macro is used, not inside it. */
+typedef struct {
+    tt_span spelled; /* In code or in a #define. It has no file when the token was pasted. */
+    tt_macro *macro; /* The expansion whose #define holds the token, or NULL. */
+} tt_place;
+
+/* One expansion of a macro. */
+struct tt_macro {
+    uint32_t index;
+    const char *name;
+    tt_origin origin;    /* Of the #define. */
+    tt_place place;      /* Its name, where it is used. */
+    tt_span replacement; /* The replacement list in the #define. */
+};
+
+enum {
+    TT_VARIABLE_PARAMETER = 1 << 0,
+    TT_VARIABLE_STATIC = 1 << 1,   /* At file scope, or a static local or member. */
+    TT_VARIABLE_EXTERNAL = 1 << 2, /* Other units may name it. */
+    TT_VARIABLE_CONST = 1 << 3,
+    TT_VARIABLE_REFERENCE = 1 << 4,
+    TT_VARIABLE_IMPLICIT = 1 << 5, /* `this`, or the hidden variables of a range-for. */
+    TT_VARIABLE_LOOP = 1 << 6,     /* The variable of a range-for. */
+    TT_VARIABLE_CLEANUP = 1 << 7,  /* It has a destructor or a cleanup attribute. */
+};
+
+typedef struct {
+    uint32_t index;
+    tt_unit *unit;
+    const char *name;
+    const char *key;  /* Equal for the same external variable in every unit. */
+    const char *type; /* As written. */
+    unsigned flags;
+    tt_origin origin;
+    tt_place place;        /* Its name. */
+    tt_span extent;        /* From the specifiers to the end of the initializer. */
+    tt_function *function; /* Whose local or parameter it is. A lambda's body also names its parent's. */
+    tt_body *initializer;  /* At file scope, once lowered: one TT_NODE_DECLARE, last, and its operands. */
+} tt_variable;
+
+typedef struct {
+    uint32_t index;
+    const char *name;
+    const char *record; /* The struct's tag, or its typedef name. Anonymous members belong to their parent. */
+    const char *key;    /* Equal for the same field in every unit. */
+    tt_origin origin;
+    tt_place place;
+} tt_field;
+
+typedef enum {
+    TT_NODE_CONSTANT,    /* A number, NULL or sizeof; `text` is sizeof's type. */
+    TT_NODE_STRING,      /* `text` */
+    TT_NODE_VARIABLE,    /* `variable` */
+    TT_NODE_FUNCTION,    /* `function` as a value; for a lambda, the operands initialize the captures. */
+    TT_NODE_FIELD,       /* operand 0, then `.` or `->`, then `field` */
+    TT_NODE_INDEX,       /* operand 0 [operand 1] */
+    TT_NODE_OFFSET,      /* offsetof(..., `field`) */
+    TT_NODE_UNARY,       /* `text` is the operator: "*", "&", "!", "-", "~", "++", "--" */
+    TT_NODE_BINARY,      /* `text` is the operator: "==", "&&", "+", "," ... */
+    TT_NODE_CHOICE,      /* operand 0 ? operand 1 : operand 2 */
+    TT_NODE_ASSIGN,      /* operand 0, then `text` ("=", "|=" ...), then operand 1 */
+    TT_NODE_DECLARE,     /* `variable`, initialized by operand 0 if there is one */
+    TT_NODE_AGGREGATE,   /* A braced initializer. The operands are entries; `text` is the record, NULL for an array. */
+    TT_NODE_ENTRY,       /* operand 0 initializes `field`, or else element `value`. Omitted ones have no entry. */
+    TT_NODE_CALL,        /* Of `function`, or else of `target`. The operands match the callee's parameters. */
+    TT_NODE_RETURN,      /* operand 0, if any */
+    TT_NODE_THROW,       /* operand 0, if any */
+    TT_NODE_MACRO_BRACE, /* An opening brace that a macro wrote, so that a macro with no other trace is seen. */
+    TT_NODE_OTHER,       /* Anything else, with its operands. */
+    TT_NODE_KIND_COUNT
+} tt_node_kind;
+
+enum {
+    TT_NODE_KNOWN = 1 << 0,     /* `value` is its constant value. */
+    TT_NODE_ARROW = 1 << 1,     /* A field reached through a pointer. */
+    TT_NODE_DISCARDED = 1 << 2, /* Cast to void. */
+    TT_NODE_VIRTUAL = 1 << 3,   /* A call that dispatches; `text` is the object's static class. */
+    TT_NODE_CLEANUP = 1 << 4,   /* A call that the compiler adds to destroy operand 0. */
+    TT_NODE_TEMPORARY = 1 << 5, /* Such a call for a temporary. */
+    TT_NODE_CALLABLE = 1 << 6,  /* Its type is a function, a pointer to one, or a class with operator(). */
+    TT_NODE_TABLE = 1 << 7,     /* Its type holds such things, or points to something that does. */
+    TT_NODE_VISITOR = 1 << 8,   /* A call through a pointer of the type of `visitproc`. */
+    TT_NODE_TRAVERSER = 1 << 9, /* The same for `traverseproc`. */
+    TT_NODE_POINTER = 1 << 10,  /* Its type is a pointer. */
+};
+
+struct tt_node {
+    uint32_t index; /* In its body; above those of its operands. */
+    tt_node_kind kind;
+    unsigned flags;
+    int64_t value;
+    const char *text;
+    const char *type; /* Before any cast. NULL for what is no expression. */
+    tt_variable *variable;
+    tt_field *field;
+    tt_function *function;
+    tt_node *target;
+    tt_nodes operands; /* One is NULL where it is dead code, and for a constructor's object. */
+    tt_place place;    /* The name or operator. Implicit code lies at what it serves. */
+    tt_span extent;    /* The whole expression; it has no file when it is only a part of a macro's expansion. */
+    tt_body *body;
+    tt_block *block;
+    tt_statement *statement; /* The innermost. NULL outside the project's functions. */
+};
+
+typedef enum {
+    TT_STATEMENT_BLOCK,
+    TT_STATEMENT_IF,
+    TT_STATEMENT_LOOP,
+    TT_STATEMENT_SWITCH,
+    TT_STATEMENT_LABEL, /* Also `case` and `default`. Its child is the statement that follows. */
+    TT_STATEMENT_JUMP,  /* goto, break, continue */
+    TT_STATEMENT_RETURN,
+    TT_STATEMENT_DECLARATION,
+    TT_STATEMENT_EXPRESSION,
+    TT_STATEMENT_EMPTY,
+    TT_STATEMENT_OTHER,
+    TT_STATEMENT_KIND_COUNT
+} tt_statement_kind;
+
+/* What a statement is to its parent. A condition is no statement: its nodes belong to the `if` or loop. */
+typedef enum { TT_ROLE_ITEM, TT_ROLE_THEN, TT_ROLE_ELSE, TT_ROLE_BODY, TT_ROLE_HEADER, TT_ROLE_COUNT } tt_role;
+
+/* The shape of the source, for edits. Dead statements are here too. */
+struct tt_statement {
+    uint32_t index; /* In source order; above its parent's. */
+    tt_statement_kind kind;
+    tt_role role;
+    tt_statement *parent;
+    tt_place place; /* Its first token. */
+    tt_span extent; /* As a node's. A final semicolon is included only in a declaration. */
+};
+
+enum {
+    TT_BLOCK_HANDLER = 1 << 0,  /* It dispatches to catch clauses. The entry block leads to it. */
+    TT_BLOCK_NO_RETURN = 1 << 1 /* It ends in a throw or in a call that does not return. */
+};
+
+struct tt_block {
+    uint32_t index;
+    unsigned flags;
+    tt_nodes nodes; /* In the order of evaluation. */
+    /* With a condition there are two successors, for true and for false, and a dead one is NULL. In `a && b`
+     * each side is the condition of its own block. A switch has a subject in place of a condition. */
+    tt_node *condition, *subject;
+    TT_VEC(tt_block *) successors;
+    tt_node *label; /* The constant of the `case` that starts it, or NULL. */
+};
+
+struct tt_body {
+    tt_unit *unit;
+    tt_function *function;            /* NULL for an initializer. */
+    TT_VEC(tt_variable *) parameters; /* `this` is the first of a member function's, but not a lambda's. */
+    tt_nodes nodes;
+    TT_VEC(tt_block *) blocks; /* In reverse postorder: the entry is first. */
+    tt_block *exit;            /* Empty, and where every return leads. NULL if nothing returns. */
+    TT_VEC(tt_statement *) statements;
+};
+
+enum {
+    TT_FUNCTION_EXTERNAL = 1 << 0, /* Other units may name it. */
+    TT_FUNCTION_DEFINED = 1 << 1,  /* This unit has its body, lowered or not. */
+    TT_FUNCTION_COMPLETE = 1 << 2, /* It is lowered, and so is all in this unit that it leads to. */
+    TT_FUNCTION_METHOD = 1 << 3,   /* It has a `this`. */
+    TT_FUNCTION_CONSTRUCTOR = 1 << 4,
+    TT_FUNCTION_DESTRUCTOR = 1 << 5,
+    TT_FUNCTION_ASSIGNMENT = 1 << 6,
+    TT_FUNCTION_LAMBDA = 1 << 7,
+    TT_FUNCTION_TEMPLATE = 1 << 8, /* Its text serves every instantiation. */
+    TT_FUNCTION_NO_RETURN = 1 << 9,
+    TT_FUNCTION_INLINE = 1 << 10,
+    TT_FUNCTION_PURE = 1 << 11,    /* Pure virtual. */
+    TT_FUNCTION_VISITS = 1 << 12,  /* It has a `visitproc` parameter. */
+    TT_FUNCTION_CXX = 1 << 13,     /* It has C++ linkage. */
+    TT_FUNCTION_IMPLICIT = 1 << 14 /* The compiler wrote it. */
+};
+
+struct tt_function {
+    uint32_t index;
+    tt_unit *unit;
+    const char *name;       /* As in tt_api_query; "(lambda)" for a lambda. */
+    const char *identifier; /* The last part of the name; the class for a constructor, "~" for a destructor. */
+    const char *key;        /* Unique in the unit, and equal for the same external function in every unit. */
+    const char *returns, *parameters; /* As in tt_api_query. */
+    unsigned flags;
+    tt_origin origin;           /* Of the definition, if the unit has one. */
+    tt_origin declared;         /* Of the first declaration. */
+    tt_place place;             /* Its name, in the definition if the unit has one. */
+    tt_span extent;             /* That whole definition or declaration. */
+    TT_VEC(tt_span) prototypes; /* Its other declarations in the project, each without the semicolon. */
+    tt_strings overrides;       /* The keys of all virtual functions that it overrides. */
+    tt_strings classes;         /* If it overrides: its class and all bases. */
+    tt_function *parent;        /* The function around a lambda or a local class. */
+    tt_body *body;              /* NULL until it is lowered. */
+};
+
+/* Something that the analysis wants lowered. */
+typedef enum {
+    TT_NEED_BODY, /* The functions with this identifier, and this key if there is one, made complete. */
+    TT_NEED_USES, /* The project's functions and initializers that mention the name, or define that variable. */
+    TT_NEED_KIND_COUNT
+} tt_need_kind;
+
+typedef struct {
+    tt_need_kind kind;
+    const char *name;
+    const char *key;
+    const char *file; /* The main file of the only unit that it concerns, or NULL for all. */
+} tt_need;
+typedef TT_VEC(tt_need) tt_needs;
+
+/* One of the project's files that the parser read. */
+typedef struct {
+    const char *path;
+    uint64_t hash; /* tt_hash of the bytes as they were parsed. */
+} tt_file;
+
+typedef TT_VEC(uint32_t) tt_hashes;
+
+struct tt_unit {
+    const char *file; /* The main file. */
+    bool cxx;
+    TT_VEC(tt_file) files;
+    tt_functions functions;
+    TT_VEC(tt_variable *) variables;
+    TT_VEC(tt_field *) fields;
+    TT_VEC(tt_macro *) macros;
+    /* What asking again could add: for each kind of need, sorted tt_name_hash values of the names. */
+    tt_hashes pending[TT_NEED_KIND_COUNT];
+    tt_needs answered;
+};
+
+/* NULL when there is no such operand. `node` may be NULL. */
+tt_node *tt_operand(const tt_node *node, size_t index);
+/* Whether `node` is of this kind, and has this operator unless `text` is NULL. `node` may be NULL. */
+bool tt_node_is(const tt_node *node, tt_node_kind kind, const char *text);
+/* Whether the two are written alike and hold no call, as `a->b[i]` twice. */
+bool tt_node_same(const tt_node *left, const tt_node *right);
+/* The operand that initializes the named field of an aggregate, or NULL. */
+tt_node *tt_aggregate_field(const tt_node *aggregate, const char *field);
+/* Where a reader sees the token: itself, or the name of the outermost macro that wrote it. */
+tt_span tt_place_span(tt_place place);
+/* The position of a parameter in its function's, or -1. */
+int tt_parameter_index(const tt_variable *variable);
+
+uint32_t tt_name_hash(const char *name);
+/* Sorts and drops repeats. */
+void tt_hashes_sort(tt_hashes *hashes);
+bool tt_hashes_have(const tt_hashes *hashes, uint32_t hash);
+bool tt_need_equal(const tt_need *left, const tt_need *right);
+/* Whether lowering more of the unit could meet the need. */
+bool tt_unit_could_answer(const tt_unit *unit, const tt_need *need);
+
+/* The stored form, for pipes and the cache. */
+void tt_unit_write(tt_buffer *out, tt_unit *unit);
+/* NULL when the bytes are not a unit. */
+tt_unit *tt_unit_read(tt_arena *arena, const void *bytes, size_t size);
+/* A listing for developers. */
+void tt_unit_dump(tt_buffer *out, const tt_unit *unit);
+
+TT_END_DECLS
+
+#endif

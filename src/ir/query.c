@@ -1,0 +1,104 @@
+/* Small questions about the IR. */
+#include "traverse_tidy/ir.h"
+
+#include <stdlib.h>
+
+enum { DEEPEST_COMPARISON = 32 };
+
+tt_node *tt_operand(const tt_node *node, size_t index)
+{
+    return node && index < node->operands.count ? node->operands.items[index] : NULL;
+}
+
+bool tt_node_is(const tt_node *node, tt_node_kind kind, const char *text)
+{
+    return node && node->kind == kind && (!text || tt_equal(node->text, text));
+}
+
+static bool same_within(const tt_node *left, const tt_node *right, int depth)
+{
+    if (!left || !right || !depth)
+        return false;
+    if (left->flags & right->flags & TT_NODE_KNOWN)
+        return left->value == right->value;
+    if (left->kind != right->kind || left->kind == TT_NODE_CALL || left->kind == TT_NODE_OTHER ||
+        left->variable != right->variable || left->field != right->field || left->function != right->function ||
+        !tt_equal(left->text, right->text) || left->operands.count != right->operands.count)
+        return false;
+    for (size_t i = 0; i < left->operands.count; i++)
+        if (!same_within(left->operands.items[i], right->operands.items[i], depth - 1))
+            return false;
+    return true;
+}
+
+bool tt_node_same(const tt_node *left, const tt_node *right)
+{
+    return same_within(left, right, DEEPEST_COMPARISON);
+}
+
+tt_node *tt_aggregate_field(const tt_node *aggregate, const char *field)
+{
+    if (!tt_node_is(aggregate, TT_NODE_AGGREGATE, NULL))
+        return NULL;
+    TT_EACH (entry, aggregate->operands)
+        if (*entry && (*entry)->field && tt_equal((*entry)->field->name, field))
+            return tt_operand(*entry, 0);
+    return NULL;
+}
+
+tt_span tt_place_span(tt_place place)
+{
+    while (place.macro)
+        place = place.macro->place;
+    return place.spelled;
+}
+
+int tt_parameter_index(const tt_variable *variable)
+{
+    const tt_body *body = variable->function ? variable->function->body : NULL;
+    for (size_t i = 0; body && i < body->parameters.count; i++)
+        if (body->parameters.items[i] == variable)
+            return (int)i;
+    return -1;
+}
+
+/* FNV-1a. Two names with one hash cost a needless parse, no more. */
+uint32_t tt_name_hash(const char *name)
+{
+    uint32_t hash = 2166136261U;
+    for (; *name; name++)
+        hash = (hash ^ (unsigned char)*name) * 16777619U;
+    return hash;
+}
+
+bool tt_need_equal(const tt_need *left, const tt_need *right)
+{
+    return left->kind == right->kind && tt_equal(left->name, right->name) && tt_equal(left->key, right->key);
+}
+
+static int compare_hashes(const void *left, const void *right)
+{
+    return (*(const uint32_t *)left > *(const uint32_t *)right) - (*(const uint32_t *)left < *(const uint32_t *)right);
+}
+
+void tt_hashes_sort(tt_hashes *hashes)
+{
+    TT_SORT_UNIQUE(*hashes, compare_hashes);
+}
+
+bool tt_hashes_have(const tt_hashes *hashes, uint32_t hash)
+{
+    return hashes->count && bsearch(&hash, hashes->items, hashes->count, sizeof hash, compare_hashes);
+}
+
+bool tt_unit_could_answer(const tt_unit *unit, const tt_need *need)
+{
+    if (need->file && !tt_equal(need->file, unit->file))
+        return false;
+    if (!tt_hashes_have(&unit->pending[need->kind], tt_name_hash(need->name)))
+        return false;
+    TT_EACH (answered, unit->answered)
+        if (tt_need_equal(answered, need))
+            return false;
+    return true;
+}
