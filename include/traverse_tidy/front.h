@@ -1,0 +1,68 @@
+/* The front end: a parsed translation unit that lowers what it is asked for. It decides nothing. */
+#ifndef TRAVERSE_TIDY_FRONT_H
+#define TRAVERSE_TIDY_FRONT_H
+
+#include "traverse_tidy/ir.h"
+
+TT_BEGIN_DECLS
+
+typedef struct tt_front tt_front;
+
+/* LLVM's XXH3: what tells two contents apart, the same in every run. */
+uint64_t tt_hash(const void *bytes, size_t size);
+
+/* Tells the front end whose a file is, given its real path. */
+typedef struct {
+    void *context;
+    tt_origin (*origin)(void *context, const char *path);
+} tt_classifier;
+
+/* The unit so far, which starts empty. */
+tt_unit *tt_front_unit(tt_front *front);
+/* Adds the project's functions that such a need is about to `found`, and lowers the initializers that it is about.
+ * A NULL name means all. */
+void tt_front_find(tt_functions *found, tt_front *front, tt_need_kind kind, const char *name);
+/* Adds the project's functions that have a `visitproc` parameter. */
+void tt_front_find_visiting(tt_functions *found, tt_front *front);
+/* Gives a TT_FUNCTION_DEFINED function its body, or else takes that flag away. */
+void tt_front_lower(tt_front *front, tt_function *function);
+/* Fills the unit's `pending` lists, unsorted. */
+void tt_front_list_pending(tt_front *front);
+
+/* One run of Clang's parser. */
+typedef struct {
+    const char *folder;
+    tt_strings arguments; /* The driver's whole command line. */
+    const tt_sources *overlays;
+    tt_classifier classifier;
+    /* Bodies in C are parsed and templates are instantiated only when they are lowered. */
+    bool lazy;
+    bool whole_main_file; /* The main file's bodies are parsed even so. */
+    /* Called once, unless the parse fails. `front` lives until it returns; the unit lives in the arena. */
+    void (*parsed)(void *context, tt_front *front);
+    void *context;
+} tt_parse;
+
+typedef enum { TT_DEPENDS_ON_ABSENCE, TT_DEPENDS_ON_PRESENCE, TT_DEPENDS_ON_CONTENT } tt_dependency_kind;
+
+/* A path that the parser read or looked for. */
+typedef struct {
+    const char *path;
+    tt_dependency_kind kind;
+    uint64_t hash; /* Of the content. */
+} tt_dependency;
+typedef TT_VEC(tt_dependency) tt_dependencies;
+
+typedef struct {
+    const char *error;      /* The first. NULL after success. */
+    const char *error_file; /* A real path, or NULL. */
+    tt_position error_position;
+    const char *missing_header; /* As the #include spells it, when that was the error. */
+    tt_dependencies dependencies;
+} tt_parse_outcome;
+
+void tt_front_parse(tt_parse_outcome *outcome, tt_arena *arena, const tt_parse *parse);
+
+TT_END_DECLS
+
+#endif

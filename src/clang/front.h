@@ -1,0 +1,182 @@
+// The parts of the front end, which the command and the clang-tidy module share.
+#ifndef TRAVERSE_TIDY_CLANG_FRONT_H
+#define TRAVERSE_TIDY_CLANG_FRONT_H
+
+#include "traverse_tidy/front.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclCXX.h>
+#include <clang/Lex/Token.h>
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringSet.h>
+
+#include <vector>
+
+namespace tt
+{
+
+// Work that a lazy parse has put off. This base has put off nothing.
+class Deferred
+{
+  public:
+    virtual ~Deferred() = default;
+    // The tokens of a body that was skipped; empty for any other function.
+    virtual llvm::ArrayRef<clang::Token> tokens(const clang::FunctionDecl * /*function*/) { return {}; }
+    // The type that an identifier in such a body names, if any.
+    virtual clang::QualType typeNamed(const clang::IdentifierInfo * /*name*/) { return {}; }
+    // Parses or instantiates the body.
+    virtual void complete(const clang::FunctionDecl * /*function*/) {}
+    // Instantiates all that a compiler would. False when nothing was left.
+    virtual bool instantiateAll() { return false; }
+};
+
+// Turns Clang's locations into spans, places and macro expansions.
+class Places
+{
+  public:
+    Places(clang::ASTContext &context, tt_arena *arena, tt_unit *unit, tt_classifier classifier)
+        : context(context), sources(context.getSourceManager()), arena(arena), unit(unit), classifier(classifier)
+    {
+    }
+
+    const char *intern(llvm::StringRef text);
+    // The real path, or null for what is no file.
+    const char *path(clang::FileID id) { return file(id).path; }
+    // Whose file the location is expanded in.
+    tt_origin origin(clang::SourceLocation location);
+    tt_place place(clang::SourceLocation location);
+    tt_span extent(clang::SourceRange range);
+    // The innermost macro whose #define holds the token, or null.
+    const clang::IdentifierInfo *macroName(clang::SourceLocation location);
+    // Fills the unit's `files`.
+    void listFiles();
+
+  private:
+    struct File {
+        const char *path = nullptr;
+        tt_origin origin = TT_FROM_LIBRARY;
+    };
+
+    File file(clang::FileID id);
+    File file(clang::FileEntryRef entry);
+    tt_span token(clang::SourceLocation location);
+    clang::SourceLocation written(clang::SourceLocation location, bool &pasted) const;
+    llvm::StringRef nameOfExpansion(clang::SourceLocation location) const;
+    tt_macro *expansion(clang::SourceLocation location);
+
+    clang::ASTContext &context;
+    clang::SourceManager &sources;
+    tt_arena *arena;
+    tt_unit *unit;
+    tt_classifier classifier;
+    llvm::DenseSet<llvm::StringRef> strings;
+    llvm::DenseMap<clang::FileID, File> files;
+    llvm::DenseMap<const clang::FileEntry *, File> entries;
+    llvm::DenseMap<clang::FileID, tt_macro *> expansions;
+    llvm::DenseMap<clang::SourceLocation, const clang::IdentifierInfo *> macroNames;
+};
+
+// Gives each declaration its one object in the unit, and describes types.
+class Symbols
+{
+  public:
+    Symbols(clang::ASTContext &context, tt_arena *arena, tt_unit *unit, Places &places);
+
+    tt_function *function(const clang::FunctionDecl *declaration);
+    // Null if it has no object yet.
+    tt_variable *known(const clang::VarDecl *declaration) const
+    {
+        return variables.lookup(declaration->getCanonicalDecl());
+    }
+    tt_function *known(const clang::FunctionDecl *declaration) const;
+    const clang::FunctionDecl *declaration(const tt_function *function) const { return declarations[function->index]; }
+    // Sets the function's place and extent from its definition.
+    void locate(tt_function *function);
+    tt_variable *variable(const clang::ValueDecl *declaration);
+    tt_variable *self(tt_function *method);
+    tt_field *field(const clang::FieldDecl *declaration);
+    const char *name(const clang::NamedDecl *declaration);
+    static llvm::StringRef identifier(const clang::FunctionDecl *declaration);
+
+    const char *typeName(clang::QualType type);
+    // TT_NODE_CALLABLE, TT_NODE_TABLE and TT_NODE_POINTER.
+    unsigned typeFlags(clang::QualType type);
+    bool isVisitor(clang::QualType type);
+    bool isTraverser(clang::QualType type);
+    bool takesVisitor(const clang::FunctionDecl *declaration);
+
+  private:
+    unsigned flagsOf(const clang::FunctionDecl *declaration);
+    void describeSignature(tt_function *function, const clang::FunctionDecl *declaration);
+    void describeOverrides(tt_function *function, const clang::CXXMethodDecl *method);
+    const char *key(const clang::FunctionDecl *declaration);
+    tt_variable *addVariable();
+    unsigned flagsOf(const clang::VarDecl *declaration);
+    bool holdsCode(clang::QualType type, int depth);
+
+    clang::ASTContext &context;
+    tt_arena *arena;
+    tt_unit *unit;
+    Places &places;
+    clang::PrintingPolicy policy;
+    std::vector<const clang::FunctionDecl *> declarations;
+    llvm::DenseMap<const clang::Decl *, tt_function *> functions;
+    llvm::DenseMap<const void *, tt_variable *> variables;
+    llvm::DenseMap<const clang::Decl *, tt_field *> fields;
+    llvm::DenseMap<void *, const char *> typeNames;
+    llvm::DenseMap<const clang::Type *, unsigned> flagsOfTypes;
+};
+
+// The project's definitions in the unit, and the names that each mentions.
+class Catalog
+{
+  public:
+    Catalog(clang::ASTContext &context, Places &places, Deferred &deferred);
+
+    // Functions and variables. Templates that match are instantiated, and their instances returned.
+    std::vector<const clang::ValueDecl *> find(tt_need_kind kind, const char *name);
+    // All but templates, without instantiating any.
+    std::vector<const clang::ValueDecl *> concrete() const;
+    // Calls `add` with each name for which `find` would give a definition that `done` rejects.
+    void pending(tt_need_kind kind, llvm::function_ref<bool(const clang::ValueDecl *)> done,
+                 llvm::function_ref<void(llvm::StringRef)> add) const;
+
+  private:
+    using Name = const clang::IdentifierInfo *;
+
+    void collect();
+    void enter(const clang::Decl *declaration);
+    void define(const clang::ValueDecl *declaration, llvm::StringRef name);
+    void mention(Name name);
+    void mentionFields(clang::QualType type);
+    void scan(const clang::Stmt *root);
+    void scanOne(const clang::Stmt *statement);
+    void scan(llvm::ArrayRef<clang::Token> tokens);
+
+    clang::ASTContext &context;
+    Places &places;
+    Deferred &deferred;
+    bool instantiated = false;
+    std::vector<const clang::Decl *> work;
+    std::vector<const clang::Decl *> locals;
+    std::vector<const clang::ValueDecl *> definitions;
+    llvm::DenseSet<const clang::Decl *> defined;
+    llvm::DenseSet<const clang::RecordDecl *> mentionedRecords;
+    llvm::DenseMap<Name, llvm::SmallVector<unsigned, 2>> index[TT_NEED_KIND_COUNT];
+};
+
+} // namespace tt
+
+struct tt_front {
+    tt_front(clang::ASTContext &ast, tt_arena *memory, tt_classifier classifier, tt::Deferred &later);
+
+    clang::ASTContext &context;
+    tt_arena *arena;
+    tt::Deferred &deferred;
+    tt_unit *unit;
+    tt::Places places;
+    tt::Symbols symbols;
+    tt::Catalog catalog;
+};
+
+#endif

@@ -1,0 +1,43 @@
+// Puts off most of a parse: the bodies of C functions, and the instantiation of C++ templates.
+#ifndef TRAVERSE_TIDY_CLANG_LAZY_H
+#define TRAVERSE_TIDY_CLANG_LAZY_H
+
+#include "front.h"
+
+#include <clang/Sema/Sema.h>
+
+namespace tt
+{
+
+class Lazy : public Deferred
+{
+  public:
+    explicit Lazy(clang::Sema &sema);
+
+    // While parsing: keeps the tokens of the body that starts here. False if it must be parsed now.
+    bool skip(const clang::FunctionDecl *function);
+    // While parsing, between declarations: takes Sema's list of what to instantiate at the end.
+    void holdInstantiations();
+
+    llvm::ArrayRef<clang::Token> tokens(const clang::FunctionDecl *function) override;
+    clang::QualType typeNamed(const clang::IdentifierInfo *name) override;
+    void complete(const clang::FunctionDecl *function) override;
+    bool instantiateAll() override;
+
+  private:
+    void watch(const clang::Token &token);
+
+    clang::Sema &sema;
+    clang::Token last = {};
+    unsigned depth = 0; // Of braces in the body that is being recorded.
+    const clang::FunctionDecl *recording = nullptr;
+    std::vector<clang::Token> recorded;
+    llvm::DenseMap<const clang::FunctionDecl *, std::pair<size_t, size_t>> bodies; // Ranges of `recorded`.
+    llvm::DenseMap<const clang::IdentifierInfo *, clang::QualType> types;
+    std::vector<clang::Sema::PendingImplicitInstantiation> instantiations;
+    std::vector<clang::Sema::VTableUse> tables;
+};
+
+} // namespace tt
+
+#endif
