@@ -48,6 +48,15 @@ typedef struct {
  * answer for each file. */
 bool tt_owns(const tt_ownership *ownership, const char *path);
 
+/* The context of tt_origin_of. Start with `{.arena = arena, .ownership = ownership}`. */
+typedef struct {
+    tt_arena *arena;
+    const tt_ownership *ownership;
+    tt_map python_folders;
+} tt_origins;
+/* Whose file a real path is. */
+tt_origin tt_origin_of(void *origins, const char *path);
+
 typedef struct {
     tt_arena *arena;
     const tt_options *options;

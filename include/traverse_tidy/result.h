@@ -57,6 +57,8 @@ typedef struct {
     tt_strings builds; /* The labels of the builds that have it; empty when the run has one build. */
 } tt_finding;
 typedef TT_VEC(tt_finding) tt_findings;
+/* By position, then by rule. */
+int tt_finding_compare(const tt_finding *left, const tt_finding *right);
 
 /* A call between two of the project's functions that traversal reaches, for the picture. */
 typedef struct {
@@ -76,6 +78,7 @@ typedef struct {
     size_t parsed, cached;
     size_t suppressed; /* By NOLINT. */
     size_t baselined;
+    const char *listing; /* The IR of all units, if the options ask for it. */
 } tt_result;
 
 TT_END_DECLS

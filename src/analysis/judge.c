@@ -1,0 +1,41 @@
+/* Looks nodes up in the rule tables. */
+#include "internal.h"
+
+const tt_api *tt_function_api(const tt_function *function)
+{
+    return tt_api_find(&(tt_api_query){.name = function->name,
+                                       .origin = function->declared,
+                                       .returns = function->returns,
+                                       .parameters = function->parameters,
+                                       .bodiless = !(function->flags & TT_FUNCTION_DEFINED)});
+}
+
+tt_judgement tt_judge(const tt_node *node)
+{
+    tt_judgement judged = {.place = node->place};
+    /* The list runs from the inside out, so the last entry found is the outermost. */
+    for (const tt_macro *macro = node->place.macro; macro; macro = macro->place.macro) {
+        const tt_api *api = tt_api_find(&(tt_api_query){.name = macro->name, .origin = macro->origin});
+        if (api)
+            judged = (tt_judgement){api, macro->name, macro, macro->place};
+    }
+    if (!judged.api && node->kind == TT_NODE_CALL && node->function) {
+        judged.api = tt_function_api(node->function);
+        judged.name = node->function->name;
+    }
+    return judged;
+}
+
+const char *tt_macro_named(const tt_node *node, const char *prefix)
+{
+    const char *name = NULL;
+    for (const tt_macro *macro = node ? node->place.macro : NULL; macro; macro = macro->place.macro)
+        if (tt_starts_with(macro->name, prefix))
+            name = macro->name;
+    return name;
+}
+
+const char *tt_field_name(tt_arena *arena, const tt_field *field)
+{
+    return tt_format(arena, "%s.%s", field->record, field->name);
+}

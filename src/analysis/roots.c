@@ -1,0 +1,119 @@
+/* Finds the roots: the functions that the project registers for traversal, in the ways of rules/roots.toml. */
+#include "internal.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* The slot that this way of registering fills, or NULL. */
+static const char *slot_of(const char *way)
+{
+    for (const char *const *slot = tt_list("root-slots"); *slot; slot++)
+        if (tt_list_has(*slot, way))
+            return *slot;
+    return NULL;
+}
+
+static const char *slot_of_macro(const tt_node *id)
+{
+    if (!id || id->kind != TT_NODE_CONSTANT || !id->place.macro)
+        return NULL;
+    return slot_of(id->place.macro->name);
+}
+
+static void add_root(tt_program *program, tt_registration registration)
+{
+    const tt_analysis_options *options = program->index->options;
+    const char *file = tt_place_span(registration.function->place).file;
+    if (registration.function->origin == TT_FROM_PROJECT && file &&
+        !(options->excluded && options->excluded(options->context, file)))
+        TT_PUSH(program->arena, program->registrations, registration);
+}
+
+static void register_value(tt_program *program, const char *slot, const tt_node *store, const tt_node *value)
+{
+    if (!slot || !value)
+        return;
+    tt_values values = tt_resolve(program, NULL, value);
+    TT_EACH (each, values) {
+        if (each->kind != TT_VALUE_FUNCTION || tt_function_api(each->node->function))
+            continue;
+        tt_functions bodies = tt_definitions(program, each->node->function);
+        TT_EACH (function, bodies)
+            add_root(program, (tt_registration){*function, slot, each->node, store});
+        if (!bodies.count)
+            add_root(program, (tt_registration){each->node->function, slot, each->node, store});
+    }
+}
+
+/* A slot's macro with a function after it, in a call or in any braces, is a slot in the making. */
+static void scan_pairs(tt_program *program, const tt_node *node)
+{
+    bool braces = node->kind == TT_NODE_AGGREGATE;
+    for (size_t i = 0; i + 1 < node->operands.count; i++) {
+        const tt_node *id = tt_operand(node, i);
+        const tt_node *value = tt_operand(node, i + 1);
+        register_value(program, slot_of_macro(braces ? tt_operand(id, 0) : id), node,
+                       braces ? tt_operand(value, 0) : value);
+    }
+}
+
+static void scan_node(tt_program *program, const tt_node *node)
+{
+    tt_slot slot;
+    const tt_node *written = node->kind == TT_NODE_ASSIGN ? tt_operand(node, 0) : node;
+    if (tt_slot_at(&slot, program, node) && slot.id->flags & TT_NODE_KNOWN) {
+        register_value(program, slot_of(tt_format(program->arena, "%s=%" PRId64, slot.record, slot.id->value)), node,
+                       slot.value);
+    } else if (node->kind == TT_NODE_ASSIGN || node->kind == TT_NODE_ENTRY) {
+        if (written && written->field && written->field->origin == TT_FROM_PYTHON &&
+            tt_list_has("root-mentions", written->field->name))
+            register_value(program, slot_of(tt_field_name(program->arena, written->field)), node,
+                           tt_stored_value(node));
+    } else if (node->kind == TT_NODE_AGGREGATE || node->kind == TT_NODE_CALL) {
+        scan_pairs(program, node);
+        register_value(program, node->function ? slot_of(node->function->name) : NULL, node, tt_operand(node, 1));
+    }
+}
+
+static void add_named_root(tt_program *program, const char *name)
+{
+    const char *colon = strrchr(name, ':');
+    tt_program_need(program, TT_NEED_BODY, colon ? colon + 1 : name, NULL);
+    bool found = false;
+    TT_EACH (body, program->index->bodies) {
+        const tt_function *function = (*body)->function;
+        if (function &&
+            (tt_equal(function->name, name) || tt_ends_with(function->name, tt_format(program->arena, "::%s", name)))) {
+            add_root(program, (tt_registration){function, "roots"});
+            found = true;
+        }
+    }
+    if (!found)
+        TT_PUSH(program->arena, program->unknown_roots, name);
+}
+
+static int compare_registrations(const void *left_pointer, const void *right_pointer)
+{
+    const tt_registration *left = left_pointer;
+    const tt_registration *right = right_pointer;
+    int order = tt_span_compare(tt_place_span(left->function->place), tt_place_span(right->function->place));
+    order = order ? order : strcmp(left->function->name, right->function->name);
+    order = order ? order : !left->named - !right->named;
+    if (!order && left->named && right->named)
+        order = tt_span_compare(tt_place_span(left->named->place), tt_place_span(right->named->place));
+    order = order ? order : strcmp(left->slot, right->slot);
+    order = order ? order : strcmp(left->function->unit->file, right->function->unit->file);
+    return order ? order : strcmp(left->function->key, right->function->key);
+}
+
+void tt_find_roots(tt_program *program)
+{
+    for (const char *const *name = tt_list("root-mentions"); *name; name++)
+        tt_program_need(program, TT_NEED_USES, *name, NULL);
+    TT_EACH (body, program->index->bodies)
+        TT_EACH (node, (*body)->nodes)
+            scan_node(program, *node);
+    TT_EACH (name, *program->index->options->roots)
+        add_named_root(program, *name);
+    TT_SORT(program->registrations, compare_registrations);
+}

@@ -1,0 +1,238 @@
+/* Walks from the roots through every call, and judges each by the tables or goes on into its bodies. */
+#include "internal.h"
+
+/* Beyond these counts a function's further reaches lose their constants, and then all their bindings. */
+enum { MOST_WITH_CONSTANTS = 32, MOST_WITH_BINDINGS = 4096 };
+
+static const tt_api unlisted = {TT_API_UNSAFE, TT_RULE_UNLISTED_API, 0, "is not known to be safe"};
+static const tt_api bodiless = {TT_API_UNSAFE, TT_RULE_UNRESOLVED_CALL, 0,
+                                "has no body or summary to check, and is called"};
+static const tt_api untraced = {TT_API_UNSAFE, TT_RULE_UNRESOLVED_CALL, 0,
+                                "has no known target to check, and is called"};
+static const tt_api thrown = {TT_API_UNSAFE, TT_RULE_EXCEPTION, 0, "raises a C++ exception"};
+static const tt_api other_slot = {TT_API_UNSAFE, TT_RULE_PYTHON_CALL, 0,
+                                  "calls a type slot, which may run Python code,"};
+static const tt_api harmless = {TT_API_QUIET, TT_RULE_COUNT};
+
+static tt_reach *reach_of(tt_program *program, const tt_function *function, tt_values *bindings)
+{
+    tt_buffer key = {.arena = program->arena};
+    tt_buffer_add(&key, (const void *)&function, sizeof(void *));
+    for (size_t i = 0; i < function->body->parameters.count; i++) {
+        TT_EACH (value, bindings[i]) {
+            uint64_t entry[] = {i, value->kind, (uintptr_t)value->node};
+            if (value->kind == TT_VALUE_CONSTANT)
+                entry[2] = (uint64_t)value->node->value;
+            else if (value->kind == TT_VALUE_FUNCTION)
+                entry[2] = (uintptr_t)value->node->function;
+            tt_buffer_add(&key, entry, sizeof entry);
+        }
+    }
+    tt_reach **known = (tt_reach **)tt_map_slot(program->arena, &program->index->instances, key.data, key.size);
+    if (!*known) {
+        *known = TT_NEW(program->arena, tt_reach);
+        **known = (tt_reach){.index = program->reaches.count, .function = function, .bindings = bindings};
+        TT_PUSH(program->arena, program->reaches, *known);
+        tt_reaches *siblings = tt_attached(program, &program->index->reaches, function, sizeof *siblings);
+        TT_PUSH(program->arena, *siblings, *known);
+    }
+    return *known;
+}
+
+static bool is_bound(const tt_reach *reach, const tt_node *node)
+{
+    int position = tt_node_is(node, TT_NODE_VARIABLE, NULL) && node->variable->function == reach->function
+                       ? tt_parameter_index(node->variable)
+                       : -1;
+    return position >= 0 && reach->bindings[position].count;
+}
+
+static tt_values binding_of(tt_program *program, const tt_reach *caller, const tt_node *argument)
+{
+    tt_values values = {0};
+    if (argument->flags & TT_NODE_CALLABLE) {
+        values = tt_resolve(program, caller, argument);
+        if (!values.count)
+            TT_PUSH(program->arena, values, (tt_value){TT_VALUE_UNKNOWN});
+    } else if (argument->flags & TT_NODE_TABLE || is_bound(caller, argument)) {
+        values = tt_resolve_nearby(program, caller, argument);
+        TT_EACH (value, values)
+            if (value->kind == TT_VALUE_UNKNOWN)
+                return (tt_values){0};
+    }
+    return values;
+}
+
+/* `first` is the operand that the callee's first parameter takes. */
+static tt_reach *enter(tt_program *program, const tt_site *site, const tt_function *callee, size_t first)
+{
+    const tt_body *body = callee->body;
+    size_t earlier = tt_reaches_of(program, callee).count;
+    tt_values *bindings = TT_ARRAY(program->arena, tt_values, body->parameters.count);
+    for (size_t i = 0; i < body->parameters.count && earlier < MOST_WITH_BINDINGS; i++) {
+        const tt_node *argument = tt_operand(site->node, first + i);
+        const tt_node *constant = tt_constant_of(site->caller, argument);
+        if (constant && earlier < MOST_WITH_CONSTANTS && tt_parameter_is_fixed(program, body->parameters.items[i]))
+            TT_PUSH(program->arena, bindings[i], (tt_value){TT_VALUE_CONSTANT, constant});
+        else if (argument && !constant)
+            bindings[i] = binding_of(program, site->caller, argument);
+    }
+    return reach_of(program, callee, bindings);
+}
+
+static void add_site(tt_program *program, tt_site site)
+{
+    tt_site *added = TT_NEW(program->arena, tt_site);
+    *added = site;
+    TT_PUSH(program->arena, site.caller->sites, added);
+}
+
+static void add_verdict(tt_program *program, tt_site site, const tt_api *api)
+{
+    site.judged.api = api;
+    add_site(program, site);
+}
+
+static bool is_vouched_for(const tt_program *program, const char *name)
+{
+    TT_EACH (pattern, *program->index->options->allow)
+        if (name && tt_glob(*pattern, name))
+            return true;
+    return false;
+}
+
+static void add_bodies(tt_program *program, tt_site site, const tt_function *callee, tt_functions bodies, size_t first)
+{
+    if (!bodies.count)
+        add_verdict(program, site, callee->declared == TT_FROM_PYTHON ? &unlisted : &bodiless);
+    TT_EACH (function, bodies) {
+        site.judged.name = (*function)->name;
+        site.target = is_vouched_for(program, site.judged.name) ? NULL : enter(program, &site, *function, first);
+        add_verdict(program, site, site.target ? NULL : &harmless);
+    }
+}
+
+static void add_slot(tt_program *program, tt_site site, const tt_node *slot)
+{
+    const tt_api *api = site.node->flags & TT_NODE_TRAVERSER ? &harmless : &other_slot;
+    if (slot->field) {
+        site.judged.name = slot->field->name;
+        api =
+            tt_api_find(&(tt_api_query){.name = tt_field_name(program->arena, slot->field), .origin = TT_FROM_PYTHON});
+        if (!api && !(site.node->flags & (TT_NODE_TRAVERSER | TT_NODE_VISITOR)))
+            api = &unlisted;
+    } else if (tt_macro_named(tt_operand(slot, 1), "Py_")) {
+        site.judged.name = tt_macro_named(tt_operand(slot, 1), "Py_");
+        api = tt_list_has("tp_traverse", site.judged.name) ? &harmless : api;
+    }
+    if (api && api->verdict == TT_API_UNSAFE)
+        add_verdict(program, site, api);
+}
+
+/* Follows what `pointer` may be. Returns whether that is all known. */
+static bool add_targets(tt_program *program, tt_site site, const tt_node *pointer, size_t first)
+{
+    tt_values values = tt_resolve(program, site.caller, pointer);
+    bool known = values.count > 0 || tt_constant_of(site.caller, pointer);
+    TT_EACH (value, values) {
+        known &= value->kind != TT_VALUE_UNKNOWN && value->kind != TT_VALUE_OBJECT;
+        if (value->kind == TT_VALUE_SLOT)
+            add_slot(program, site, value->node);
+        if (value->kind != TT_VALUE_FUNCTION)
+            continue;
+        const tt_function *callee = value->node->function;
+        tt_site one = site;
+        one.judged.name = callee->name;
+        const tt_api *api = is_vouched_for(program, callee->name) ? &harmless : tt_function_api(callee);
+        if (api)
+            add_verdict(program, one, api);
+        else
+            add_bodies(program, one, callee, tt_definitions(program, callee), first);
+    }
+    return known;
+}
+
+static void add_indirect(tt_program *program, tt_site site, const tt_node *pointer, size_t first)
+{
+    const tt_node *storage = tt_storage(pointer);
+    site.judged = (tt_judgement){.name = "(function pointer)", .place = site.node->place};
+    if (storage && (storage->variable || storage->field))
+        site.judged.name = storage->field ? storage->field->name : storage->variable->name;
+    if (is_vouched_for(program, site.judged.name))
+        add_verdict(program, site, &harmless);
+    else if (!add_targets(program, site, pointer, first) && !(site.node->flags & (TT_NODE_VISITOR | TT_NODE_TRAVERSER)))
+        add_verdict(program, site, &untraced);
+}
+
+/* A call or macro that the tables decide. */
+static void add_known(tt_program *program, tt_site site)
+{
+    const tt_node *wait = tt_constant_of(site.caller, tt_operand(site.node, 1));
+    bool tries = wait && !wait->value && tt_list_has("waits-unless-zero", site.judged.name);
+    add_verdict(program, site, tries ? &harmless : site.judged.api);
+    if (site.judged.api->traits & TT_TRAIT_CALLS_BACK)
+        TT_EACH (argument, site.node->operands)
+            if (*argument && (*argument)->flags & TT_NODE_CALLABLE)
+                add_indirect(program, site, *argument, site.node->operands.count);
+}
+
+static void apply_allow_setting(const tt_program *program, tt_judgement *judged)
+{
+    if (is_vouched_for(program, judged->name))
+        judged->api = &harmless;
+    for (const tt_macro *macro = judged->place.macro; macro; macro = macro->place.macro)
+        if (is_vouched_for(program, macro->name))
+            *judged = (tt_judgement){&harmless, macro->name, macro, macro->place};
+}
+
+static void walk_node(tt_program *program, tt_reach *reach, const tt_node *node, tt_map *macros)
+{
+    tt_site site = {reach, node, tt_judge(node)};
+    apply_allow_setting(program, &site.judged);
+    if (site.judged.macro) {
+        bool *seen = tt_attached(program, macros, site.judged.macro, sizeof *seen);
+        if (!*seen)
+            add_known(program, site);
+        *seen = true;
+        /* Py_VISIT calls whatever `visit` is, and that may be the project's own visitor. */
+        if (node->flags & TT_NODE_VISITOR)
+            add_targets(program, site, node->target, 0);
+    } else if (node->kind == TT_NODE_THROW) {
+        site.judged.name = "throw";
+        add_verdict(program, site, &thrown);
+    } else if (node->kind != TT_NODE_CALL) {
+        return;
+    } else if (!node->function) {
+        add_indirect(program, site, node->target, 0);
+    } else if (tt_list_has("wrapper-calls", node->function->name)) {
+        add_indirect(program, site, tt_operand(node, 0), 1);
+    } else if (site.judged.api) {
+        add_known(program, site);
+    } else {
+        add_bodies(program, site, node->function, tt_callees(program, node), 0);
+    }
+}
+
+static tt_reach *enter_root(tt_program *program, const tt_function *root)
+{
+    size_t count = root->body->parameters.count;
+    tt_values *bindings = TT_ARRAY(program->arena, tt_values, count);
+    if (count > 1)
+        TT_PUSH(program->arena, bindings[1], (tt_value){TT_VALUE_VISIT});
+    return reach_of(program, root, bindings);
+}
+
+void tt_walk(tt_program *program)
+{
+    TT_EACH (registration, program->registrations)
+        if (registration->function->body)
+            registration->reach = enter_root(program, registration->function);
+    for (size_t i = 0; i < program->reaches.count; i++) {
+        tt_reach *reach = program->reaches.items[i];
+        tt_map macros = {0};
+        reach->live = tt_live_blocks(program, reach);
+        TT_EACH (node, reach->function->body->nodes)
+            if (reach->live[(*node)->block->index])
+                walk_node(program, reach, *node, &macros);
+    }
+}

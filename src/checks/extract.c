@@ -1,0 +1,115 @@
+/* Decides how much of a unit is lowered: it runs the analysis and the rules on the unit alone, lowers what they
+ * need, and repeats until they need nothing new. */
+#include "internal.h"
+
+#include <string.h>
+
+typedef struct {
+    tt_arena *arena;
+    tt_front *front;
+    tt_unit *unit;
+    tt_map answered;
+    tt_map by_key;  /* tt_functions */
+    size_t indexed; /* How many of the unit's functions are in it. */
+} extraction;
+
+/* Lowers the functions, and all that they name and that the tables do not decide. Empties the list. */
+static void complete(extraction *state, tt_functions *work)
+{
+    while (work->count) {
+        tt_function *function = work->items[--work->count];
+        if (function->flags & TT_FUNCTION_COMPLETE)
+            continue;
+        tt_front_lower(state->front, function);
+        if (!function->body)
+            continue;
+        function->flags |= TT_FUNCTION_COMPLETE;
+        TT_EACH (node, function->body->nodes)
+            if ((*node)->function && (*node)->function->flags & TT_FUNCTION_DEFINED && !tt_judge(*node).api)
+                TT_PUSH(state->arena, *work, (*node)->function);
+    }
+}
+
+static tt_functions subjects_of(extraction *state, const tt_need *need)
+{
+    for (; state->indexed < state->unit->functions.count; state->indexed++) {
+        tt_function *function = state->unit->functions.items[state->indexed];
+        tt_functions **same =
+            (tt_functions **)tt_map_slot(state->arena, &state->by_key, function->key, strlen(function->key));
+        *same = *same ? *same : TT_NEW(state->arena, tt_functions);
+        TT_PUSH(state->arena, **same, function);
+    }
+    tt_functions found = {0};
+    const tt_functions *known = need->key ? tt_map_get(&state->by_key, need->key) : NULL;
+    if (known) {
+        TT_EACH (function, *known)
+            TT_PUSH(state->arena, found, *function);
+        return found;
+    }
+    tt_front_find(&found, state->front, need->kind, need->name);
+    size_t kept = 0;
+    TT_EACH (function, found)
+        if (!need->key || tt_equal(need->key, (*function)->key))
+            found.items[kept++] = *function;
+    found.count = kept;
+    return found;
+}
+
+/* Returns whether anything was new. */
+static bool answer(extraction *state, const tt_needs *needs)
+{
+    bool progressed = false;
+    TT_EACH (need, *needs) {
+        const char *text = tt_format(state->arena, "%d\n%s\n%s", need->kind, need->name, need->key ? need->key : "");
+        if ((need->file && !tt_equal(need->file, state->unit->file)) ||
+            !tt_map_add(state->arena, &state->answered, text))
+            continue;
+        progressed = true;
+        TT_PUSH(state->arena, state->unit->answered,
+                (tt_need){need->kind, tt_strdup(state->arena, need->name),
+                          need->key ? tt_strdup(state->arena, need->key) : NULL});
+        tt_functions subjects = subjects_of(state, need);
+        if (need->kind == TT_NEED_BODY)
+            complete(state, &subjects);
+        TT_EACH (function, subjects)
+            tt_front_lower(state->front, *function);
+    }
+    return progressed;
+}
+
+static void list_pending(extraction *state)
+{
+    tt_unit *unit = state->unit;
+    tt_front_list_pending(state->front);
+    TT_EACH (function, unit->functions)
+        if (((*function)->flags & (TT_FUNCTION_DEFINED | TT_FUNCTION_COMPLETE)) == TT_FUNCTION_DEFINED)
+            TT_PUSH(state->arena, unit->pending[TT_NEED_BODY], tt_name_hash((*function)->identifier));
+    for (int kind = 0; kind < TT_NEED_KIND_COUNT; kind++)
+        tt_hashes_sort(&unit->pending[kind]);
+}
+
+tt_unit *tt_extract(tt_arena *arena, tt_front *front, const tt_settings *settings, const tt_needs *needs,
+                    bool everything)
+{
+    extraction state = {arena, front, tt_front_unit(front)};
+    tt_functions first = {0};
+    if (everything)
+        tt_front_find(&first, front, TT_NEED_USES, NULL);
+    else /* Another unit is likely to ask for these, and that would cost a second parse. */
+        tt_front_find_visiting(&first, front);
+    complete(&state, &first);
+
+    tt_units units = {&state.unit, 1};
+    tt_analysis_options options = {.roots = &settings->roots, .allow = &settings->allow};
+    for (bool progressed = true; progressed;) {
+        tt_arena *scratch = tt_arena_new();
+        tt_check check = {.arena = scratch, .program = tt_analyse(scratch, &units, &options), .settings = settings};
+        tt_check_program(&check);
+        progressed = answer(&state, &check.program->needs);
+        /* Others' needs come last, since they may name a template's instance that only lowering brings forth. */
+        progressed = progressed || answer(&state, needs);
+        tt_arena_free(scratch);
+    }
+    list_pending(&state);
+    return state.unit;
+}

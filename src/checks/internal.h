@@ -1,0 +1,40 @@
+/* What the rules share, and the entry point of each. */
+#ifndef TRAVERSE_TIDY_CHECKS_INTERNAL_H
+#define TRAVERSE_TIDY_CHECKS_INTERNAL_H
+
+#include "traverse_tidy/checks.h"
+
+/* hidden.c: findings are not placed in library code, excluded files, constructors, destructors and assignment
+ * operators. What happens there is reported at the call that enters them. */
+bool tt_is_hidden(tt_check *check, const tt_function *function);
+typedef struct {
+    const tt_site *effects[TT_RULE_COUNT]; /* The nearest site of each rule. */
+    tt_reaches callbacks;                  /* The visible functions that library code calls in turn. */
+    tt_strings files;                      /* The project's files that it passes through. */
+} tt_hidden;
+const tt_hidden *tt_behind(tt_check *check, tt_reach *entry);
+/* The enabled rule that a site breaks by itself, or TT_RULE_COUNT. */
+tt_rule_id tt_site_rule(const tt_check *check, const tt_site *site);
+
+/* routes.c: the shortest way from a root to each visible reach. */
+typedef struct {
+    const tt_registration *registration; /* NULL when there is no way. */
+    const tt_site *site;                 /* The last call; NULL in a root. */
+    size_t depth;
+    bool open;     /* It passes no NOLINT comment. */
+    bool in_scope; /* Some open way touches a PATH. */
+} tt_route;
+const tt_route *tt_route_to(tt_check *check, tt_rule_id rule, const tt_reach *reach);
+/* Whether the place, or a macro that it is written in, lies in a PATH. */
+bool tt_in_scope(tt_check *check, tt_place place);
+bool tt_registration_in_scope(tt_check *check, const tt_registration *registration);
+/* The functions that a site of a visible reach leads to next, past any hidden ones. */
+tt_reaches tt_next_visible(tt_check *check, tt_site *site);
+
+/* complaints.c */
+void tt_settle_faults(tt_check *check);
+
+/* The rules. */
+void tt_check_calls(tt_check *check);
+
+#endif

@@ -1,0 +1,67 @@
+/* Puts a result in order, and merges what several builds or units found alike. */
+#include "traverse_tidy/checks.h"
+
+#include <string.h>
+
+static int compare_text(const char *left, const char *right)
+{
+    return strcmp(left ? left : "", right ? right : "");
+}
+
+int tt_finding_compare(const tt_finding *left, const tt_finding *right)
+{
+    int order = tt_span_compare(left->span, right->span);
+    return order ? order : (int)left->rule - (int)right->rule;
+}
+
+static int compare_roots(const void *left_pointer, const void *right_pointer)
+{
+    const tt_root *left = left_pointer;
+    const tt_root *right = right_pointer;
+    int order = tt_span_compare(left->span, right->span);
+    return order ? order : compare_text(left->function, right->function);
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+    return tt_finding_compare(left, right);
+}
+
+static int compare_errors(const void *left_pointer, const void *right_pointer)
+{
+    const tt_error *left = left_pointer;
+    const tt_error *right = right_pointer;
+    int order = compare_text(left->file, right->file);
+    return order ? order : compare_text(left->message, right->message);
+}
+
+static int compare_calls(const void *left_pointer, const void *right_pointer)
+{
+    const tt_call_edge *left = left_pointer;
+    const tt_call_edge *right = right_pointer;
+    int order = tt_span_compare(left->caller_span, right->caller_span);
+    order = order ? order : tt_span_compare(left->callee_span, right->callee_span);
+    order = order ? order : compare_text(left->caller, right->caller);
+    return order ? order : compare_text(left->callee, right->callee);
+}
+
+void tt_result_finish(tt_result *result, tt_arena *arena)
+{
+    TT_SORT_UNIQUE(result->roots, compare_roots);
+    TT_SORT_UNIQUE(result->errors, compare_errors);
+    TT_SORT_UNIQUE(result->calls, compare_calls);
+    tt_strings_sort(&result->remarks);
+
+    TT_SORT(result->findings, compare_findings);
+    size_t kept = 0;
+    TT_EACH (finding, result->findings) {
+        tt_finding *last = kept ? &result->findings.items[kept - 1] : NULL;
+        if (!last || tt_finding_compare(last, finding)) {
+            result->findings.items[kept++] = *finding;
+            continue;
+        }
+        TT_EACH (build, finding->builds)
+            TT_PUSH(arena, last->builds, *build);
+    }
+    result->findings.count = kept;
+}
