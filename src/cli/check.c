@@ -57,7 +57,10 @@ tt_exit_status tt_command_check(const tt_command *command)
                         .folder = command->options.folder,
                         .color = tt_command_colors(command, tt_command_stream(command))};
     tt_buffer output = {.arena = arena};
-    reporter_for(command->given[TT_OPTION_FORMAT])(&output, &report);
+    if (result.listing)
+        tt_buffer_puts(&output, result.listing);
+    else
+        reporter_for(command->given[TT_OPTION_FORMAT])(&output, &report);
     tt_exit_status status = tt_command_deliver(command, &output, status_of(command, project, &result));
     tt_command_tell(command, tt_report_errors, &result);
     if (project)

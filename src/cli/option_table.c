@@ -84,6 +84,7 @@ const tt_option tt_option_table[TT_OPTION_COUNT] = {
                            .help = "Describe a rule, or the verdict on a function",
                            .offer = TT_OFFER_RULES},
     [TT_OPTION_LIST_CHECKS] = {.name = "--list-checks", .help = "List the rules and which are on"},
+    [TT_OPTION_DUMP_IR] = {.name = "--dump-ir", .help = "Print the lowered code, for people who write rules"},
     [TT_OPTION_LSP] = {.name = "--lsp", .help = "Run as a language server"},
     [TT_OPTION_VERSION] = {.name = "--version", .help = "Print the version"},
     [TT_OPTION_HELP] = {.name = "--help", .alias = "-h", .help = "Print a summary of the options"},

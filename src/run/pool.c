@@ -1,0 +1,222 @@
+/* Starts copies of this program as workers, hands them requests, and watches their time and memory. */
+#include "pool.h"
+
+#include "traverse_tidy/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define TIME_VARIABLE "TRAVERSE_TIDY_TIME_LIMIT"
+#define MEMORY_VARIABLE "TRAVERSE_TIDY_MEMORY_LIMIT"
+enum { DEFAULT_SECONDS = 120, DEFAULT_MEBIBYTES = 4096, MOST_WORKERS = 256, POLL_MILLISECONDS = 50 };
+
+typedef struct {
+    pid_t pid; /* Zero when it is not running. */
+    int socket;
+    void *tag; /* NULL when it is idle. */
+    int64_t started;
+    int start_error;
+} worker;
+
+struct tt_pool {
+    TT_VEC(worker) workers;
+    long seconds, mebibytes;
+    int64_t checked; /* When the limits were last looked at. */
+};
+
+static long limit_from(tt_errors *errors, tt_arena *arena, const char *variable, long usual)
+{
+    const char *text = getenv(variable);
+    if (!text || !*text)
+        return usual;
+    char *end = NULL;
+    long limit = strtol(text, &end, 10);
+    if (!*end && limit > 0 && limit <= INT32_MAX)
+        return limit;
+    TT_PUSH(arena, *errors,
+            (tt_error){NULL, tt_format(arena, "%s is '%s', not a positive whole number", variable, text)});
+    return 0;
+}
+
+tt_pool *tt_pool_new(tt_errors *errors, tt_arena *arena, unsigned size)
+{
+    cpu_set_t cores;
+    if (!size)
+        size = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+    tt_pool *pool = TT_NEW(arena, tt_pool);
+    pool->seconds = limit_from(errors, arena, TIME_VARIABLE, DEFAULT_SECONDS);
+    pool->mebibytes = limit_from(errors, arena, MEMORY_VARIABLE, DEFAULT_MEBIBYTES);
+    pool->workers.count = size < MOST_WORKERS ? size : MOST_WORKERS;
+    pool->workers.items = TT_ARRAY(arena, worker, pool->workers.count);
+    return pool->seconds && pool->mebibytes ? pool : NULL;
+}
+
+/* Returns an errno value, or zero. */
+static int start(worker *child)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return errno;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    char *arguments[] = {"traverse-tidy", TT_WORKER_FLAG, NULL};
+    int error = posix_spawn(&child->pid, "/proc/self/exe", &actions, NULL, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    child->socket = ends[0];
+    if (error) {
+        close(ends[0]);
+        child->pid = 0;
+    }
+    return error;
+}
+
+/* Returns its wait status. */
+static int stop(worker *child)
+{
+    int status = 0;
+    if (!child->pid)
+        return status;
+    kill(child->pid, SIGKILL);
+    close(child->socket);
+    while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    child->pid = 0;
+    return status;
+}
+
+void tt_pool_stop(tt_pool *pool)
+{
+    TT_EACH (child, pool->workers)
+        stop(child);
+}
+
+static worker *find(const tt_pool *pool, bool busy)
+{
+    TT_EACH (child, pool->workers)
+        if ((child->tag != NULL) == busy)
+            return child;
+    return NULL;
+}
+
+bool tt_pool_has_room(const tt_pool *pool)
+{
+    return find(pool, false);
+}
+
+bool tt_pool_is_busy(const tt_pool *pool)
+{
+    return find(pool, true);
+}
+
+void tt_pool_submit(tt_pool *pool, void *tag, tt_request *request)
+{
+    worker *child = find(pool, false);
+    child->tag = tag;
+    child->started = tt_milliseconds();
+    child->start_error = child->pid ? 0 : start(child);
+    tt_buffer message = {.arena = tt_arena_new()};
+    tt_codec writer = tt_codec_writer(&message);
+    tt_code_request(&writer, request);
+    if (child->pid) /* If this fails the worker is gone, which the wait will find. */
+        tt_message_send(child->socket, &message);
+    tt_arena_free(message.arena);
+}
+
+static long resident_mebibytes(pid_t pid)
+{
+    char text[128] = "";
+    snprintf(text, sizeof text, "/proc/%d/statm", (int)pid);
+    FILE *file = fopen(text, "re");
+    if (!file)
+        return 0;
+    const char *second = fgets(text, sizeof text, file) ? strchr(text, ' ') : NULL;
+    fclose(file);
+    return second ? strtol(second, NULL, 10) * sysconf(_SC_PAGESIZE) >> 20 : 0;
+}
+
+/* Why a busy worker must be given up, or NULL. */
+static const char *complaint_about(tt_arena *arena, const tt_pool *pool, const worker *child, bool measure)
+{
+    if (child->start_error)
+        return tt_format(arena, "no process could be started to parse it: %s", strerror(child->start_error));
+    if (tt_milliseconds() - child->started > pool->seconds * 1000)
+        return tt_format(arena, "parsing it took over the time limit of %ld s; " TIME_VARIABLE " sets another",
+                         pool->seconds);
+    if (measure && resident_mebibytes(child->pid) > pool->mebibytes)
+        return tt_format(arena, "parsing it took over the memory limit of %ld MiB; " MEMORY_VARIABLE " sets another",
+                         pool->mebibytes);
+    return NULL;
+}
+
+static void give_up(tt_reply *reply, tt_arena *arena, worker *child, const char *cause)
+{
+    int status = stop(child);
+    if (!cause && WIFSIGNALED(status))
+        cause = tt_format(arena, "Clang crashed on it (%s)", strsignal(WTERMSIG(status)));
+    else if (!cause)
+        cause = tt_format(arena, "Clang crashed on it (exit status %d)", WEXITSTATUS(status));
+    *reply = (tt_reply){.tag = child->tag, .response.outcome.error = cause, .died = true};
+    child->tag = NULL;
+}
+
+static void receive(tt_reply *reply, tt_arena *arena, worker *child)
+{
+    *reply = (tt_reply){.tag = child->tag};
+    tt_buffer message = {.arena = arena};
+    bool received = tt_message_receive(&message, child->socket);
+    tt_codec reader = tt_codec_reader(arena, tt_buffer_text(&message), message.size);
+    tt_code_response(&reader, &reply->response);
+    if (!received || reader.failed)
+        give_up(reply, arena, child, NULL);
+    child->tag = NULL;
+}
+
+static bool enforce_limits(tt_reply *reply, tt_arena *arena, tt_pool *pool)
+{
+    bool measure = tt_milliseconds() - pool->checked >= POLL_MILLISECONDS;
+    if (measure)
+        pool->checked = tt_milliseconds();
+    TT_EACH (child, pool->workers) {
+        const char *cause = child->tag ? complaint_about(arena, pool, child, measure) : NULL;
+        if (cause) {
+            give_up(reply, arena, child, cause);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool tt_pool_wait(tt_reply *reply, tt_arena *arena, tt_pool *pool, const tt_observer *observer)
+{
+    struct pollfd sockets[MOST_WORKERS];
+    for (;;) {
+        for (size_t i = 0; i < pool->workers.count; i++) {
+            const worker *child = &pool->workers.items[i];
+            sockets[i] = (struct pollfd){.fd = child->tag && child->pid ? child->socket : -1, .events = POLLIN};
+        }
+        int ready = poll(sockets, pool->workers.count, POLL_MILLISECONDS);
+        if (observer && observer->cancelled && observer->cancelled(observer->context))
+            return false;
+        if (enforce_limits(reply, arena, pool))
+            return true;
+        for (size_t i = 0; ready > 0 && i < pool->workers.count; i++) {
+            if (sockets[i].revents) {
+                receive(reply, arena, &pool->workers.items[i]);
+                return true;
+            }
+        }
+    }
+}

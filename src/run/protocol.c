@@ -1,0 +1,93 @@
+/* The messages between the command and its workers. */
+#include "protocol.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+
+void tt_code_request(tt_codec *codec, tt_request *request)
+{
+    tt_codec_string(codec, &request->folder);
+    tt_codec_strings(codec, &request->arguments);
+    tt_codec_strings(codec, &request->ownership.owned);
+    tt_codec_strings(codec, &request->ownership.libraries);
+    for (size_t rule = 0; rule < TT_RULE_COUNT; rule++)
+        TT_CODE(codec, request->settings.enabled[rule], 1);
+    tt_codec_strings(codec, &request->settings.roots);
+    tt_codec_strings(codec, &request->settings.allow);
+    TT_CODE_VEC(codec, request->overlays);
+    TT_EACH (overlay, request->overlays) {
+        tt_codec_string(codec, &overlay->path);
+        tt_codec_bytes(codec, &overlay->text, &overlay->size);
+    }
+    tt_codec_needs(codec, &request->needs);
+    TT_CODE(codec, request->lazy, 1);
+    TT_CODE(codec, request->whole_main_file, 1);
+    TT_CODE(codec, request->everything, 1);
+}
+
+void tt_code_dependencies(tt_codec *codec, tt_dependencies *dependencies)
+{
+    TT_CODE_VEC(codec, *dependencies);
+    TT_EACH (dependency, *dependencies) {
+        tt_codec_string(codec, &dependency->path);
+        TT_CODE(codec, dependency->kind, TT_DEPENDS_ON_CONTENT);
+        TT_CODE(codec, dependency->hash, UINT64_MAX);
+    }
+}
+
+void tt_code_response(tt_codec *codec, tt_response *response)
+{
+    tt_parse_outcome *outcome = &response->outcome;
+    tt_codec_optional(codec, &outcome->error);
+    tt_codec_optional(codec, &outcome->error_file);
+    TT_CODE(codec, outcome->error_position.line, UINT32_MAX);
+    TT_CODE(codec, outcome->error_position.column, UINT32_MAX);
+    tt_codec_optional(codec, &outcome->missing_header);
+    tt_code_dependencies(codec, &outcome->dependencies);
+    tt_codec_bytes(codec, &response->unit, &response->unit_size);
+}
+
+static bool send_all(int socket, const char *bytes, size_t size)
+{
+    while (size) {
+        ssize_t sent = send(socket, bytes, size, MSG_NOSIGNAL);
+        if (sent < 0 && errno == EINTR)
+            continue;
+        if (sent < 0)
+            return false;
+        bytes += sent;
+        size -= (size_t)sent;
+    }
+    return true;
+}
+
+static bool receive_all(char *bytes, size_t size, int socket)
+{
+    while (size) {
+        ssize_t got = recv(socket, bytes, size, 0);
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got <= 0)
+            return false;
+        bytes += got;
+        size -= (size_t)got;
+    }
+    return true;
+}
+
+bool tt_message_send(int socket, const tt_buffer *content)
+{
+    uint32_t size = (uint32_t)content->size;
+    return send_all(socket, (const char *)&size, sizeof size) && send_all(socket, content->data, size);
+}
+
+bool tt_message_receive(tt_buffer *content, int socket)
+{
+    uint32_t size = 0;
+    if (!receive_all((char *)&size, sizeof size, socket))
+        return false;
+    content->data = tt_alloc(content->arena, (size_t)size + 1);
+    content->size = size;
+    content->capacity = (size_t)size + 1;
+    return receive_all(content->data, size, socket);
+}

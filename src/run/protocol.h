@@ -1,0 +1,39 @@
+/* What the command and its workers say to each other. A message is its size in four bytes, and then its content. */
+#ifndef TRAVERSE_TIDY_RUN_PROTOCOL_H
+#define TRAVERSE_TIDY_RUN_PROTOCOL_H
+
+#include "traverse_tidy/codec.h"
+#include "traverse_tidy/front.h"
+#include "traverse_tidy/project.h"
+
+typedef struct {
+    const char *path, *text;
+    size_t size;
+} tt_overlay;
+
+typedef struct {
+    const char *folder;
+    tt_strings arguments; /* The driver's whole command line. */
+    tt_ownership ownership;
+    tt_settings settings; /* Only what decides how much is lowered. */
+    TT_VEC(tt_overlay) overlays;
+    tt_needs needs;
+    bool lazy, whole_main_file; /* As in tt_parse. */
+    bool everything;            /* As for tt_extract. */
+} tt_request;
+
+typedef struct {
+    tt_parse_outcome outcome;
+    const char *unit; /* In its stored form. */
+    size_t unit_size;
+} tt_response;
+
+void tt_code_request(tt_codec *codec, tt_request *request);
+void tt_code_response(tt_codec *codec, tt_response *response);
+void tt_code_dependencies(tt_codec *codec, tt_dependencies *dependencies);
+
+/* Both block, and return false when the other side is gone. */
+bool tt_message_send(int socket, const tt_buffer *content);
+bool tt_message_receive(tt_buffer *content, int socket);
+
+#endif

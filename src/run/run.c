@@ -1,0 +1,120 @@
+/* Checks each build of a project: parses, analyses, and parses again what the analysis found it lacks. */
+#include "traverse_tidy/checks.h"
+#include "traverse_tidy/os.h"
+#include "units.h"
+
+/* After this many rounds the units that are still asked for are lowered whole, so that a long chain of calls
+ * across files costs one more round, not one for each file. */
+enum { PATIENT_ROUNDS = 6 };
+
+static bool is_excluded(void *project, const char *path)
+{
+    return tt_project_excludes(project, path);
+}
+
+static tt_check check_units(tt_runner *runner, tt_arena *arena, tt_nolint *nolint)
+{
+    tt_project *project = runner->project;
+    tt_units units = {0};
+    TT_EACH (entry, runner->entries)
+        if (entry->unit)
+            TT_PUSH(arena, units, entry->unit);
+    tt_analysis_options *options = TT_NEW(arena, tt_analysis_options);
+    *options = (tt_analysis_options){&project->settings.roots, &project->settings.allow, project, is_excluded};
+    tt_check check = {.arena = arena,
+                      .program = tt_analyse(arena, &units, options),
+                      .settings = &project->settings,
+                      .project = project,
+                      .nolint = nolint,
+                      .whole_program = true};
+    tt_check_program(&check);
+    return check;
+}
+
+static void ask(tt_runner *runner, tt_entry *entry, const tt_need *need)
+{
+    tt_arena *arena = runner->project->arena;
+    TT_PUSH(arena, entry->needs,
+            (tt_need){need->kind, tt_strdup(arena, need->name), need->key ? tt_strdup(arena, need->key) : NULL});
+    tt_runner_queue(runner, entry);
+}
+
+static void queue_needed(tt_runner *runner, const tt_needs *needs, int round)
+{
+    TT_EACH (entry, runner->entries)
+        TT_EACH (need, *needs)
+            if (entry->unit && !entry->everything && tt_unit_could_answer(entry->unit, need))
+                ask(runner, entry, need);
+    if (round < PATIENT_ROUNDS || !runner->queue.count)
+        return;
+    TT_EACH (entry, runner->entries) {
+        if (!entry->everything)
+            tt_runner_queue(runner, entry);
+        entry->everything = true;
+    }
+}
+
+static void conclude(tt_runner *runner, tt_check *check, const char *label)
+{
+    tt_project *project = runner->project;
+    tt_result *result = runner->result;
+    tt_check_collect(result, check, project->builds.count > 1 ? label : NULL);
+    TT_EACH (name, check->program->unknown_roots)
+        TT_PUSH(project->arena, result->errors,
+                (tt_error){NULL, tt_format(project->arena,
+                                           "the roots setting names '%s', which the project does not define", *name)});
+    TT_PUSH(project->arena, result->builds, label);
+    result->files += runner->entries.count;
+    if (!project->options->dump_ir)
+        return;
+    tt_buffer listing = {.arena = project->arena};
+    TT_EACH (unit, check->program->units)
+        tt_unit_dump(&listing, *unit);
+    result->listing = tt_buffer_text(&listing);
+}
+
+static bool check_build(tt_runner *runner, tt_build *build, tt_nolint *nolint)
+{
+    tt_project *project = runner->project;
+    bool exhaustive = project->options->exhaustive;
+    runner->entries = (__typeof__(runner->entries)){0};
+    TT_EACH (job, build->jobs)
+        TT_PUSH(project->arena, runner->entries, (tt_entry){.job = job, .eager = exhaustive, .everything = exhaustive});
+    TT_EACH (entry, runner->entries)
+        tt_runner_queue(runner, entry);
+    bool going = true;
+    for (int round = 1; going; round++) {
+        going = tt_runner_parse(runner);
+        if (!going)
+            break;
+        tt_arena *arena = tt_arena_new();
+        tt_check check = check_units(runner, arena, nolint);
+        queue_needed(runner, &check.program->needs, round);
+        if (!runner->queue.count) {
+            tt_arena_adopt(project->arena, arena);
+            conclude(runner, &check, build->label);
+            break;
+        }
+        tt_arena_free(arena);
+    }
+    TT_EACH (entry, runner->entries)
+        tt_arena_adopt(project->arena, entry->arena);
+    return going;
+}
+
+bool tt_run(tt_result *result, tt_project *project, const tt_observer *observer)
+{
+    tt_arena *arena = project->arena;
+    tt_runner runner = {.project = project, .result = result, .observer = observer};
+    runner.resource_folder = tt_path_real(arena, "/proc/self/exe/../../lib/traverse-tidy");
+    runner.pool = tt_pool_new(&result->errors, arena, project->options->jobs);
+    tt_nolint nolint = {.sources = project->sources, .errors = &result->errors};
+    bool going = true;
+    if (runner.pool && tt_project_plan(result, project)) {
+        for (size_t i = 0; going && i < project->builds.count; i++)
+            going = check_build(&runner, &project->builds.items[i], &nolint);
+        tt_pool_stop(runner.pool);
+    }
+    tt_result_finish(result, arena);
+    return going;
+}
