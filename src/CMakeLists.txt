@@ -8,18 +8,14 @@ add_subdirectory(cli/manual)
 
 file(GLOB core_sources CONFIGURE_DEPENDS
   ir/*.c project/*.c analysis/*.c checks/*.c fix/*.c report/*.c run/*.c)
-if(core_sources)
-  add_library(tt_core STATIC ${core_sources})
-  target_link_libraries(tt_core PUBLIC tt_rules)
-  target_compile_definitions(tt_core PRIVATE TT_LLVM_VERSION=${TT_LLVM_VERSION})
-endif()
+add_library(tt_core STATIC ${core_sources})
+target_link_libraries(tt_core PUBLIC tt_rules)
+target_compile_definitions(tt_core PRIVATE TT_LLVM_VERSION=${TT_LLVM_VERSION})
 
 file(GLOB clang_sources CONFIGURE_DEPENDS clang/*.cpp)
-if(clang_sources)
-  add_library(tt_clang STATIC ${clang_sources})
-  target_link_libraries(tt_clang PRIVATE tt_llvm_${TT_LLVM_VERSION})
-  target_link_libraries(tt_clang PUBLIC tt_rules)
-endif()
+add_library(tt_clang STATIC ${clang_sources})
+target_link_libraries(tt_clang PRIVATE tt_llvm_${TT_LLVM_VERSION})
+target_link_libraries(tt_clang PUBLIC tt_rules)
 
 # The command looks for Clang's builtin headers in ../lib/traverse-tidy/include, from its own folder.
 set(resource_folder ${PROJECT_BINARY_DIR}/lib/traverse-tidy)
@@ -33,16 +29,14 @@ add_custom_command(OUTPUT ${resource_stamp}
 add_custom_target(tt_builtin_headers ALL DEPENDS ${resource_stamp})
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c lsp/*.c)
-if(command_sources AND clang_sources AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/run)
-  add_executable(traverse-tidy ${command_sources})
-  add_dependencies(traverse-tidy tt_builtin_headers)
-  target_compile_definitions(traverse-tidy PRIVATE TT_LLVM_VERSION=${TT_LLVM_VERSION})
-  target_link_libraries(traverse-tidy PRIVATE "$<LINK_GROUP:RESCAN,tt_core,tt_clang>" ${TT_LLVM_LIBRARIES})
-  target_link_options(traverse-tidy PRIVATE LINKER:--gc-sections,--as-needed)
-  if(TT_LLVM_STATIC AND NOT TT_SANITIZE)
-    # Every worker pays for start-up, and most of that would be relocating Clang's tables and loading libraries.
-    target_link_options(traverse-tidy PRIVATE -no-pie -static-libstdc++)
-    # A static libgcc would need glibc 2.35, and the wheel is for 2.34.
-    target_sources(traverse-tidy PRIVATE base/static/arc4random.c)
-  endif()
+add_executable(traverse-tidy ${command_sources})
+add_dependencies(traverse-tidy tt_builtin_headers)
+target_compile_definitions(traverse-tidy PRIVATE TT_LLVM_VERSION=${TT_LLVM_VERSION})
+target_link_libraries(traverse-tidy PRIVATE "$<LINK_GROUP:RESCAN,tt_core,tt_clang>" ${TT_LLVM_LIBRARIES})
+target_link_options(traverse-tidy PRIVATE LINKER:--gc-sections,--as-needed)
+if(TT_LLVM_STATIC AND NOT TT_SANITIZE)
+  # Every worker pays for start-up, and most of that would be relocating Clang's tables and loading libraries.
+  target_link_options(traverse-tidy PRIVATE -no-pie -static-libstdc++)
+  # A static libgcc would need glibc 2.35, and the wheel is for 2.34.
+  target_sources(traverse-tidy PRIVATE base/static/arc4random.c)
 endif()

@@ -1,9 +1,7 @@
 # What `cmake --install` copies. The tree can be moved, since the command finds its headers from its own place.
 # The wheel holds the components "command" and "notices".
 
-if(TARGET traverse-tidy)
 install(TARGETS traverse-tidy DESTINATION bin COMPONENT command)
-endif()
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/traverse-tidy DESTINATION lib COMPONENT command MESSAGE_NEVER)
 # The language server links to these pages, and SARIF quotes them.
 install(DIRECTORY docs/rules DESTINATION share/doc/traverse-tidy COMPONENT command)
