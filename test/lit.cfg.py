@@ -2,7 +2,7 @@
 
 A test is a .c, .cpp, .test or .py file with RUN lines, outside folders named Inputs. The lines run in bash, in a new
 empty folder outside the repository. That folder is the test's project, so put the sources there: `cp %s .`,
-`cp -r %S/Inputs/x/. .` or `split-file %s .`. %t is a free path beside it. FileCheck, not, count, split-file and
+`cp -r %S/Inputs/x/. .` or `split-file %s p && cd p`. %t is a free path beside it. FileCheck, not, count, split-file and
 LLVM's other tools are on PATH.
 
 Substitutions, beside lit's own:

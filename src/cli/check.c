@@ -40,12 +40,22 @@ static void use_baseline(tt_result *result, const tt_command *command, tt_projec
         tt_baseline_apply(result, project);
 }
 
+static bool output_is_baseline(const tt_command *command, const tt_project *project)
+{
+    const char *output = command->given[TT_OPTION_OUTPUT];
+    const char *written = command->given[TT_OPTION_WRITE_BASELINE];
+    const char *baseline = written ? written : project->settings.baseline;
+    return output && baseline && tt_equal(tt_path_real(command->arena, output), tt_path_real(command->arena, baseline));
+}
+
 tt_exit_status tt_command_check(const tt_command *command)
 {
     tt_arena *arena = command->arena;
     tt_sources sources = {.arena = arena};
     tt_result result = {0};
     tt_project *project = tt_project_open(&result.errors, arena, &command->options, &sources);
+    if (project && output_is_baseline(command, project))
+        return tt_command_fail(command, NULL, "--output would overwrite the baseline");
     if (project) {
         tt_command_run(&result, project);
         use_baseline(&result, command, project);

@@ -166,6 +166,16 @@ static void list_project(tt_tree *tree, const char *root)
     list_below(tree, root);
 }
 
+/* An editor's buffer counts before it is first saved. */
+static void list_unsaved(tt_tree *tree)
+{
+    TT_EACH (overlay, tree->project->sources->overlays) {
+        const char *path = (*overlay)->path;
+        if (!tt_map_get(&tree->by_path, path) && tt_map_get(&tree->folders, tt_path_parent(tree->project->arena, path)))
+            list_file(tree, path, false);
+    }
+}
+
 static int compare_files(const void *left, const void *right)
 {
     return strcmp((*(tt_tree_file *const *)left)->path, (*(tt_tree_file *const *)right)->path);
@@ -197,6 +207,7 @@ tt_tree *tt_tree_list(tt_project *project, bool with_skipped)
     /* A file in no project may lie in /tmp or a home folder, so only its neighbours are consulted. */
     TT_EACH (folder, lone_folders)
         list_folder(tree, *folder, NULL);
+    list_unsaved(tree);
     TT_SORT(tree->files, compare_files);
     tt_strings_sort(&tree->binding_folders);
     return tree;

@@ -42,6 +42,13 @@ tt_baseline_entry *tt_baseline_find(const tt_baseline *baseline, const tt_baseli
     return baseline->count ? bsearch(key, baseline->items, baseline->count, sizeof *key, compare_entries) : NULL;
 }
 
+/* 0 for anything else. Some tools that rewrite JSON spell 1 as 1.0. */
+static json_int_t whole_number(const json_t *value)
+{
+    double real = json_real_value(value);
+    return real >= 1 && real <= INT32_MAX && real == (int)real ? (int)real : json_integer_value(value);
+}
+
 /* Returns the problem, or NULL. */
 static const char *read_entry(tt_baseline *baseline, tt_arena *arena, json_t *object)
 {
@@ -53,7 +60,7 @@ static const char *read_entry(tt_baseline *baseline, tt_arena *arena, json_t *ob
             return tt_format(arena, "\"%s\" must be a string", keys[index]);
         names[index] = tt_strdup(arena, name);
     }
-    json_int_t count = json_integer_value(json_object_get(object, "count"));
+    json_int_t count = whole_number(json_object_get(object, "count"));
     if (count < 1)
         return "\"count\" must be a positive whole number";
     TT_PUSH(arena, *baseline, (tt_baseline_entry){names[0], names[1], names[2], names[3], (size_t)count});
@@ -62,7 +69,7 @@ static const char *read_entry(tt_baseline *baseline, tt_arena *arena, json_t *ob
 
 static const char *read_document(tt_baseline *baseline, tt_arena *arena, json_t *document)
 {
-    json_int_t version = json_integer_value(json_object_get(document, "version"));
+    json_int_t version = whole_number(json_object_get(document, "version"));
     if (version > FORMAT_VERSION)
         return tt_format(arena,
                          "the baseline has format version %" JSON_INTEGER_FORMAT

@@ -19,6 +19,8 @@ static bool survives_writing(tt_arena *arena, const tt_baseline *baseline)
     return true;
 }
 
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     tt_arena *arena = tt_arena_new();

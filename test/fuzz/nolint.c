@@ -7,6 +7,8 @@
 
 enum { PROBES = 16 };
 
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     tt_arena *arena = tt_arena_new();

@@ -1,0 +1,6 @@
+#include "box.h"
+
+void box_touch(Box *self)
+{
+    PyObject_Repr(self->item);
+}
