@@ -99,6 +99,41 @@ static void carry_over(tt_snapshot *after, tt_map *seen, tt_snapshot *before, co
     add_finding(after, seen, &copy);
 }
 
+static bool was_unresolved(const tt_snapshot *snapshot, const char *callee)
+{
+    TT_EACH (finding, snapshot->findings)
+        if (finding->rule == TT_RULE_UNRESOLVED_CALL && tt_equal(finding->callee, callee))
+            return true;
+    return false;
+}
+
+static bool has_unchecked_document(const tt_server *server, const tt_snapshot *snapshot)
+{
+    TT_EACH (error, snapshot->unchecked)
+        if (tt_lsp_document_at(server, error->file))
+            return true;
+    return false;
+}
+
+/* Calls into a buffer that has stopped parsing have lost their bodies only for the moment. */
+static void drop_newly_unresolved(tt_snapshot *after, const tt_snapshot *before)
+{
+    size_t kept = 0;
+    TT_EACH (finding, after->findings)
+        if (finding->rule != TT_RULE_UNRESOLVED_CALL || was_unresolved(before, finding->callee))
+            after->findings.items[kept++] = *finding;
+    after->findings.count = kept;
+}
+
+static void bridge_errors(tt_snapshot *after, tt_map *seen, const tt_server *server)
+{
+    if (has_unchecked_document(server, after))
+        drop_newly_unresolved(after, server->snapshot);
+    TT_EACH (finding, server->snapshot->findings)
+        if (needs_unchecked_file(after, finding))
+            carry_over(after, seen, server->snapshot, finding);
+}
+
 void tt_snapshot_free(tt_snapshot *snapshot)
 {
     if (snapshot)
@@ -125,9 +160,7 @@ bool tt_lsp_check(tt_server *server)
         return false;
     }
     if (server->snapshot)
-        TT_EACH (finding, server->snapshot->findings)
-            if (needs_unchecked_file(snapshot, finding))
-                carry_over(snapshot, &seen, server->snapshot, finding);
+        bridge_errors(snapshot, &seen, server);
     tt_snapshot_free(server->snapshot);
     server->snapshot = snapshot;
     return true;

@@ -17,6 +17,12 @@ assert (finding["code"], finding["severity"], span(finding)) == (REPR, 1, (4, 4,
 related = [(each["location"]["uri"], span(each["location"])[0]) for each in finding["relatedInformation"]]
 assert related == [(uri("box.c"), 10), (uri("box.c"), 17)]
 
+# While a helper's file does not parse, calls into it do not show as unresolved.
+client.open("touch.c", Path("touch.c").read_text() + "int half(")
+assert codes(client.settled("touch.c")) == [(REPR, 4), (None, 0)]
+assert codes(client.settled("box.c")) == [(FREE, 11)]
+client.notify("textDocument/didClose", textDocument={"uri": uri("touch.c")})
+
 # Half-typed code keeps the findings, moved with the text, and says why they may be old.
 client.change("box.c", box.replace("    Box *self =", "    if (op->\n    Box *self ="))
 kept, reason = client.settled("box.c")
