@@ -19,6 +19,7 @@ typedef struct {
     bool overlay; /* It comes from a buffer, not from the disk. */
     tt_arena *arena;
     TT_VEC(uint32_t) lines; /* Filled on first use. */
+    struct tt_text *lexed;  /* The same; see tokens.h. */
 } tt_source;
 
 /* Start with `{.arena = arena}`. */

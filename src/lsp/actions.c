@@ -1,6 +1,7 @@
 /* Offers fixes as code actions. They come only from a snapshot of the current text, so a request waits for one. */
 #include "server.h"
 
+#include "traverse_tidy/fix.h"
 #include "traverse_tidy/os.h"
 #include "traverse_tidy/report.h"
 #include "traverse_tidy/unicode.h"
@@ -81,40 +82,13 @@ static void add_quick_fixes(json_t *actions, tt_server *server, tt_span lines)
     }
 }
 
-static bool same_edit(const tt_edit *left, const tt_edit *right)
-{
-    return tt_span_compare(left->span, right->span) == 0 && left->span.end == right->span.end &&
-           tt_equal(left->text, right->text);
-}
-
-/* Adds the edits of `fix` that are new, unless one of them overlaps an edit that is there. */
-static bool merge_fix(tt_edits *edits, tt_arena *arena, const tt_fix *fix)
-{
-    tt_edits added = {0};
-    TT_EACH (edit, fix->edits) {
-        bool is_new = true;
-        TT_EACH (other, *edits) {
-            if (same_edit(edit, other))
-                is_new = false;
-            else if (tt_equal(edit->span.file, other->span.file) && edit->span.begin < other->span.end &&
-                     other->span.begin < edit->span.end)
-                return false;
-        }
-        if (is_new)
-            TT_PUSH(arena, added, *edit);
-    }
-    TT_EACH (edit, added)
-        TT_PUSH(arena, *edits, *edit);
-    return true;
-}
-
 static void add_fix_all(json_t *actions, tt_server *server, const char *path)
 {
     tt_edits edits = {0};
     size_t count = 0;
     TT_EACH (finding, server->snapshot->findings)
         if (tt_equal(finding->span.file, path) && can_offer(server, finding->fix) && finding->fix->safe)
-            count += merge_fix(&edits, server->scratch, finding->fix);
+            count += tt_fix_merge(&edits, server->scratch, finding->fix);
     if (!count)
         return;
     const char *title = tt_format(server->scratch, "Fix all in this file (%s of traverse-tidy)",

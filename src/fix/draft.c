@@ -1,0 +1,165 @@
+/* The steps that add and replace code in a draft, and its end as a fix or a note. */
+#include "layout.h"
+#include "traverse_tidy/fix.h"
+#include "traverse_tidy/os.h"
+
+#include <string.h>
+
+void tt_draft_decline(tt_draft *draft, tt_span span, const char *obstacle)
+{
+    if (draft->obstacle)
+        return;
+    draft->obstacle = obstacle;
+    draft->obstacle_span = span;
+}
+
+const tt_text *tt_draft_text(tt_draft *draft, tt_span span)
+{
+    tt_project *project = draft->check->project;
+    const tt_text *text = tt_text_of(project->sources, span.file);
+    if (!span.file)
+        tt_draft_decline(draft, span, "the code to change is written by a macro");
+    else if (!text || span.end > text->source->size)
+        tt_draft_decline(draft, (tt_span){0}, "the file changed while it was checked");
+    else if (!tt_project_may_edit(project, span.file))
+        tt_draft_decline(
+            draft, span,
+            tt_format(draft->check->arena, "'%s' is generated, excluded or a library's", tt_path_name(span.file)));
+    else
+        return text;
+    return NULL;
+}
+
+void tt_draft_replace(tt_draft *draft, tt_span span, const char *text)
+{
+    if (tt_draft_text(draft, span))
+        TT_PUSH(draft->check->arena, draft->edits, (tt_edit){span, text});
+}
+
+tt_span tt_statement_span(const tt_text *text, const tt_statement *statement)
+{
+    tt_span span = statement->extent;
+    const tt_token *next = tt_token_at(text, span.end);
+    if (span.file && tt_token_is(text, next, ";") && !tt_token_is(text, next - 1, ";"))
+        span.end = next->end;
+    return span;
+}
+
+static bool needs_braces(const tt_statement *statement)
+{
+    while (statement->parent && statement->parent->kind == TT_STATEMENT_LABEL)
+        statement = statement->parent;
+    return statement->role != TT_ROLE_ITEM;
+}
+
+/* Puts `code`, which is already indented for the statement's line, in braces in its place. */
+static void replace_with_block(tt_draft *draft, const tt_text *text, tt_span span, const char *code)
+{
+    tt_arena *arena = draft->check->arena;
+    const tt_token *head = tt_token_at(text, span.begin) - 1;
+    if (!tt_starts_line(text, span.begin) || head->in_directive) {
+        tt_draft_replace(draft, span, tt_format(arena, "{ %s }", code));
+        return;
+    }
+    const tt_token *opening = tt_token_is(text, head, ")") ? tt_token_partner(text, head) : NULL;
+    const char *outer = tt_indentation(arena, text, (opening ? opening : head)->begin);
+    uint32_t end = tt_past_comments(text, span.end);
+    tt_draft_replace(draft, (tt_span){span.file, head->end, head->end}, " {");
+    tt_draft_replace(draft, (tt_span){span.file, span.begin, end},
+                     tt_format(arena, "%s%.*s%s%s}", code, (int)(end - span.end), text->source->text + span.end,
+                               text->newline, outer));
+}
+
+typedef enum { BEFORE, AFTER, INSTEAD } position;
+
+static void place_code(tt_draft *draft, const tt_statement *statement, const char *code, position where)
+{
+    tt_arena *arena = draft->check->arena;
+    const tt_text *text = tt_draft_text(draft, statement->extent);
+    if (statement->role == TT_ROLE_HEADER || !statement->parent)
+        tt_draft_decline(draft, statement->extent, "no statement can be added here");
+    if (!text || draft->obstacle)
+        return;
+    tt_span span = tt_statement_span(text, statement);
+    const char *indentation = tt_indentation(arena, text, span.begin);
+    bool own_line = tt_starts_line(text, span.begin) || strchr(code, '#');
+    const char *gap = own_line ? tt_format(arena, "%s%s", text->newline, indentation) : " ";
+    const char *lead = *code == '#' ? text->newline : gap;
+    const char *old = tt_strndup(arena, text->source->text + span.begin, span.end - span.begin);
+    const char *new = tt_styled_code(arena, text, span.begin, indentation, code);
+    if (needs_braces(statement) && (where != INSTEAD || strchr(code, '\n'))) {
+        if (where != INSTEAD)
+            new = where == BEFORE ? tt_format(arena, "%s%s%s", new, gap, old)
+                                  : tt_format(arena, "%s%s%s", old, lead, new);
+        if (strchr(code, '#'))
+            tt_draft_decline(draft, span, "the statement needs braces first");
+        replace_with_block(draft, text, span, new);
+    } else if (where == INSTEAD) {
+        tt_draft_replace(draft, span, new);
+    } else if (where == AFTER) {
+        uint32_t end = own_line ? tt_past_comments(text, span.end) : span.end;
+        bool crowded = strchr(code, '#') && !tt_ends_line(text, end);
+        tt_draft_replace(draft, (tt_span){span.file, end, end},
+                         tt_format(arena, "%s%s%s", lead, new, crowded ? gap : ""));
+    } else if (tt_starts_line(text, span.begin)) {
+        uint32_t start = tt_above_comment(text, tt_token_at(text, span.begin));
+        tt_draft_replace(draft, (tt_span){span.file, start, start},
+                         tt_format(arena, "%s%s%s", *code == '#' ? "" : indentation, new, text->newline));
+    } else {
+        tt_draft_replace(draft, (tt_span){span.file, span.begin, span.begin},
+                         tt_format(arena, "%s%s%s", own_line ? lead : "", new, gap));
+    }
+}
+
+void tt_draft_insert_before(tt_draft *draft, const tt_statement *statement, const char *code)
+{
+    place_code(draft, statement, code, BEFORE);
+}
+
+void tt_draft_insert_after(tt_draft *draft, const tt_statement *statement, const char *code)
+{
+    place_code(draft, statement, code, AFTER);
+}
+
+void tt_draft_replace_statement(tt_draft *draft, const tt_statement *statement, const char *code)
+{
+    place_code(draft, statement, code, INSTEAD);
+}
+
+void tt_draft_add_above(tt_draft *draft, tt_span span, const char *code)
+{
+    tt_arena *arena = draft->check->arena;
+    const tt_text *text = tt_draft_text(draft, span);
+    if (!text)
+        return;
+    uint32_t at = tt_above_definition(text, span.begin);
+    code = tt_format(arena, "%s%s\n\n", tt_starts_line(text, at) ? "" : "\n", code);
+    tt_draft_replace(draft, (tt_span){span.file, at, at}, tt_styled_code(arena, text, at, "", code));
+}
+
+void tt_draft_include(tt_draft *draft, const tt_draft *other)
+{
+    TT_EACH (edit, other->edits)
+        TT_PUSH(draft->check->arena, draft->edits, *edit);
+    draft->unsafe |= other->unsafe;
+    if (other->obstacle)
+        tt_draft_decline(draft, other->obstacle_span, other->obstacle);
+}
+
+void tt_draft_attach(const tt_draft *draft, tt_fault *fault, const char *title)
+{
+    tt_arena *arena = draft->check->arena;
+    if (!fault)
+        return;
+    tt_finding *finding = &fault->finding;
+    tt_fix *fix = TT_NEW(arena, tt_fix);
+    *fix = (tt_fix){.safe = !draft->unsafe, .title = title};
+    const char *obstacle = draft->obstacle;
+    if (!obstacle && !tt_fix_merge(&fix->edits, arena, &(tt_fix){.edits = draft->edits}))
+        obstacle = "its changes overlap";
+    finding->fix = obstacle || !fix->edits.count ? NULL : fix;
+    if (obstacle)
+        TT_PUSH(arena, finding->notes,
+                (tt_step){finding->function, draft->obstacle_span.file ? draft->obstacle_span : finding->span,
+                          tt_format(arena, "no fix: %s", obstacle)});
+}
