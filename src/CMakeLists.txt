@@ -16,6 +16,10 @@ file(GLOB clang_sources CONFIGURE_DEPENDS clang/*.cpp)
 add_library(tt_clang STATIC ${clang_sources})
 target_link_libraries(tt_clang PRIVATE tt_llvm_${TT_LLVM_VERSION})
 target_link_libraries(tt_clang PUBLIC tt_rules)
+if(SKBUILD OR TT_SANITIZE)
+  # These builds are seldom incremental, and as one unit Clang's headers are compiled once.
+  set_target_properties(tt_clang PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
 
 # The command looks for Clang's builtin headers in ../lib/traverse-tidy/include, from its own folder.
 set(resource_folder ${PROJECT_BINARY_DIR}/lib/traverse-tidy)
