@@ -31,6 +31,8 @@ include(tools/cmake/LLVM.cmake)
 include(tools/cmake/Dependencies.cmake)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+# In C++, GCC objects to constructor parameters that are named after members, and to inline code in Clang's headers.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-shadow;-Wno-nonnull>")
 add_compile_definitions(_GNU_SOURCE TT_VERSION="${PROJECT_VERSION}")
 include_directories(include ${PROJECT_BINARY_DIR}/include)
 

@@ -19,7 +19,7 @@ snapshot() {
 offline_pip() {
     mkdir -p tmp && "$1" "$inputs/wheelhouse.py" wheelhouse scikit-build-core packaging pathspec || return
     export PIP_NO_INDEX=1 PIP_FIND_LINKS=$PWD/wheelhouse PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_CACHE_DIR=1
-    export TMPDIR=$PWD/tmp CCACHE_BASEDIR=$PWD/tmp SKBUILD_BUILD_DIR=build CC=gcc CXX=g++
+    export TMPDIR=$PWD/tmp CCACHE_BASEDIR=$PWD SKBUILD_BUILD_DIR=build CC=gcc CXX=g++
     if command -v ccache >/dev/null; then
         export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
     fi
