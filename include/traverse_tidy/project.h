@@ -89,7 +89,7 @@ bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *
 bool tt_project_owns(tt_project *project, const char *path);
 /* Covered by the `exclude` setting: nothing in it is reported or edited. */
 bool tt_project_excludes(tt_project *project, const char *path);
-/* A PATH, or below one. */
+/* A PATH, or below one. After tt_project_plan, also a file that only the sources there include. */
 bool tt_project_names(tt_project *project, const char *path);
 /* Owned, not excluded and not generated. */
 bool tt_project_may_edit(tt_project *project, const char *path);

@@ -5,7 +5,7 @@
 #include "traverse_tidy/project.h"
 
 struct tt_project_state {
-    tt_map named; /* The PATHs, and what the symlinks in them lead to. */
+    tt_map named; /* The PATHs, what their symlinks lead to, and what only they include. */
     tt_map owned; /* Answers of tt_project_owns. */
     /* The rest is filled by tt_project_plan. */
     tt_result *result;

@@ -240,6 +240,30 @@ static void complete(const planner *self, tt_planned_unit *unit)
         unit->flags.cxx_standard = tt_plan_standard(project, unit->file->path);
 }
 
+static tt_tree_files reach_from_units(const planner *self, bool named)
+{
+    tt_tree_files files = {0};
+    TT_EACH (unit, *self->units)
+        if (tt_project_names(self->project, unit->file->path) == named)
+            TT_PUSH(self->project->arena, files, unit->file);
+    tt_includes_close(&files, self->project->arena, self->tree, TT_REACH_LIKELY);
+    return files;
+}
+
+/* What only the sources in the PATHs include is a part of them, so it counts as named. A header that other sources
+ * share does not, or naming any source would bring up the findings of all. */
+static void name_private_parts(const planner *self)
+{
+    tt_project *project = self->project;
+    if (tt_project_names(project, project->root))
+        return;
+    tt_tree_files inside = reach_from_units(self, true);
+    reach_from_units(self, false);
+    TT_EACH (file, inside)
+        if ((*file)->visit != self->tree->visits && tt_project_owns(project, (*file)->path))
+            tt_map_add(project->arena, &project->state->named, (*file)->path);
+}
+
 static void drop_excluded(planner *self)
 {
     TT_EACH (unit, *self->units) {
@@ -296,4 +320,5 @@ void tt_plan_sources(tt_planned_units *units, tt_project *project, const tt_flag
     }
     TT_EACH (unit, *units)
         complete(&self, unit);
+    name_private_parts(&self);
 }
