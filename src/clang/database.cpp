@@ -19,13 +19,14 @@ bool tt_database_parse(tt_database_entries *entries, const char **error, tt_aren
         *error = tt_strdup(arena, message.c_str());
         return false;
     }
-    for (const CompileCommand &command : database->getAllCompileCommands()) {
-        tt_database_entry entry{};
+    const auto commands = database->getAllCompileCommands();
+    *entries = {TT_ARRAY(arena, tt_database_entry, commands.size()), 0, commands.size()};
+    for (const CompileCommand &command : commands) {
+        tt_database_entry &entry = entries->items[entries->count++];
         entry.folder = tt_strdup(arena, command.Directory.c_str());
         entry.file = tt_strdup(arena, command.Filename.c_str());
         for (const std::string &word : command.CommandLine)
             TT_PUSH(arena, entry.words, tt_strdup(arena, word.c_str()));
-        TT_PUSH(arena, *entries, entry);
     }
     return true;
 }
