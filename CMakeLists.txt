@@ -5,6 +5,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pyproject.toml)
 project(traverse-tidy VERSION ${version_number} LANGUAGES C CXX)
 
 set(TT_LLVM_VERSION 22 CACHE STRING "The LLVM major version that the command is built with: 19 to 22")
+option(TT_PLUGIN "Build a clang-tidy module for each LLVM version that is found" ON)
 option(TT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TT_FUZZ "Build test/fuzz/*.c as libFuzzer targets; needs Clang and implies TT_SANITIZE" OFF)
 option(TT_REQUIRE_NOTICES "Stop if the licence notice of a bundled library is missing" OFF)

@@ -18,6 +18,7 @@ if(TT_FUZZ)
   tt_add_test_programs(fuzz -fsanitize=fuzzer)
 endif()
 
+get_property(tidy_modules GLOBAL PROPERTY TT_TIDY_MODULES)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 find_program(TT_LIT lit HINTS ${TT_LLVM_BINDIR})
 if(NOT TT_LIT)

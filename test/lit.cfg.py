@@ -8,6 +8,10 @@ LLVM's other tools are on PATH.
 Substitutions, beside lit's own:
 
     %tt                        the command
+    %expect                    support/expect.py, which compares every host's findings with `// expect:` markers
+    %expect_calls              the same with only the rules that judge calls
+    %tidy19, %tidy22           that clang-tidy, loading its module
+    %module19, %llvm19, ...    the module, and the bin folder of its LLVM
     %python                    an interpreter with tomllib, for test scripts
     %sys_python, %sys_flags    the system's Python, and the -I flags of its headers
     %py315, %py315_flags       Python 3.15 with pybind11, nanobind and Cython, and the -I flags of all their headers
@@ -23,6 +27,7 @@ Features, for REQUIRES and UNSUPPORTED lines:
 
     py315, py314t, tools       the conda-forge environments; using the substitution implies the requirement
     nvim, pre-commit, ...      each program in PROGRAMS below
+    tidy19, tidy22             the module was built and its clang-tidy is installed; a sanitized build has none
     sarif-schema               the schema was found
     asan, fuzz                 the build has TT_SANITIZE or TT_FUZZ
 
@@ -45,6 +50,7 @@ from suite_format import SuiteFormat
 
 PROGRAMS = ["actionlint", "auditwheel", "bear", "cmake", "dot", "fish", "g++", "gcc", "git", "jsonschema", "man",
             "meson", "nvim", "pre-commit", "strace", "vim", "zsh"]  # fmt: skip
+CONTRACT = ["duringgc-misuse", "cleared-type", "missing-*", "ignored-result", "*-visit"]
 
 source, build = Path(config.source), Path(config.build)
 user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
@@ -110,7 +116,23 @@ provide("sarif-schema", schema.exists(), "the SARIF 2.1.0 schema; name its file 
 provide("asan", config.sanitize, "a build with -DTT_SANITIZE=ON")
 provide("fuzz", config.fuzz, "a build with -DTT_FUZZ=ON")
 
+modules = {}  # For each LLVM version, its clang-tidy and our module.
+for version, folder in config.tidy_modules.items():
+    if Path(folder, "clang-tidy").exists():
+        modules[version] = (Path(folder, "clang-tidy"), build / "lib" / f"traverse-tidy-{version}.so")
+for version in ("19", "22"):
+    provide(f"tidy{version}", version in modules, f"clang-tidy {version} and its module; tools/test builds it")
+    program, module = modules.get(version, (Path("clang-tidy"), Path()))
+    substitutions[f"tidy{version}"] = shlex.join([str(program), f"--load={module}"])
+    substitutions[f"llvm{version}"] = program.parent
+    substitutions[f"module{version}"] = module
+expect = [sys.executable, source / "test" / "support" / "expect.py", "--tool", build / "bin" / "traverse-tidy"]
+for program, module in modules.values():
+    expect += ["--tidy", program, module]
+
 substitutions.update(
+    expect=shlex.join(map(str, expect)),
+    expect_calls=shlex.join([*map(str, expect), "--checks=" + ",".join(f"-traverse-{rule}" for rule in CONTRACT)]),
     tt=build / "bin" / "traverse-tidy",
     python=Path(sys.executable),
     sys_python=Path(system_python),
@@ -131,6 +153,5 @@ for name, value in substitutions.items():
         (rf"%{re.escape(name)}\b", shlex.quote(str(value)) if isinstance(value, Path) else value)
     )
 
-config.test_format = SuiteFormat(
-    absent, optional={"sarif-schema", "asan", "fuzz"}, skips_fail=os.environ.get("CI") == "true"
-)
+optional = {"sarif-schema", "asan", "fuzz", *(("tidy19", "tidy22") if config.sanitize else ())}
+config.test_format = SuiteFormat(absent, optional, skips_fail=os.environ.get("CI") == "true")

@@ -50,6 +50,8 @@ class Places
     const clang::IdentifierInfo *macroName(clang::SourceLocation location);
     // Fills the unit's `files`.
     void listFiles();
+    // Makes the text that was parsed stand for each of the project's files.
+    void overlay(tt_sources *texts);
 
   private:
     struct File {

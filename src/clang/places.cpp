@@ -65,6 +65,15 @@ void Places::listFiles()
     }
 }
 
+void Places::overlay(tt_sources *texts)
+{
+    for (auto each = sources.fileinfo_begin(); each != sources.fileinfo_end(); ++each) {
+        auto text = each->second->getBufferDataIfLoaded();
+        if (text && file(each->first).origin == TT_FROM_PROJECT)
+            tt_sources_overlay(texts, file(each->first).path, text->begin(), text->size());
+    }
+}
+
 tt_span Places::token(SourceLocation location)
 {
     auto [id, offset] = sources.getDecomposedLoc(location);
