@@ -16,6 +16,7 @@ struct tt_index {
     tt_map reaches;                 /* tt_function *: tt_reaches */
     tt_map instances;               /* A function with its bindings: tt_reach */
     tt_map fixed;                   /* tt_variable *: whether a parameter keeps its value */
+    tt_map registered;              /* The registrations so far. */
     TT_VEC(const tt_body *) bodies; /* The project's. */
 };
 
@@ -29,6 +30,15 @@ const char *tt_field_name(tt_arena *arena, const tt_field *field);
 
 /* values.c: as tt_resolve, but it looks into no field of an unknown object and at no caller. */
 tt_values tt_resolve_nearby(tt_program *program, const tt_reach *reach, const tt_node *node);
+
+/* aliases.c */
+typedef struct {
+    const tt_node *store; /* The assignment, or the call that leads to it. */
+    const tt_node *value;
+} tt_write;
+typedef TT_VEC(tt_write) tt_writes;
+/* What is stored through the address or the reference that is taken of this variable or field here. */
+tt_writes tt_writes_through(tt_program *program, const tt_node *storage);
 
 /* paths.c */
 const bool *tt_live_blocks(tt_program *program, const tt_reach *reach);

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { DEEPEST_WRAPPER = 4 };
+
 static const tt_node *last_call(const tt_block *block)
 {
     const tt_node *last = block->nodes.count ? block->nodes.items[block->nodes.count - 1] : NULL;
@@ -31,6 +33,27 @@ static tt_blocks *predecessors_of(tt_arena *arena, const tt_body *body)
     return predecessors;
 }
 
+/* The call that a body with no branches ends in, or NULL. */
+static const tt_node *wrapped_call(const tt_body *body)
+{
+    enum { ENTRY_BODY_EXIT = 3 };
+    return body->blocks.count == ENTRY_BODY_EXIT ? last_call(body->blocks.items[1]) : NULL;
+}
+
+/* The body that a call runs and that never returns, past any wrappers; NULL if there is none. A complete caller has
+ * its callees lowered, so the answer does not depend on what else is. */
+static const tt_body *endless_body(const tt_node *call)
+{
+    for (int depth = 0; call && depth < DEEPEST_WRAPPER; depth++) {
+        const tt_body *body = call->function && !(call->flags & TT_NODE_VIRTUAL) ? call->function->body : NULL;
+        if (!body || !body->exit)
+            return body;
+        call = wrapped_call(body);
+        call = call && !tt_judge(call).api ? call : NULL;
+    }
+    return NULL;
+}
+
 /* NOLINTBEGIN(misc-no-recursion): one level of callees is looked into */
 
 /* A function that does not return may throw instead, which is no abort. */
@@ -43,10 +66,8 @@ static bool call_is_fatal(tt_arena *arena, const tt_node *call, bool into_callee
         return api->verdict == TT_API_FATAL || (ends_block && api->verdict != TT_API_UNSAFE);
     if (ends_block && (!callee || !(callee->flags & TT_FUNCTION_CXX) || throws_quietly(callee)))
         return true;
-    /* A complete caller has its callees lowered, so the answer does not depend on what else is. */
-    if (!into_callees || !callee || !callee->body || call->flags & TT_NODE_VIRTUAL || callee->body->exit)
-        return false;
-    return doomed_blocks(arena, callee->body, predecessors_of(arena, callee->body), false)[0];
+    const tt_body *endless = into_callees ? endless_body(call) : NULL;
+    return endless && doomed_blocks(arena, endless, predecessors_of(arena, endless), false)[0];
 }
 
 static bool block_is_fatal(tt_arena *arena, const tt_body *body, const tt_block *block, bool into_callees)
@@ -142,11 +163,25 @@ const tt_node *tt_constant_of(const tt_reach *reach, const tt_node *node)
 
 typedef enum { IS_FALSE, IS_TRUE, IS_OPEN } truth;
 
+/* Whether the node is the collector's `visit`, which is never NULL. */
+static bool is_visit(tt_program *program, const tt_reach *reach, const tt_node *node)
+{
+    if (!tt_node_is(node, TT_NODE_VARIABLE, NULL) || node->variable->function != reach->function)
+        return false;
+    int position = tt_parameter_index(node->variable);
+    const tt_values *bound = position < 0 ? NULL : &reach->bindings[position];
+    return bound && bound->count == 1 && bound->items[0].kind == TT_VALUE_VISIT &&
+           tt_parameter_is_fixed(program, node->variable);
+}
+
 /* Only what holds for any integer type: the IR has no conversions. */
-static truth compare(const tt_reach *reach, const tt_node *test)
+static truth compare(tt_program *program, const tt_reach *reach, const tt_node *test)
 {
     const tt_node *left = tt_constant_of(reach, tt_operand(test, 0));
     const tt_node *right = tt_constant_of(reach, tt_operand(test, 1));
+    const tt_node *only = left ? left : right;
+    if (only && !only->value && is_visit(program, reach, tt_operand(test, left ? 1 : 0)))
+        return tt_equal(test->text, "==") ? IS_FALSE : IS_TRUE;
     if (!left || !right || left->value < 0 || right->value < 0)
         return IS_OPEN;
     int order = (left->value > right->value) - (left->value < right->value);
@@ -166,7 +201,7 @@ static truth compare(const tt_reach *reach, const tt_node *test)
     return IS_OPEN;
 }
 
-static truth evaluate(const tt_reach *reach, const tt_node *test)
+static truth evaluate(tt_program *program, const tt_reach *reach, const tt_node *test)
 {
     bool negated = false;
     for (;; test = tt_operand(test, 0)) {
@@ -178,25 +213,38 @@ static truth evaluate(const tt_reach *reach, const tt_node *test)
             break;
     }
     const tt_node *constant = tt_constant_of(reach, test);
-    truth result = tt_node_is(test, TT_NODE_BINARY, NULL) ? compare(reach, test) : IS_OPEN;
+    truth result = tt_node_is(test, TT_NODE_BINARY, NULL) ? compare(program, reach, test) : IS_OPEN;
     if (constant)
         result = constant->value ? IS_TRUE : IS_FALSE;
+    else if (is_visit(program, reach, test))
+        result = IS_TRUE;
     if (result == IS_OPEN)
         return result;
     return (result == IS_TRUE) != negated ? IS_TRUE : IS_FALSE;
 }
 
 /* The only successor that a constant lets a block take, or -1. */
-static ptrdiff_t forced_successor(const tt_reach *reach, const tt_block *block)
+static ptrdiff_t forced_successor(tt_program *program, const tt_reach *reach, const tt_block *block)
 {
-    truth known = block->condition ? evaluate(reach, block->condition) : IS_OPEN;
+    truth known = block->condition ? evaluate(program, reach, block->condition) : IS_OPEN;
     if (known != IS_OPEN)
         return known == IS_TRUE ? 0 : 1;
     const tt_node *subject = tt_constant_of(reach, block->subject);
-    TT_EACH (next, block->successors)
-        if (subject && *next && (*next)->label && (*next)->label->value == subject->value)
+    if (!subject)
+        return -1;
+    /* A range of cases has no label either. */
+    size_t unlabelled = 0;
+    ptrdiff_t otherwise = -1;
+    TT_EACH (next, block->successors) {
+        const tt_node *label = *next ? (*next)->label : NULL;
+        if (label && label->value == subject->value)
             return next - block->successors.items;
-    return -1;
+        if (!label || !(label->flags & TT_NODE_KNOWN)) {
+            unlabelled++;
+            otherwise = next - block->successors.items;
+        }
+    }
+    return unlabelled == 1 && subject->value >= 0 ? otherwise : -1;
 }
 
 const bool *tt_live_blocks(tt_program *program, const tt_reach *reach)
@@ -212,7 +260,7 @@ const bool *tt_live_blocks(tt_program *program, const tt_reach *reach)
         TT_PUSH(program->arena, work, body->blocks.items[0]);
     while (work.count) {
         const tt_block *block = work.items[--work.count];
-        ptrdiff_t only = forced_successor(reach, block);
+        ptrdiff_t only = forced_successor(program, reach, block);
         TT_EACH (next, block->successors) {
             if (!*next || live[(*next)->index] || doomed[(*next)->index] || (*next)->flags & skipped ||
                 (only >= 0 && next != block->successors.items + only))

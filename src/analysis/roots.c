@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { DEEPEST_HELPER = 4 };
+
 /* The slot that this way of registering fills, or NULL. */
 static const char *slot_of(const char *way)
 {
@@ -24,6 +26,12 @@ static void add_root(tt_program *program, tt_registration registration)
 {
     const tt_analysis_options *options = program->index->options;
     const char *file = tt_place_span(registration.function->place).file;
+    /* A call of a helper is seen both as a pair of arguments and from inside the helper. */
+    const void *key[] = {registration.function, registration.named, registration.store};
+    void **seen = tt_map_slot(program->arena, &program->index->registered, (const void *)key, sizeof key);
+    if (*seen)
+        return;
+    *seen = program;
     if (registration.function->origin == TT_FROM_PROJECT && file &&
         !(options->excluded && options->excluded(options->context, file)))
         TT_PUSH(program->arena, program->registrations, registration);
@@ -57,18 +65,59 @@ static void scan_pairs(tt_program *program, const tt_node *node)
     }
 }
 
+/* What a call of the node's function passes for it, if it is a parameter; else the node. */
+static const tt_node *passed_for(const tt_node *node, const tt_node *call)
+{
+    int position = tt_node_is(node, TT_NODE_VARIABLE, NULL) ? tt_parameter_index(node->variable) : -1;
+    return position < 0 ? node : tt_operand(call, (size_t)position);
+}
+
+/* An id that is a helper's parameter is paired with the value call by call. */
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST_HELPER */
+static void register_slot(tt_program *program, tt_slot slot, const tt_node *store, int depth)
+{
+    if (slot.id && slot.id->flags & TT_NODE_KNOWN) {
+        register_value(program, slot_of(tt_format(program->arena, "%s=%" PRId64, slot.record, slot.id->value)), store,
+                       slot.value);
+        return;
+    }
+    if (!tt_node_is(slot.id, TT_NODE_VARIABLE, NULL) || depth == DEEPEST_HELPER)
+        return;
+    const tt_variable *id = slot.id->variable;
+    if (tt_parameter_index(id) < 0) {
+        tt_nodes stores = tt_variable_stores(program, id);
+        if (stores.count == 1)
+            register_slot(program, (tt_slot){slot.record, tt_stored_value(stores.items[0]), slot.value}, store,
+                          depth + 1);
+    } else if (id->function == slot.id->body->function) {
+        tt_nodes uses = tt_function_uses(program, id->function);
+        TT_EACH (use, uses)
+            if ((*use)->kind == TT_NODE_CALL)
+                register_slot(program, (tt_slot){slot.record, passed_for(slot.id, *use), passed_for(slot.value, *use)},
+                              *use, depth + 1);
+    }
+}
+
+static const char *slot_of_field(tt_program *program, const tt_node *node)
+{
+    const tt_field *field = node ? node->field : NULL;
+    if (!field || field->origin != TT_FROM_PYTHON || !tt_list_has("root-mentions", field->name))
+        return NULL;
+    return slot_of(tt_field_name(program->arena, field));
+}
+
 static void scan_node(tt_program *program, const tt_node *node)
 {
     tt_slot slot;
-    const tt_node *written = node->kind == TT_NODE_ASSIGN ? tt_operand(node, 0) : node;
-    if (tt_slot_at(&slot, program, node) && slot.id->flags & TT_NODE_KNOWN) {
-        register_value(program, slot_of(tt_format(program->arena, "%s=%" PRId64, slot.record, slot.id->value)), node,
-                       slot.value);
+    if (tt_slot_at(&slot, program, node)) {
+        register_slot(program, slot, node, 0);
     } else if (node->kind == TT_NODE_ASSIGN || node->kind == TT_NODE_ENTRY) {
-        if (written && written->field && written->field->origin == TT_FROM_PYTHON &&
-            tt_list_has("root-mentions", written->field->name))
-            register_value(program, slot_of(tt_field_name(program->arena, written->field)), node,
-                           tt_stored_value(node));
+        const tt_node *written = node->kind == TT_NODE_ASSIGN ? tt_operand(node, 0) : node;
+        register_value(program, slot_of_field(program, written), node, tt_stored_value(node));
+    } else if (node->kind == TT_NODE_FIELD && slot_of_field(program, node)) {
+        tt_writes writes = tt_writes_through(program, node);
+        TT_EACH (write, writes)
+            register_value(program, slot_of_field(program, node), write->store, write->value);
     } else if (node->kind == TT_NODE_AGGREGATE || node->kind == TT_NODE_CALL) {
         scan_pairs(program, node);
         register_value(program, node->function ? slot_of(node->function->name) : NULL, node, tt_operand(node, 1));

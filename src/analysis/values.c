@@ -69,6 +69,21 @@ static bool follow_argument(search *state, item at, int position)
     return bound->count > 0;
 }
 
+/* True when there are any. */
+static bool follow_aliases(search *state, item at)
+{
+    bool any = false;
+    tt_nodes uses =
+        at.node->flags & TT_NODE_CALLABLE ? tt_variable_uses(state->program, at.node->variable) : (tt_nodes){0};
+    TT_EACH (use, uses) {
+        tt_writes writes = tt_writes_through(state->program, *use);
+        TT_EACH (write, writes)
+            visit(state, write->value, at.frame, at.element);
+        any |= writes.count > 0;
+    }
+    return any;
+}
+
 static void follow_variable(search *state, item at)
 {
     const tt_variable *variable = at.node->variable;
@@ -83,7 +98,7 @@ static void follow_variable(search *state, item at)
     if (position >= 0 && follow_argument(state, at, position))
         return;
     if (!(variable->flags & TT_VARIABLE_PARAMETER)) {
-        if (!stores.count)
+        if (!follow_aliases(state, at) && !stores.count)
             yield(state, TT_VALUE_UNKNOWN, NULL);
         return;
     }

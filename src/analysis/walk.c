@@ -146,10 +146,27 @@ static bool add_targets(tt_program *program, tt_site site, const tt_node *pointe
         const tt_api *api = is_vouched_for(program, callee->name) ? &harmless : tt_function_api(callee);
         if (api)
             add_verdict(program, one, api);
-        else
-            add_bodies(program, one, callee, tt_definitions(program, callee), first);
+        else /* A wrapper stands for the object of the call operator that it holds. */
+            add_bodies(program, one, callee, tt_callees(program, value->node),
+                       first == 1 && callee->flags & TT_FUNCTION_METHOD && tt_ends_with(callee->name, "()") ? 0
+                                                                                                            : first);
     }
     return known;
+}
+
+/* Code that cannot be read is taken to call the functions that it is given. */
+static void add_callbacks(tt_program *program, tt_site site)
+{
+    TT_EACH (argument, site.node->operands)
+        if (*argument && (*argument)->flags & TT_NODE_CALLABLE)
+            add_targets(program, site, *argument, site.node->operands.count);
+}
+
+static bool was_walked(const tt_site *site)
+{
+    const tt_sites *sites = &site->caller->sites;
+    const tt_site *last = sites->count ? sites->items[sites->count - 1] : NULL;
+    return last && last->node == site->node && (last->target || last->judged.api == &harmless);
 }
 
 static void add_indirect(tt_program *program, tt_site site, const tt_node *pointer, size_t first)
@@ -162,6 +179,8 @@ static void add_indirect(tt_program *program, tt_site site, const tt_node *point
         add_verdict(program, site, &harmless);
     else if (!add_targets(program, site, pointer, first) && !(site.node->flags & (TT_NODE_VISITOR | TT_NODE_TRAVERSER)))
         add_verdict(program, site, &untraced);
+    if (site.node->flags & TT_NODE_TRAVERSER && !was_walked(&site))
+        add_callbacks(program, site);
 }
 
 /* A call or macro that the tables decide. */
@@ -170,6 +189,8 @@ static void add_known(tt_program *program, tt_site site)
     const tt_node *wait = tt_constant_of(site.caller, tt_operand(site.node, 1));
     bool tries = wait && !wait->value && tt_list_has("waits-unless-zero", site.judged.name);
     add_verdict(program, site, tries ? &harmless : site.judged.api);
+    if (site.judged.api->verdict == TT_API_ALLOWED && !site.judged.macro)
+        add_callbacks(program, site);
     if (site.judged.api->traits & TT_TRAIT_CALLS_BACK)
         TT_EACH (argument, site.node->operands)
             if (*argument && (*argument)->flags & TT_NODE_CALLABLE)
@@ -210,6 +231,8 @@ static void walk_node(tt_program *program, tt_reach *reach, const tt_node *node,
         add_known(program, site);
     } else {
         add_bodies(program, site, node->function, tt_callees(program, node), 0);
+        if (!was_walked(&site))
+            add_callbacks(program, site);
     }
 }
 

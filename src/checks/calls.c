@@ -11,8 +11,6 @@ static const tt_rule_id gravest_first[] = {
     TT_RULE_UNLISTED_API, TT_RULE_UNRESOLVED_CALL,
 };
 
-enum { DEEPEST_CONVERSION = 3 };
-
 typedef struct {
     tt_site *site;
     const tt_site *cause; /* The site itself, or one in the hidden code behind it. */
@@ -94,6 +92,24 @@ static bool is_passing(const survey *state, const offence *found)
     return true;
 }
 
+/* Whether the making of an object, or of a part of it or of what it is moved from, has a finding at least as grave. */
+static bool was_reported(const survey *state, const tt_node *made, tt_severity severity)
+{
+    TT_VEC(const tt_node *) work = {0};
+    TT_PUSH(state->scratch, work, made);
+    while (work.count) {
+        const tt_node *node = work.items[--work.count];
+        const offence *creation = state->of_node[node->index];
+        if (creation && tt_rules[creation->rule].severity >= severity)
+            return true;
+        bool has_parts = node->kind == TT_NODE_CALL ? takes_over(node) : node->kind != TT_NODE_FIELD;
+        for (size_t i = node->kind == TT_NODE_CHOICE; has_parts && i < node->operands.count; i++)
+            if (tt_operand(node, i))
+                TT_PUSH(state->scratch, work, tt_operand(node, i));
+    }
+    return false;
+}
+
 /* A destructor undoes its object's creation, so it is not reported when that is, at least as gravely. */
 static bool repeats_creation(const survey *state, const offence *found)
 {
@@ -105,13 +121,7 @@ static bool repeats_creation(const survey *state, const offence *found)
         tt_nodes stores = tt_variable_stores(state->check->program, made->variable);
         made = stores.count && stores.items[0]->kind == TT_NODE_DECLARE ? tt_stored_value(stores.items[0]) : NULL;
     }
-    for (int depth = 0; made && made->body == state->body && depth < DEEPEST_CONVERSION; depth++) {
-        const offence *creation = state->of_node[made->index];
-        if (creation && tt_rules[creation->rule].severity >= tt_rules[found->rule].severity)
-            return true;
-        made = made->kind == TT_NODE_CHOICE || takes_over(made) ? tt_operand(made, 1) : NULL;
-    }
-    return false;
+    return made && made->body == state->body && was_reported(state, made, tt_rules[found->rule].severity);
 }
 
 /* Calls that the compiler derives from one token, and a macro's argument that is evaluated twice, are one finding.

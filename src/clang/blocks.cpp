@@ -24,7 +24,7 @@ std::vector<const CFGBlock *> liveBlocks(const CFG &graph)
         const auto visit = [&](const CFGBlock *block) {
             if (block && !seen[block->getBlockID()]) {
                 seen[block->getBlockID()] = true;
-                stack.emplace_back(block, block->succ_size());
+                stack.emplace_back(block, block->hasNoReturnElement() ? 0 : block->succ_size());
             }
         };
         for (visit(start); !stack.empty();) {
@@ -84,7 +84,9 @@ void Body::addDestructor(const CFGImplicitDtor &element)
     tt_node *object = nullptr;
     unsigned flags = TT_NODE_CLEANUP;
     if (auto automatic = element.getAs<CFGAutomaticObjDtor>()) {
-        addCleanup(element.getDestructorDecl(front.context), automatic->getVarDecl());
+        // The caller destroys a parameter, though some versions of Clang list it here too.
+        if (!isa<ParmVarDecl>(automatic->getVarDecl()))
+            addCleanup(element.getDestructorDecl(front.context), automatic->getVarDecl());
     } else if (auto temporary = element.getAs<CFGTemporaryDtor>()) {
         object = of(temporary->getBindTemporaryExpr());
         callee = object ? temporary->getBindTemporaryExpr()->getTemporary()->getDestructor() : nullptr;

@@ -57,6 +57,7 @@ class Body
                        const clang::FieldDecl *unionField);
     tt_node *offset(const clang::OffsetOfExpr *source);
     tt_node *leaf(const clang::Expr *source);
+    tt_node *passed(const clang::FunctionDecl *callee, const clang::Stmt *source);
     tt_node *call(const clang::CallExpr *source);
     tt_node *indirectCall(const clang::CallExpr *source);
     tt_node *callOf(const clang::FunctionDecl *callee, clang::SourceLocation location, const clang::Stmt *source);

@@ -21,6 +21,19 @@ const FunctionDecl *convertedLambda(const FunctionDecl *callee)
     return generic && arguments ? generic->findSpecialization(arguments->asArray(), unused) : call;
 }
 
+// The call operators of a class that calls can run: of a template, its instances.
+SmallVector<const FunctionDecl *, 2> callOperators(const CXXRecordDecl *record, ASTContext &context)
+{
+    SmallVector<const FunctionDecl *, 2> found;
+    for (const NamedDecl *member : record->lookup(context.DeclarationNames.getCXXOperatorName(OO_Call))) {
+        if (const auto *generic = dyn_cast<FunctionTemplateDecl>(member->getUnderlyingDecl()))
+            llvm::append_range(found, generic->specializations());
+        else if (const auto *plain = dyn_cast<FunctionDecl>(member->getUnderlyingDecl()))
+            found.push_back(plain);
+    }
+    return found;
+}
+
 SourceLocation nameOf(const CallExpr *call)
 {
     const Expr *callee = call->getCallee()->IgnoreParenImpCasts();
@@ -56,6 +69,31 @@ void Body::dispatch(tt_node *node, const CXXMethodDecl *method, const Expr *obje
     node->text = front.symbols.name(record);
 }
 
+// A wrapper such as std::function hides the type of the object that it is given, and so which function that is.
+tt_node *Body::passed(const FunctionDecl *callee, const Stmt *source)
+{
+    tt_node *value = of(source);
+    const CXXRecordDecl *record = value ? cast<Expr>(source)->getType()->getAsCXXRecordDecl() : nullptr;
+    if (!record || !(value->flags & TT_NODE_CALLABLE) || value->kind == TT_NODE_FUNCTION ||
+        !isa<CXXMethodDecl>(callee) || declaresSameEntity(record, cast<CXXMethodDecl>(callee)->getParent()))
+        return value;
+    const char *receiver = front.symbols.function(callee)->name;
+    if (!tt_list_has("wrapper-constructors", receiver) && !tt_list_has("wrapper-assignments", receiver))
+        return value;
+    tt_node *choice = nullptr;
+    for (const FunctionDecl *function : callOperators(record, front.context)) {
+        tt_node *next = name(function, source->getBeginLoc(), nullptr);
+        if (choice) {
+            tt_node *either = add(TT_NODE_CHOICE, source->getBeginLoc());
+            for (tt_node *operand : {value, choice, next})
+                push(either, operand);
+            next = either;
+        }
+        choice = next;
+    }
+    return choice ? choice : value;
+}
+
 tt_node *Body::call(const CallExpr *source)
 {
     const FunctionDecl *callee = source->getDirectCallee();
@@ -65,11 +103,14 @@ tt_node *Body::call(const CallExpr *source)
         return name(lambda, source->getBeginLoc(), source);
     if (method && method->isTrivial() && method->getOverloadedOperator() == OO_Equal)
         return addWithParts(TT_NODE_ASSIGN, source, "=");
+    SmallVector<tt_node *> operands;
+    for (const Stmt *part : parts)
+        operands.push_back(passed(callee, part));
     tt_node *node = callOf(callee, nameOf(source), source);
     const bool throughObject = method && isa<CXXOperatorCallExpr, CXXMemberCallExpr>(source);
     const bool dropsObject = throughObject && (method->isStatic() || node->function->flags & TT_FUNCTION_LAMBDA);
-    for (const Stmt *part : llvm::drop_begin(parts, dropsObject ? 1 : 0))
-        push(node, of(part));
+    for (tt_node *operand : llvm::drop_begin(operands, dropsObject ? 1 : 0))
+        push(node, operand);
     const auto *access = dyn_cast<MemberExpr>(source->getCallee()->IgnoreParens());
     if (throughObject && (!access || !access->hasQualifier()))
         dispatch(node, method, cast_or_null<Expr>(parts.front()));
@@ -109,11 +150,13 @@ tt_node *Body::construction(const CXXConstructExpr *source)
             return copied;
     if (constructor->isTrivial())
         return addWithParts(TT_NODE_OTHER, source);
+    SmallVector<tt_node *> operands = {nullptr};
+    for (const Expr *each : source->arguments())
+        operands.push_back(passed(constructor, each));
     const VarDecl *variable = initialized.lookup(source);
     tt_node *node = callOf(constructor, variable ? variable->getLocation() : source->getLocation(), source);
-    push(node, nullptr);
-    for (const Expr *argument : source->arguments())
-        push(node, of(argument));
+    for (tt_node *operand : operands)
+        push(node, operand);
     return node;
 }
 

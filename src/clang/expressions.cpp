@@ -202,6 +202,10 @@ tt_node *Body::name(const ValueDecl *declaration, SourceLocation location, const
         tt_node *node = add(TT_NODE_FUNCTION, location, source);
         node->function = front.symbols.function(function);
         node->flags |= TT_NODE_CALLABLE;
+        if (const auto *method = dyn_cast<CXXMethodDecl>(function); method && method->isVirtual()) {
+            node->flags |= TT_NODE_VIRTUAL;
+            node->text = front.symbols.name(method->getParent());
+        }
         return node;
     }
     const bool stored = isa<VarDecl, BindingDecl>(declaration);

@@ -66,6 +66,18 @@ bool hasUnevaluatedOperands(const Stmt *source, const ASTContext &context)
     return isa<CXXNoexceptExpr>(source);
 }
 
+// What the compiler evaluates in place of the program: the condition of `if constexpr`, and a constant's value.
+bool isCompileTime(const Stmt *parent, const Stmt *child)
+{
+    if (const auto *choice = dyn_cast<IfStmt>(parent))
+        return choice->isConstexpr() && child == choice->getCond();
+    const auto *declarations = dyn_cast<DeclStmt>(parent);
+    return declarations && llvm::all_of(declarations->decls(), [](const Decl *declaration) {
+               const auto *variable = dyn_cast<VarDecl>(declaration);
+               return variable && variable->isConstexpr() && variable->getType()->isArithmeticType();
+           });
+}
+
 } // namespace
 
 namespace tt
@@ -131,9 +143,14 @@ void Body::outline(const Stmt *root)
         }
         const auto *lambda = dyn_cast<LambdaExpr>(source);
         const size_t first = stack.size();
-        for (const Stmt *child : source->children())
-            if (child && (!lambda || child != lambda->getBody()))
+        for (const Stmt *child : source->children()) {
+            if (child && isCompileTime(source, child)) {
+                nodes[child] = nullptr;
+                exclude(child);
+            } else if (child && (!lambda || child != lambda->getBody())) {
                 stack.push_back({child, holder, roleOf(source, child)});
+            }
+        }
         std::reverse(stack.begin() + first, stack.end());
     }
 }

@@ -29,15 +29,22 @@ const FunctionDecl *textOf(const FunctionDecl *function)
     return elsewhere && !definition->isInlined() ? nullptr : definition;
 }
 
+std::string tagName(const TagDecl *tag)
+{
+    if (tag->getIdentifier())
+        return tag->getNameAsString();
+    if (const TypedefNameDecl *alias = tag->getTypedefNameForAnonDecl())
+        return alias->getNameAsString();
+    return isa<CXXRecordDecl>(tag) && cast<CXXRecordDecl>(tag)->isLambda() ? "(lambda)" : "(unnamed)";
+}
+
 std::string plainName(const NamedDecl *declaration)
 {
     if (const auto *constructor = dyn_cast<CXXConstructorDecl>(declaration))
-        return constructor->getParent()->getNameAsString();
+        return tagName(constructor->getParent());
     if (const auto *destructor = dyn_cast<CXXDestructorDecl>(declaration))
-        return "~" + destructor->getParent()->getNameAsString();
-    if (const auto *tag = dyn_cast<TagDecl>(declaration); tag && !tag->getIdentifier())
-        return tag->getTypedefNameForAnonDecl() ? tag->getTypedefNameForAnonDecl()->getNameAsString() : "(unnamed)";
-    return declaration->getNameAsString();
+        return "~" + tagName(destructor->getParent());
+    return isa<TagDecl>(declaration) ? tagName(cast<TagDecl>(declaration)) : declaration->getNameAsString();
 }
 
 const FunctionDecl *enclosingFunction(const Decl *declaration)

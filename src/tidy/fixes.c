@@ -1,6 +1,7 @@
 /* Fits fixes to clang-tidy, which drops two fixes that replace the same bytes and makes a shared insertion twice.
  * Fixes that share or touch an edit become one, on the first of their findings, so each is still right alone. */
 #include "tidy.h"
+#include "traverse_tidy/fix.h"
 #include "traverse_tidy/os.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     tt_arena *arena;
     tt_tidy_ledger *ledger;
     tt_findings *findings;
+    tt_edits accepted; /* Of this unit and the earlier ones. */
     TT_VEC(claim) claims;
     tt_finding **owners; /* For each finding, the one that carries its edits, or NULL. */
 } arrangement;
@@ -22,29 +24,10 @@ static bool same(const tt_edit *left, const tt_edit *right)
            tt_equal(left->text, right->text);
 }
 
-static bool clash(const tt_edit *left, const tt_edit *right)
-{
-    return tt_equal(left->span.file, right->span.file) && left->span.begin < right->span.end &&
-           right->span.begin < left->span.end && !same(left, right);
-}
-
 /* A byte apart is near enough, since a removal takes in a neighbouring byte. */
 static bool touch(tt_span left, tt_span right)
 {
     return tt_equal(left.file, right.file) && left.begin <= right.end + 1 && right.begin <= left.end + 1;
-}
-
-static bool clashes_with_earlier(const arrangement *state, const tt_fix *fix)
-{
-    TT_EACH (edit, fix->edits) {
-        TT_EACH (earlier, state->ledger->edits)
-            if (clash(edit, earlier))
-                return true;
-        TT_EACH (earlier, state->claims)
-            if (clash(edit, &earlier->edit))
-                return true;
-    }
-    return false;
 }
 
 static void unite(arrangement *state, tt_finding *left, tt_finding *right)
@@ -86,21 +69,13 @@ static void claim_fix(arrangement *state, size_t index, bool unsafe_fixes)
     if (!fix->safe && !unsafe_fixes) {
         add_note(state->arena, finding, finding->span,
                  tt_format(state->arena, "the option " TT_TIDY_SECTION ".UnsafeFixes enables a fix: %s", fix->title));
-    } else if (clashes_with_earlier(state, fix)) {
+    } else if (!tt_fix_merge(&state->accepted, state->arena, fix)) {
         add_note(state->arena, finding, finding->span, "its fix overlaps another; apply that one and run again");
     } else {
         state->owners[index] = finding;
         TT_EACH (edit, fix->edits)
             claim_edit(state, index, edit);
     }
-}
-
-static int compare_edits(const void *left_pointer, const void *right_pointer)
-{
-    const tt_edit *left = left_pointer;
-    const tt_edit *right = right_pointer;
-    int order = tt_span_compare(left->span, right->span);
-    return order ? order : (left->span.end > right->span.end) - (left->span.end < right->span.end);
 }
 
 /* Clang takes a space along with a bare removal, which would spoil the next line's indentation. */
@@ -117,7 +92,6 @@ static tt_edits joined(tt_edits edits, tt_sources *sources)
 {
     tt_arena *arena = sources->arena;
     tt_edits result = {0};
-    TT_SORT(edits, compare_edits);
     TT_EACH (edit, edits) {
         tt_edit *last = result.count ? &result.items[result.count - 1] : NULL;
         if (!last || !touch(last->span, edit->span)) {
@@ -144,10 +118,11 @@ static tt_fix *hand_over(arrangement *state, const tt_finding *owner, tt_sources
         if (each->owner != owner)
             continue;
         tt_edit edit = each->edit;
-        TT_PUSH(state->arena, edits, edit);
         edit.span.file = tt_strdup(ledger->arena, edit.span.file);
         edit.text = tt_strdup(ledger->arena, edit.text);
-        TT_PUSH(ledger->arena, ledger->edits, edit);
+        const tt_fix alone = {.edits = {&edit, 1}};
+        tt_fix_merge(&edits, state->arena, &alone);
+        tt_fix_merge(&ledger->edits, ledger->arena, &alone);
     }
     if (!edits.count)
         return NULL;
@@ -160,6 +135,8 @@ void tt_tidy_arrange_fixes(tt_findings *findings, tt_tidy_ledger *ledger, const 
 {
     tt_arena *arena = setup->project->arena;
     arrangement state = {arena, ledger, findings, .owners = TT_ARRAY(arena, tt_finding *, findings->count)};
+    TT_EACH (edit, ledger->edits)
+        TT_PUSH(arena, state.accepted, *edit);
     for (size_t i = 0; i < findings->count; i++)
         if (findings->items[i].fix)
             claim_fix(&state, i, setup->unsafe_fixes);
