@@ -200,7 +200,8 @@ void listDependencies(tt_parse_outcome &outcome, tt_arena *arena, const tt_parse
                       const WatchedFiles &files)
 {
     const SourceManager &sources = compiler.getSourceManager();
-    for (const auto &probe : files.found) {
+    // A copy, because asking for a file below can add to the map.
+    for (const auto &probe : llvm::StringMap<bool>(files.found)) {
         tt_dependency dependency = {
             tt_path_join(arena, parse.folder, tt_strndup(arena, probe.getKeyData(), probe.getKeyLength())),
             probe.second ? TT_DEPENDS_ON_PRESENCE : TT_DEPENDS_ON_ABSENCE, 0};
