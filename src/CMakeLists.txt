@@ -12,6 +12,14 @@ add_library(tt_core STATIC ${core_sources})
 target_link_libraries(tt_core PUBLIC tt_rules)
 target_compile_definitions(tt_core PRIVATE TT_LLVM_VERSION=${TT_LLVM_VERSION})
 
+# Nearly all the time of a C++ file goes into Clang's headers. Only the everyday build keeps the files apart, so that
+# a change recompiles little.
+function(tt_compile_as_one target version)
+  if(SKBUILD OR TT_SANITIZE OR NOT version EQUAL TT_LLVM_VERSION)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
+endfunction()
+
 # The part of the front end that lowers an AST. The clang-tidy modules need it too, each for its own LLVM.
 set(lowering_sources blocks calls catalog expressions front places statements symbols types)
 list(TRANSFORM lowering_sources REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/clang/\\0.cpp")
@@ -19,6 +27,7 @@ function(tt_add_lowering version)
   if(NOT TARGET tt_lowering_${version})
     add_library(tt_lowering_${version} OBJECT ${lowering_sources})
     target_link_libraries(tt_lowering_${version} PRIVATE tt_llvm_${version} tt_rules)
+    tt_compile_as_one(tt_lowering_${version} ${version})
   endif()
 endfunction()
 
@@ -28,10 +37,7 @@ list(REMOVE_ITEM clang_sources ${lowering_sources})
 add_library(tt_clang STATIC ${clang_sources} $<TARGET_OBJECTS:tt_lowering_${TT_LLVM_VERSION}>)
 target_link_libraries(tt_clang PRIVATE tt_llvm_${TT_LLVM_VERSION})
 target_link_libraries(tt_clang PUBLIC tt_rules)
-if(SKBUILD OR TT_SANITIZE)
-  # These builds are seldom incremental, and as one unit Clang's headers are compiled once.
-  set_target_properties(tt_clang PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-endif()
+tt_compile_as_one(tt_clang ${TT_LLVM_VERSION})
 
 # An uninstrumented clang-tidy cannot load a sanitized module.
 if(TT_PLUGIN AND NOT TT_SANITIZE)

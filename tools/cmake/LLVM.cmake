@@ -51,7 +51,7 @@ function(tt_find_llvm version)
   endif()
   if(TT_SANITIZE)
     # LLVM's allocators poison memory in inline code, and its uninstrumented libraries never undo that.
-    list(APPEND flags -D__asan_poison_memory_region=__asan_unpoison_memory_region)
+    list(APPEND flags -g1 -D__asan_poison_memory_region=__asan_unpoison_memory_region)
   endif()
   add_library(tt_llvm_${version} INTERFACE)
   target_include_directories(tt_llvm_${version} SYSTEM INTERFACE ${INCLUDEDIR})
