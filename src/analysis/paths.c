@@ -174,27 +174,31 @@ static bool is_visit(tt_program *program, const tt_reach *reach, const tt_node *
            tt_parameter_is_fixed(program, node->variable);
 }
 
+/* The value of a constant, or of one masked with another. Negative when it is, or is unknown. */
+static int64_t natural_of(const tt_reach *reach, const tt_node *node)
+{
+    bool masked = tt_node_is(node, TT_NODE_BINARY, "&");
+    const tt_node *left = tt_constant_of(reach, masked ? tt_operand(node, 0) : node);
+    const tt_node *right = masked ? tt_constant_of(reach, tt_operand(node, 1)) : left;
+    return left && right ? left->value & right->value : -1;
+}
+
 /* Only what holds for any integer type: the IR has no conversions. */
 static truth compare(tt_program *program, const tt_reach *reach, const tt_node *test)
 {
-    const tt_node *left = tt_constant_of(reach, tt_operand(test, 0));
-    const tt_node *right = tt_constant_of(reach, tt_operand(test, 1));
-    const tt_node *only = left ? left : right;
-    if (only && !only->value && is_visit(program, reach, tt_operand(test, left ? 1 : 0)))
+    int64_t left = natural_of(reach, tt_operand(test, 0));
+    int64_t right = natural_of(reach, tt_operand(test, 1));
+    bool equality = tt_equal(test->text, "==") || tt_equal(test->text, "!=");
+    if (equality && (!left || !right) && is_visit(program, reach, tt_operand(test, left ? 0 : 1)))
         return tt_equal(test->text, "==") ? IS_FALSE : IS_TRUE;
-    if (!left || !right || left->value < 0 || right->value < 0)
+    if (left < 0 || right < 0)
         return IS_OPEN;
-    int order = (left->value > right->value) - (left->value < right->value);
+    int order = (left > right) - (left < right);
     const struct {
         const char *text;
         bool holds;
-    } results[] = {{"==", order == 0},
-                   {"!=", order != 0},
-                   {"<", order < 0},
-                   {"<=", order <= 0},
-                   {">", order > 0},
-                   {">=", order >= 0},
-                   {"&", (left->value & right->value) != 0}};
+    } results[] = {{"==", order == 0}, {"!=", order != 0}, {"<", order < 0},          {"<=", order <= 0},
+                   {">", order > 0},   {">=", order >= 0}, {"&", (left & right) != 0}};
     for (size_t i = 0; i < TT_COUNT(results); i++)
         if (tt_equal(results[i].text, test->text))
             return results[i].holds ? IS_TRUE : IS_FALSE;

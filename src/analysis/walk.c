@@ -12,6 +12,7 @@ static const tt_api untraced = {TT_API_UNSAFE, TT_RULE_UNRESOLVED_CALL, 0,
 static const tt_api thrown = {TT_API_UNSAFE, TT_RULE_EXCEPTION, 0, "raises a C++ exception"};
 static const tt_api other_slot = {TT_API_UNSAFE, TT_RULE_PYTHON_CALL, 0,
                                   "calls a type slot, which may run Python code,"};
+static const tt_api recounted = {TT_API_UNSAFE, TT_RULE_REFCOUNT, 0, "is written to"};
 static const tt_api harmless = {TT_API_QUIET, TT_RULE_COUNT};
 
 static tt_reach *reach_of(tt_program *program, const tt_function *function, tt_values *bindings)
@@ -206,6 +207,14 @@ static void apply_allow_setting(const tt_program *program, tt_judgement *judged)
             *judged = (tt_judgement){&harmless, macro->name, macro, macro->place};
 }
 
+static bool writes_count(tt_arena *arena, const tt_node *node)
+{
+    bool writes =
+        node->kind == TT_NODE_ASSIGN || tt_node_is(node, TT_NODE_UNARY, "++") || tt_node_is(node, TT_NODE_UNARY, "--");
+    const tt_field *field = writes && tt_operand(node, 0) ? tt_operand(node, 0)->field : NULL;
+    return field && field->origin == TT_FROM_PYTHON && tt_list_has("count-fields", tt_field_name(arena, field));
+}
+
 static void walk_node(tt_program *program, tt_reach *reach, const tt_node *node, tt_map *macros)
 {
     tt_site site = {reach, node, tt_judge(node)};
@@ -221,6 +230,9 @@ static void walk_node(tt_program *program, tt_reach *reach, const tt_node *node,
     } else if (node->kind == TT_NODE_THROW) {
         site.judged.name = "throw";
         add_verdict(program, site, &thrown);
+    } else if (writes_count(program->arena, node)) {
+        site.judged = (tt_judgement){.name = tt_operand(node, 0)->field->name, .place = tt_operand(node, 0)->place};
+        add_verdict(program, site, &recounted);
     } else if (node->kind != TT_NODE_CALL) {
         return;
     } else if (!node->function) {

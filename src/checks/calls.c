@@ -138,6 +138,14 @@ static tt_rule_id *gravest_at(survey *state, offence *found)
     return *gravest;
 }
 
+/* A name that is reserved to the standard library tells its user nothing. */
+static bool is_internal(const tt_site *cause)
+{
+    const char *name = cause->judged.name;
+    return cause->caller->function->origin == TT_FROM_LIBRARY && cause->judged.api->rule != TT_RULE_UNRESOLVED_CALL &&
+           (tt_starts_with(name, "__") || strstr(name, "::_"));
+}
+
 static void report(tt_check *check, const offence *found)
 {
     const tt_site *site = found->site;
@@ -145,7 +153,7 @@ static void report(tt_check *check, const offence *found)
     const char *harm = found->rule == TT_RULE_TEMPORARY_REFERENCE ? "takes and drops a reference" : cause->api->harm;
     const char *subject = tt_format(check->arena, "'%s'", site->judged.name);
     tt_steps notes = {0};
-    if (found->cause != site) {
+    if (found->cause != site && !is_internal(found->cause)) {
         const tt_function *holder = found->cause->caller->function;
         subject = tt_format(check->arena, "%s reaches '%s', which", subject, cause->name);
         if (holder->origin == TT_FROM_PROJECT && tt_place_span(cause->place).file)

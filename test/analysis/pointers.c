@@ -65,6 +65,12 @@ static int visitor_for_dict(PyObject *op, void *arg) { Py_INCREF(op); return 0; 
 UNSAFE(given_away) // expect: refcount
 void library_for_each(action);
 
+UNSAFE(in_grid) // expect: refcount
+UNSAFE(in_copy) // expect: refcount
+UNSAFE(in_list) // expect: refcount
+static action grid[2][2] = {{NULL, in_grid}};
+static struct link { struct link *next; action act; } last = {NULL, in_list}, first = {&last, safe};
+
 extern action unknown;
 action lookup(void);
 
@@ -103,6 +109,12 @@ static int walk(PyObject *op, visitproc visit, void *arg)
     pick(box->number)(op);
     identity(through_identity)(op);
     call_untyped(through_void, op);
+    grid[box->number][1](op);
+    struct ops original = {in_copy}, copy;
+    copy = original;
+    copy.read(op);
+    for (struct link *link = &first; link; link = link->next)
+        link->act(op);
     fetch(&out);
     out(op);
     with_context(&(struct context){in_context}, op);

@@ -20,6 +20,13 @@ static void must_own(PyObject *op, int own) { if (own) Py_INCREF(op); } // expec
 static void changes_mind(PyObject *op, int own) { own = flag; if (own) Py_INCREF(op); } // expect: refcount
 static PyObject *get(PyObject *op, int own) { return own ? Py_NewRef(op) : op; }
 static void fill(PyObject *op, PyObject **out) { if (out != NULL) *out = Py_NewRef(op); }
+static void by_flags(PyObject *op, unsigned flags)
+{
+    if (flags & 2 || (flags & 4) != 0 || __builtin_expect(!(flags & 1), 0))
+        Py_INCREF(op);
+    if ((flags & 1) == 1)
+        PyErr_Clear(); // expect: exception
+}
 static void by_mode(PyObject *op, int mode)
 {
     switch (mode) {
@@ -84,6 +91,7 @@ static int walk(PyObject *op, visitproc visit, void *arg)
     changes_mind(op, 0);
     get(op, 0);
     fill(op, NULL);
+    by_flags(op, 1);
     by_mode(op, 2);
     by_default(op, 3);
     visit_or_clear(&typed, visit, arg);

@@ -1,4 +1,4 @@
-// Roots that are registered while the program runs. // roots: 23
+// Roots that are registered while the program runs. // roots: 27
 // RUN: cp %s . && %expect_calls -- %py315_flags
 #include <Python.h>
 
@@ -123,6 +123,25 @@ void set_up(PyTypeObject *types, PyModuleDef *def, int flag)
     if (types[9].tp_traverse == only_compared)
         types[9].tp_traverse = PyList_Type.tp_traverse;
     def->m_traverse = of_module;
+}
+
+UNSAFE(optional) // expect: refcount
+UNSAFE(in_its_place)
+UNSAFE(by_macro) // expect: refcount
+UNSAFE(by_options) // expect: refcount
+UNSAFE(by_varargs) // expect: refcount
+#define SET(type, slot, value) ((type)->tp_##slot = (value))
+struct options { traverseproc walk; };
+static void configure(PyTypeObject *type, const struct options *options) { type->tp_traverse = options->walk; }
+void build(PyTypeObject *, ...);
+void set_up_more(PyTypeObject *type, PyType_Slot *slot, int gc)
+{
+    *slot = (PyType_Slot){gc ? Py_tp_traverse : Py_tp_clear, gc ? optional : in_its_place};
+    SET(type, traverse, by_macro);
+    struct options options = {0};
+    options.walk = by_options;
+    configure(type, &options);
+    build(type, Py_tp_traverse, by_varargs, 0);
 }
 
 UNSAFE(of_capsule) // expect: refcount
