@@ -84,6 +84,8 @@ typedef struct {
 void *tt_map_find(const tt_map *map, const void *key, size_t size);
 /* The place of the key's value, which is NULL in a new entry. It stays valid for the life of the arena. */
 void **tt_map_slot(tt_arena *arena, tt_map *map, const void *key, size_t size);
+/* The object that is the key's value, made of `object_size` zeroes on first use. */
+void *tt_map_object(tt_arena *arena, tt_map *map, const void *key, size_t size, size_t object_size);
 void *tt_map_get(const tt_map *map, const char *key);
 void tt_map_set(tt_arena *arena, tt_map *map, const char *key, const void *value);
 /* Uses the map as a set. True when the key was not in it. */

@@ -38,6 +38,10 @@ typedef struct {
     /* Bodies in C are parsed and templates are instantiated only when they are lowered. */
     bool lazy;
     bool whole_main_file; /* The main file's bodies are parsed even so. */
+    /* A precompiled header to start from, which is not validated; or with `makes_preamble`, where to write one. That
+     * fails if it would hold declarations of the project's. */
+    const char *preamble;
+    bool makes_preamble;
     /* Called once, unless the parse fails. `front` lives until it returns; the unit lives in the arena. */
     void (*parsed)(void *context, tt_front *front);
     void *context;

@@ -266,12 +266,14 @@ tt_span tt_place_span(tt_place place);
 int tt_parameter_index(const tt_variable *variable);
 
 uint32_t tt_name_hash(const char *name);
+uint32_t tt_name_hash_of(const char *name, size_t length);
 /* Sorts and drops repeats. */
 void tt_hashes_sort(tt_hashes *hashes);
 bool tt_hashes_have(const tt_hashes *hashes, uint32_t hash);
-bool tt_need_equal(const tt_need *left, const tt_need *right);
-/* Whether lowering more of the unit could meet the need. */
-bool tt_unit_could_answer(const tt_unit *unit, const tt_need *need);
+/* Equal for needs that ask the same, of whichever unit. */
+const char *tt_need_text(tt_arena *arena, const tt_need *need);
+/* The copy concerns any unit. */
+tt_need tt_need_copy(tt_arena *arena, const tt_need *need);
 
 /* The stored form, for pipes and the cache. */
 void tt_unit_write(tt_buffer *out, tt_unit *unit);

@@ -83,6 +83,8 @@ bool tt_project_try_other_standard(tt_job *job);
 /* Adds the real paths of the job's file and of every file of the project that it may include, under any macros.
  * False when there may be more, because a macro names an included file. */
 bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *job);
+/* Adds the real paths of a header and of those beside it that it includes under any macros, at any depth. */
+void tt_project_sure_includes(tt_strings *files, tt_arena *arena, tt_project *project, const char *header);
 
 /* Each takes a real path. */
 /* The project's own code, as opposed to a library's or a virtual environment's. */

@@ -5,18 +5,12 @@
 
 void *tt_attached(tt_program *program, tt_map *map, const void *pointer, size_t size)
 {
-    void **slot = tt_map_slot(program->arena, map, (const void *)&pointer, sizeof pointer);
-    if (!*slot)
-        *slot = tt_alloc(program->arena, size);
-    return *slot;
+    return tt_map_object(program->arena, map, (const void *)&pointer, sizeof pointer, size);
 }
 
 static void *named(tt_program *program, tt_map *map, const char *key, size_t size)
 {
-    void **slot = tt_map_slot(program->arena, map, key, strlen(key));
-    if (!*slot)
-        *slot = tt_alloc(program->arena, size);
-    return *slot;
+    return tt_map_object(program->arena, map, key, strlen(key), size);
 }
 
 static void add_node(tt_program *program, tt_map *map, const char *key, tt_node *node)

@@ -32,6 +32,14 @@ void **tt_map_slot(tt_arena *arena, tt_map *map, const void *key, size_t size)
     return &entry->value;
 }
 
+void *tt_map_object(tt_arena *arena, tt_map *map, const void *key, size_t size, size_t object_size)
+{
+    void **slot = tt_map_slot(arena, map, key, size);
+    if (!*slot)
+        *slot = tt_alloc(arena, object_size);
+    return *slot;
+}
+
 void *tt_map_get(const tt_map *map, const char *key)
 {
     return tt_map_find(map, key, strlen(key));

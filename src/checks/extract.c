@@ -34,10 +34,9 @@ static tt_functions subjects_of(extraction *state, const tt_need *need)
 {
     for (; state->indexed < state->unit->functions.count; state->indexed++) {
         tt_function *function = state->unit->functions.items[state->indexed];
-        tt_functions **same =
-            (tt_functions **)tt_map_slot(state->arena, &state->by_key, function->key, strlen(function->key));
-        *same = *same ? *same : TT_NEW(state->arena, tt_functions);
-        TT_PUSH(state->arena, **same, function);
+        tt_functions *same =
+            tt_map_object(state->arena, &state->by_key, function->key, strlen(function->key), sizeof *same);
+        TT_PUSH(state->arena, *same, function);
     }
     tt_functions found = {0};
     const tt_functions *known = need->key ? tt_map_get(&state->by_key, need->key) : NULL;
@@ -60,14 +59,12 @@ static bool answer(extraction *state, const tt_needs *needs)
 {
     bool progressed = false;
     TT_EACH (need, *needs) {
-        const char *text = tt_format(state->arena, "%d\n%s\n%s", need->kind, need->name, need->key ? need->key : "");
+        const char *text = tt_need_text(state->arena, need);
         if ((need->file && !tt_equal(need->file, state->unit->file)) ||
             !tt_map_add(state->arena, &state->answered, text))
             continue;
         progressed = true;
-        TT_PUSH(state->arena, state->unit->answered,
-                (tt_need){need->kind, tt_strdup(state->arena, need->name),
-                          need->key ? tt_strdup(state->arena, need->key) : NULL});
+        TT_PUSH(state->arena, state->unit->answered, tt_need_copy(state->arena, need));
         tt_functions subjects = subjects_of(state, need);
         if (need->kind == TT_NEED_BODY)
             complete(state, &subjects);

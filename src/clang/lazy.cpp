@@ -11,6 +11,9 @@ using namespace clang;
 namespace tt
 {
 
+constexpr unsigned DeepestNesting = 200;
+constexpr unsigned MostBranches = 2000;
+
 Lazy::Lazy(Sema &sema) : sema(sema)
 {
     if (!sema.getLangOpts().CPlusPlus)
@@ -23,9 +26,11 @@ void Lazy::watch(const Token &token)
     if (!depth)
         return;
     recorded.push_back(token);
-    if (token.is(tok::l_brace))
-        depth++;
-    else if (token.is(tok::r_brace) && !--depth)
+    depth += token.is(tok::l_brace) - token.is(tok::r_brace);
+    brackets += token.isOneOf(tok::l_paren, tok::l_square) - token.isOneOf(tok::r_paren, tok::r_square);
+    branches += token.is(tok::kw_else);
+    doubtful |= brackets < 0 || (!depth && brackets) || depth + brackets > DeepestNesting || branches > MostBranches;
+    if (!depth)
         bodies[recording].second = recorded.size();
 }
 
@@ -37,6 +42,7 @@ bool Lazy::skip(const FunctionDecl *function)
     bodies[function] = {recorded.size(), recorded.size()};
     recorded.push_back(last);
     depth = 1;
+    branches = 0;
     return true;
 }
 

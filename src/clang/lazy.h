@@ -16,6 +16,8 @@ class Lazy : public Deferred
 
     // While parsing: keeps the tokens of the body that starts here. False if it must be parsed now.
     bool skip(const clang::FunctionDecl *function);
+    // Whether a skipped body has unmatched brackets, or is one that Clang may not survive.
+    bool isDoubtful() const { return doubtful || depth; }
     // While parsing, between declarations: takes Sema's list of what to instantiate at the end.
     void holdInstantiations();
 
@@ -30,6 +32,9 @@ class Lazy : public Deferred
     clang::Sema &sema;
     clang::Token last = {};
     unsigned depth = 0; // Of braces in the body that is being recorded.
+    int brackets = 0;
+    unsigned branches = 0;
+    bool doubtful = false;
     const clang::FunctionDecl *recording = nullptr;
     std::vector<clang::Token> recorded;
     llvm::DenseMap<const clang::FunctionDecl *, std::pair<size_t, size_t>> bodies; // Ranges of `recorded`.

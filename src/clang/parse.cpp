@@ -6,6 +6,7 @@
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -86,6 +87,12 @@ class FirstError : public DiagnosticConsumer
     const char *folder;
 };
 
+void refuse(ASTContext &context, StringRef cause)
+{
+    DiagnosticsEngine &diagnostics = context.getDiagnostics();
+    diagnostics.Report(diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "%0")) << cause;
+}
+
 class Consumer : public SemaConsumer
 {
   public:
@@ -116,6 +123,8 @@ class Consumer : public SemaConsumer
 
     void HandleTranslationUnit(ASTContext &context) override
     {
+        if (lazy && lazy->isDoubtful())
+            refuse(context, "a skipped body needs a plain parse");
         if (context.getDiagnostics().hasErrorOccurred())
             return;
         tt::Deferred nothing;
@@ -140,6 +149,53 @@ class Action : public ASTFrontendAction
     {
         return std::make_unique<Consumer>(parse, arena);
     }
+
+  private:
+    const tt_parse &parse;
+    tt_arena *arena;
+};
+
+// Runs before the preamble is written.
+class PreambleGuard : public SemaConsumer
+{
+  public:
+    PreambleGuard(const tt_parse &parse, tt_arena *arena) : parse(parse), arena(arena) {}
+
+    void InitializeSema(Sema &initialized) override { sema = &initialized; }
+
+    void HandleTranslationUnit(ASTContext &context) override
+    {
+        // Else each user would instantiate them at its end; it instantiates what it reaches.
+        sema->PendingInstantiations.clear();
+        sema->VTableUses.clear();
+        tt_unit unit = {};
+        tt::Places places(context, arena, &unit, parse.classifier);
+        if (llvm::any_of(context.getTranslationUnitDecl()->decls(),
+                         [&](const Decl *each) { return places.origin(each->getLocation()) == TT_FROM_PROJECT; }))
+            refuse(context, "the preamble holds code of the project");
+    }
+
+  private:
+    const tt_parse &parse;
+    tt_arena *arena;
+    Sema *sema = nullptr;
+};
+
+class PreambleAction : public GeneratePCHAction
+{
+  public:
+    PreambleAction(const tt_parse &parse, tt_arena *arena) : parse(parse), arena(arena) {}
+
+  protected:
+    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef file) override
+    {
+        std::vector<std::unique_ptr<ASTConsumer>> consumers;
+        consumers.push_back(std::make_unique<PreambleGuard>(parse, arena));
+        consumers.push_back(GeneratePCHAction::CreateASTConsumer(compiler, file));
+        return consumers.back() ? std::make_unique<MultiplexConsumer>(std::move(consumers)) : nullptr;
+    }
+
+    bool shouldEraseOutputFiles() override { return false; }
 
   private:
     const tt_parse &parse;
@@ -189,6 +245,14 @@ void configure(CompilerInstance &compiler, const tt_parse &parse)
     compiler.getFrontendOpts().DisableFree = false;
     compiler.getFrontendOpts().SkipFunctionBodies = parse.lazy && !compiler.getLangOpts().CPlusPlus;
     PreprocessorOptions &preprocessor = compiler.getPreprocessorOpts();
+    if (parse.makes_preamble) {
+        compiler.getFrontendOpts().OutputFile = parse.preamble;
+        compiler.getFrontendOpts().UseTemporary = false;
+        compiler.getLangOpts().PCHInstantiateTemplates = false;
+    } else if (parse.preamble) {
+        preprocessor.ImplicitPCHInclude = parse.preamble;
+        preprocessor.DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;
+    }
     TT_EACH (overlay, parse.overlays->overlays) {
         const StringRef text((*overlay)->text, (*overlay)->size);
         preprocessor.addRemappedFile((*overlay)->path,
@@ -197,20 +261,23 @@ void configure(CompilerInstance &compiler, const tt_parse &parse)
 }
 
 void listDependencies(tt_parse_outcome &outcome, tt_arena *arena, const tt_parse &parse, CompilerInstance &compiler,
-                      const WatchedFiles &files)
+                      WatchedFiles &files)
 {
+    llvm::DenseMap<const FileEntry *, StringRef> texts;
     const SourceManager &sources = compiler.getSourceManager();
-    // A copy, because asking for a file below can add to the map.
-    for (const auto &probe : llvm::StringMap<bool>(files.found)) {
-        tt_dependency dependency = {
-            tt_path_join(arena, parse.folder, tt_strndup(arena, probe.getKeyData(), probe.getKeyLength())),
-            probe.second ? TT_DEPENDS_ON_PRESENCE : TT_DEPENDS_ON_ABSENCE, 0};
-        if (probe.second) {
-            const auto entry = compiler.getFileManager().getOptionalFileRef(probe.getKey());
-            const FileID id = entry ? sources.translateFile(*entry) : FileID();
-            if (const auto text = id.isValid() ? sources.getBufferDataIfLoaded(id) : std::nullopt)
-                dependency = {dependency.path, TT_DEPENDS_ON_CONTENT, tt_hash(text->begin(), text->size())};
-        }
+    for (auto each = sources.fileinfo_begin(); each != sources.fileinfo_end(); ++each)
+        if (const auto text = each->second->getBufferDataIfLoaded())
+            texts[&each->first.getFileEntry()] = *text;
+    const llvm::StringMap<bool> probes = std::move(files.found); // The look-ups below add to it.
+    for (const auto &probe : probes) {
+        const char *path = tt_strndup(arena, probe.getKeyData(), probe.getKeyLength());
+        if (tt_starts_with(path, "/proc/")) // The preamble, whose own list the caller has.
+            continue;
+        tt_dependency dependency = {tt_path_join(arena, parse.folder, path),
+                                    probe.second ? TT_DEPENDS_ON_PRESENCE : TT_DEPENDS_ON_ABSENCE, 0};
+        const auto entry = probe.second ? compiler.getFileManager().getOptionalFileRef(path) : std::nullopt;
+        if (const auto text = texts.find(entry ? &entry->getFileEntry() : nullptr); text != texts.end())
+            dependency = {dependency.path, TT_DEPENDS_ON_CONTENT, tt_hash(text->second.begin(), text->second.size())};
         TT_PUSH(arena, outcome.dependencies, dependency);
     }
 }
@@ -233,8 +300,13 @@ void tt_front_parse(tt_parse_outcome *outcome, tt_arena *arena, const tt_parse *
     }
     configure(*compiler, *parse);
     files->found.clear(); // The driver's search for a compiler installation is in the arguments by now.
-    Action action(*parse, arena);
-    compiler->ExecuteAction(action);
-    if (!outcome->error && compiler->hasSourceManager())
+    if (parse->makes_preamble) {
+        PreambleAction action(*parse, arena);
+        compiler->ExecuteAction(action);
+    } else {
+        Action action(*parse, arena);
+        compiler->ExecuteAction(action);
+    }
+    if (compiler->hasSourceManager())
         listDependencies(*outcome, arena, *parse, *compiler, *files);
 }

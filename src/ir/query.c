@@ -2,6 +2,7 @@
 #include "traverse_tidy/ir.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { DEEPEST_COMPARISON = 32 };
 
@@ -63,17 +64,27 @@ int tt_parameter_index(const tt_variable *variable)
 }
 
 /* FNV-1a. Two names with one hash cost a needless parse, no more. */
-uint32_t tt_name_hash(const char *name)
+uint32_t tt_name_hash_of(const char *name, size_t length)
 {
     uint32_t hash = 2166136261U;
-    for (; *name; name++)
-        hash = (hash ^ (unsigned char)*name) * 16777619U;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (unsigned char)name[i]) * 16777619U;
     return hash;
 }
 
-bool tt_need_equal(const tt_need *left, const tt_need *right)
+uint32_t tt_name_hash(const char *name)
 {
-    return left->kind == right->kind && tt_equal(left->name, right->name) && tt_equal(left->key, right->key);
+    return tt_name_hash_of(name, strlen(name));
+}
+
+const char *tt_need_text(tt_arena *arena, const tt_need *need)
+{
+    return tt_format(arena, "%d\n%s\n%s", need->kind, need->name, need->key ? need->key : "");
+}
+
+tt_need tt_need_copy(tt_arena *arena, const tt_need *need)
+{
+    return (tt_need){need->kind, tt_strdup(arena, need->name), need->key ? tt_strdup(arena, need->key) : NULL};
 }
 
 static int compare_hashes(const void *left, const void *right)
@@ -89,16 +100,4 @@ void tt_hashes_sort(tt_hashes *hashes)
 bool tt_hashes_have(const tt_hashes *hashes, uint32_t hash)
 {
     return hashes->count && bsearch(&hash, hashes->items, hashes->count, sizeof hash, compare_hashes);
-}
-
-bool tt_unit_could_answer(const tt_unit *unit, const tt_need *need)
-{
-    if (need->file && !tt_equal(need->file, unit->file))
-        return false;
-    if (!tt_hashes_have(&unit->pending[need->kind], tt_name_hash(need->name)))
-        return false;
-    TT_EACH (answered, unit->answered)
-        if (tt_need_equal(answered, need))
-            return false;
-    return true;
 }

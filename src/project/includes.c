@@ -241,3 +241,17 @@ bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *
     tt_arena_free(scratch);
     return complete;
 }
+
+void tt_project_sure_includes(tt_strings *files, tt_arena *arena, tt_project *project, const char *header)
+{
+    tt_tree *tree = project->state->tree;
+    tt_tree_files reached = {0};
+    tree->visits++;
+    visit(&reached, arena, tree, tt_tree_add(tree, header));
+    for (size_t i = 0; i < reached.count; i++) {
+        tt_includes_scan(tree, reached.items[i]);
+        TT_PUSH(arena, *files, reached.items[i]->path);
+        TT_EACH (include, reached.items[i]->includes)
+            visit(&reached, arena, tree, include->conditional ? NULL : include->beside);
+    }
+}

@@ -16,9 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define TIME_VARIABLE "TRAVERSE_TIDY_TIME_LIMIT"
-#define MEMORY_VARIABLE "TRAVERSE_TIDY_MEMORY_LIMIT"
-enum { DEFAULT_SECONDS = 120, DEFAULT_MEBIBYTES = 4096, MOST_WORKERS = 256, POLL_MILLISECONDS = 50 };
+enum { MOST_WORKERS = 256, POLL_MILLISECONDS = 50 };
 
 typedef struct {
     pid_t pid; /* Zero when it is not running. */
@@ -30,35 +28,20 @@ typedef struct {
 
 struct tt_pool {
     TT_VEC(worker) workers;
-    long seconds, mebibytes;
+    tt_limits limits;
     int64_t checked; /* When the limits were last looked at. */
 };
 
-static long limit_from(tt_errors *errors, tt_arena *arena, const char *variable, long usual)
-{
-    const char *text = getenv(variable);
-    if (!text || !*text)
-        return usual;
-    char *end = NULL;
-    long limit = strtol(text, &end, 10);
-    if (!*end && limit > 0 && limit <= INT32_MAX)
-        return limit;
-    TT_PUSH(arena, *errors,
-            (tt_error){NULL, tt_format(arena, "%s is '%s', not a positive whole number", variable, text)});
-    return 0;
-}
-
-tt_pool *tt_pool_new(tt_errors *errors, tt_arena *arena, unsigned size)
+tt_pool *tt_pool_new(tt_arena *arena, unsigned size, const tt_limits *limits)
 {
     cpu_set_t cores;
     if (!size)
         size = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
     tt_pool *pool = TT_NEW(arena, tt_pool);
-    pool->seconds = limit_from(errors, arena, TIME_VARIABLE, DEFAULT_SECONDS);
-    pool->mebibytes = limit_from(errors, arena, MEMORY_VARIABLE, DEFAULT_MEBIBYTES);
+    pool->limits = *limits;
     pool->workers.count = size < MOST_WORKERS ? size : MOST_WORKERS;
     pool->workers.items = TT_ARRAY(arena, worker, pool->workers.count);
-    return pool->seconds && pool->mebibytes ? pool : NULL;
+    return pool;
 }
 
 /* Returns an errno value, or zero. */
@@ -151,24 +134,26 @@ static long resident_mebibytes(pid_t pid)
 static const char *complaint_about(tt_arena *arena, const tt_pool *pool, const worker *child, bool measure)
 {
     if (child->start_error)
-        return tt_format(arena, "no process could be started to parse it: %s", strerror(child->start_error));
-    if (tt_milliseconds() - child->started > pool->seconds * 1000)
-        return tt_format(arena, "parsing it took over the time limit of %ld s; " TIME_VARIABLE " sets another",
-                         pool->seconds);
-    if (measure && resident_mebibytes(child->pid) > pool->mebibytes)
-        return tt_format(arena, "parsing it took over the memory limit of %ld MiB; " MEMORY_VARIABLE " sets another",
-                         pool->mebibytes);
+        return tt_format(arena, "could not be parsed, as no process would start: %s", strerror(child->start_error));
+    if (tt_milliseconds() - child->started > pool->limits.seconds * 1000)
+        return tt_format(arena, "could not be parsed within the time limit of %ld s; " TT_TIME_VARIABLE " sets another",
+                         pool->limits.seconds);
+    if (measure && resident_mebibytes(child->pid) > pool->limits.mebibytes)
+        return tt_format(arena,
+                         "could not be parsed within the memory limit of %ld MiB; " TT_MEMORY_VARIABLE " sets another",
+                         pool->limits.mebibytes);
     return NULL;
 }
 
 static void give_up(tt_reply *reply, tt_arena *arena, worker *child, const char *cause)
 {
     int status = stop(child);
+    bool crashed = !cause;
     if (!cause && WIFSIGNALED(status))
-        cause = tt_format(arena, "Clang crashed on it (%s)", strsignal(WTERMSIG(status)));
+        cause = tt_format(arena, "made Clang crash (%s)", strsignal(WTERMSIG(status)));
     else if (!cause)
-        cause = tt_format(arena, "Clang crashed on it (exit status %d)", WEXITSTATUS(status));
-    *reply = (tt_reply){.tag = child->tag, .response.outcome.error = cause, .died = true};
+        cause = tt_format(arena, "made Clang crash (exit status %d)", WEXITSTATUS(status));
+    *reply = (tt_reply){.tag = child->tag, .response.outcome.error = cause, .died = true, .crashed = crashed};
     child->tag = NULL;
 }
 

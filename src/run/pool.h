@@ -2,6 +2,7 @@
 #ifndef TRAVERSE_TIDY_RUN_POOL_H
 #define TRAVERSE_TIDY_RUN_POOL_H
 
+#include "bounds.h"
 #include "protocol.h"
 #include "traverse_tidy/run.h"
 
@@ -11,10 +12,11 @@ typedef struct {
     void *tag;
     tt_response response; /* A crash or an exceeded limit is its outcome's error. */
     bool died;            /* It was one of those. */
+    bool crashed;
 } tt_reply;
 
-/* Workers are started as they are needed. NULL after a bad limit in the environment, which is added to `errors`. */
-tt_pool *tt_pool_new(tt_errors *errors, tt_arena *arena, unsigned size);
+/* Workers are started as they are needed. A `size` of zero means one a core. */
+tt_pool *tt_pool_new(tt_arena *arena, unsigned size, const tt_limits *limits);
 void tt_pool_stop(tt_pool *pool);
 bool tt_pool_has_room(const tt_pool *pool);
 bool tt_pool_is_busy(const tt_pool *pool);

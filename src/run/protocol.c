@@ -23,6 +23,8 @@ void tt_code_request(tt_codec *codec, tt_request *request)
     TT_CODE(codec, request->lazy, 1);
     TT_CODE(codec, request->whole_main_file, 1);
     TT_CODE(codec, request->everything, 1);
+    tt_codec_optional(codec, &request->preamble);
+    TT_CODE(codec, request->makes_preamble, 1);
 }
 
 void tt_code_dependencies(tt_codec *codec, tt_dependencies *dependencies)
@@ -43,8 +45,9 @@ void tt_code_response(tt_codec *codec, tt_response *response)
     TT_CODE(codec, outcome->error_position.line, UINT32_MAX);
     TT_CODE(codec, outcome->error_position.column, UINT32_MAX);
     tt_codec_optional(codec, &outcome->missing_header);
-    tt_code_dependencies(codec, &outcome->dependencies);
-    tt_codec_bytes(codec, &response->unit, &response->unit_size);
+    tt_codec_bytes(codec, &response->dependencies.data, &response->dependencies.size);
+    tt_codec_bytes(codec, &response->shared_dependencies.data, &response->shared_dependencies.size);
+    tt_codec_bytes(codec, &response->unit.data, &response->unit.size);
 }
 
 static bool send_all(int socket, const char *bytes, size_t size)

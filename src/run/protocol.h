@@ -20,13 +20,25 @@ typedef struct {
     tt_needs needs;
     bool lazy, whole_main_file; /* As in tt_parse. */
     bool everything;            /* As for tt_extract. */
+    const char *preamble;       /* As in tt_parse, as is the next. */
+    bool makes_preamble;
 } tt_request;
 
 typedef struct {
-    tt_parse_outcome outcome;
-    const char *unit; /* In its stored form. */
-    size_t unit_size;
+    const char *data;
+    size_t size;
+} tt_bytes;
+
+/* The lists and the unit are in their stored forms, as most are only passed on. */
+typedef struct {
+    tt_parse_outcome outcome; /* Without its dependencies. */
+    tt_bytes dependencies;
+    tt_bytes shared_dependencies; /* The preamble's, which the command adds. */
+    tt_bytes unit;
 } tt_response;
+
+/* The name under which a preamble's directives are parsed. No header can lie beside it. */
+#define TT_PREAMBLE_SOURCE "/proc/traverse-tidy-preamble.h"
 
 void tt_code_request(tt_codec *codec, tt_request *request);
 void tt_code_response(tt_codec *codec, tt_response *response);

@@ -1,11 +1,8 @@
 /* Checks each build of a project: parses, analyses, and parses again what the analysis found it lacks. */
+#include "preamble.h"
+#include "schedule.h"
 #include "traverse_tidy/checks.h"
 #include "traverse_tidy/os.h"
-#include "units.h"
-
-/* After this many rounds the units that are still asked for are lowered whole, so that a long chain of calls
- * across files costs one more round, not one for each file. */
-enum { PATIENT_ROUNDS = 6 };
 
 static bool is_excluded(void *project, const char *path)
 {
@@ -31,29 +28,6 @@ static tt_check check_units(tt_runner *runner, tt_arena *arena, tt_nolint *nolin
     return check;
 }
 
-static void ask(tt_runner *runner, tt_entry *entry, const tt_need *need)
-{
-    tt_arena *arena = runner->project->arena;
-    TT_PUSH(arena, entry->needs,
-            (tt_need){need->kind, tt_strdup(arena, need->name), need->key ? tt_strdup(arena, need->key) : NULL});
-    tt_runner_queue(runner, entry);
-}
-
-static void queue_needed(tt_runner *runner, const tt_needs *needs, int round)
-{
-    TT_EACH (entry, runner->entries)
-        TT_EACH (need, *needs)
-            if (entry->unit && !entry->everything && tt_unit_could_answer(entry->unit, need))
-                ask(runner, entry, need);
-    if (round < PATIENT_ROUNDS || !runner->queue.count)
-        return;
-    TT_EACH (entry, runner->entries) {
-        if (!entry->everything)
-            tt_runner_queue(runner, entry);
-        entry->everything = true;
-    }
-}
-
 static void conclude(tt_runner *runner, tt_check *check, const char *label)
 {
     tt_project *project = runner->project;
@@ -65,6 +39,10 @@ static void conclude(tt_runner *runner, tt_check *check, const char *label)
                                            "the roots setting names '%s', which the project does not define", *name)});
     TT_PUSH(project->arena, result->builds, label);
     result->files += runner->entries.count;
+    TT_EACH (entry, runner->entries) {
+        result->parsed += entry->unit && entry->parsed;
+        result->cached += entry->unit && !entry->parsed;
+    }
     if (!project->options->dump_ir)
         return;
     tt_buffer listing = {.arena = project->arena};
@@ -81,15 +59,16 @@ static bool check_build(tt_runner *runner, tt_build *build, tt_nolint *nolint)
     TT_EACH (job, build->jobs)
         TT_PUSH(project->arena, runner->entries, (tt_entry){.job = job, .eager = exhaustive, .everything = exhaustive});
     TT_EACH (entry, runner->entries)
-        tt_runner_queue(runner, entry);
+        (exhaustive ? tt_runner_queue : tt_runner_recall)(runner, entry);
+    tt_relevance *relevance = tt_relevance_new(project);
     bool going = true;
-    for (int round = 1; going; round++) {
+    for (int round = 0; going; round++) {
         going = tt_runner_parse(runner);
         if (!going)
             break;
         tt_arena *arena = tt_arena_new();
         tt_check check = check_units(runner, arena, nolint);
-        queue_needed(runner, &check.program->needs, round);
+        tt_schedule(runner, relevance, &check.program->needs, round);
         if (!runner->queue.count) {
             tt_arena_adopt(project->arena, arena);
             conclude(runner, &check, build->label);
@@ -99,6 +78,7 @@ static bool check_build(tt_runner *runner, tt_build *build, tt_nolint *nolint)
     }
     TT_EACH (entry, runner->entries)
         tt_arena_adopt(project->arena, entry->arena);
+    tt_preambles_close(runner);
     return going;
 }
 
@@ -107,14 +87,22 @@ bool tt_run(tt_result *result, tt_project *project, const tt_observer *observer)
     tt_arena *arena = project->arena;
     tt_runner runner = {.project = project, .result = result, .observer = observer};
     runner.resource_folder = tt_path_real(arena, "/proc/self/exe/../../lib/traverse-tidy");
-    runner.pool = tt_pool_new(&result->errors, arena, project->options->jobs);
+    tt_limits limits;
     tt_nolint nolint = {.sources = project->sources, .errors = &result->errors};
     bool going = true;
-    if (runner.pool && tt_project_plan(result, project)) {
+    if (tt_limits_read(&limits, &result->errors, arena) && tt_project_plan(result, project)) {
+        runner.pool = tt_pool_new(arena, project->options->jobs, &limits);
+        runner.cache = tt_cache_open(project, limits.cache_mebibytes);
         for (size_t i = 0; going && i < project->builds.count; i++)
             going = check_build(&runner, &project->builds.items[i], &nolint);
         tt_pool_stop(runner.pool);
+        tt_cache_close(runner.cache);
     }
+    tt_strings_sort(&runner.unconsulted);
+    if (runner.unconsulted.count)
+        TT_PUSH(arena, result->remarks,
+                tt_format(arena, "could not consult %zu of the other files for roots and bodies; %s",
+                          runner.unconsulted.count, runner.unconsulted.items[0]));
     tt_result_finish(result, arena);
     return going;
 }

@@ -1,6 +1,7 @@
-/* Gets the queued units from the workers, and tries again where a failure has a remedy. */
+/* Gets the queued units from the cache or the workers, and tries again where a failure has a remedy. */
 #include "units.h"
 
+#include "preamble.h"
 #include "traverse_tidy/os.h"
 
 #include <errno.h>
@@ -14,7 +15,6 @@ void tt_runner_queue(tt_runner *runner, tt_entry *entry)
     if (entry->queued || entry->failed)
         return;
     entry->queued = true;
-    runner->total++;
     TT_PUSH(runner->project->arena, runner->queue, entry);
 }
 
@@ -27,10 +27,13 @@ static void fail(tt_runner *runner, tt_entry *entry, const char *message)
     entry->unit = NULL;
     if (job->required)
         TT_PUSH(arena, runner->result->errors, (tt_error){job->file, tt_strdup(arena, message)});
-    else
+    else if (tt_project_names(project, job->file))
         TT_PUSH(arena, runner->result->remarks,
-                tt_format(arena, "%s was not consulted: %s",
-                          tt_path_relative(arena, job->file, project->options->folder), message));
+                tt_format(arena, "left out %s, which %s", tt_path_relative(arena, job->file, project->options->folder),
+                          message));
+    else
+        TT_PUSH(arena, runner->unconsulted,
+                tt_format(arena, "%s %s", tt_path_relative(arena, job->file, project->options->folder), message));
 }
 
 /* Clang would read UTF-16 without a byte order mark as a file of stray NULs, which it only warns about. */
@@ -45,43 +48,43 @@ static const char *encoding_problem(const tt_source *source)
     return NULL;
 }
 
-static tt_request request_for(tt_arena *arena, const tt_runner *runner, const tt_entry *entry, size_t size)
+tt_request tt_runner_request(tt_arena *arena, const tt_runner *runner, const tt_job *job, const char *input)
 {
     const tt_project *project = runner->project;
-    const tt_job *job = entry->job;
-    tt_request request = {.folder = job->folder,
-                          .ownership = project->ownership,
-                          .settings = project->settings,
-                          .needs = entry->needs,
-                          .lazy = !entry->eager,
-                          .whole_main_file = size < SMALL_FILE,
-                          .everything = entry->everything};
+    tt_request request = {.folder = job->folder, .ownership = project->ownership, .settings = project->settings};
+    /* The driver looks for GCC's headers relative to the first word, which need not exist. */
     const char *first[] = {"/usr/bin/clang", "-fsyntax-only",        "-w", "-ferror-limit=1", "-fno-spell-checking",
                            "-resource-dir",  runner->resource_folder};
     for (size_t i = 0; i < TT_COUNT(first); i++)
         TT_PUSH(arena, request.arguments, first[i]);
     TT_EACH (argument, job->arguments)
         TT_PUSH(arena, request.arguments, *argument);
-    TT_PUSH(arena, request.arguments,
-            job->spelling[0] == '-' ? tt_format(arena, "./%s", job->spelling) : job->spelling);
+    TT_PUSH(arena, request.arguments, input[0] == '-' ? tt_format(arena, "./%s", input) : input);
     TT_EACH (overlay, project->sources->overlays)
         TT_PUSH(arena, request.overlays, (tt_overlay){(*overlay)->path, (*overlay)->text, (*overlay)->size});
     return request;
 }
 
-static void submit(tt_runner *runner, tt_entry *entry)
+static const tt_preamble *preamble_for(const tt_entry *entry)
+{
+    return !entry->eager && entry->preamble && entry->preamble->path ? entry->preamble : NULL;
+}
+
+static size_t size_of(const tt_runner *runner, const tt_entry *entry)
 {
     const tt_source *source = tt_sources_get(runner->project->sources, entry->job->file);
-    const char *problem = source ? encoding_problem(source) : strerror(errno);
-    if (!source || problem) {
-        runner->done++;
-        fail(runner, entry, tt_format(runner->project->arena, "cannot be read: %s", problem));
-        return;
-    }
-    tt_arena *scratch = tt_arena_new();
-    tt_request request = request_for(scratch, runner, entry, source->size);
-    tt_pool_submit(runner->pool, entry, &request);
-    tt_arena_free(scratch);
+    return source ? source->size : 0;
+}
+
+static tt_request request_for(tt_arena *arena, const tt_runner *runner, const tt_entry *entry)
+{
+    tt_request request = tt_runner_request(arena, runner, entry->job, entry->job->spelling);
+    request.needs = entry->needs;
+    request.lazy = !entry->eager;
+    request.whole_main_file = size_of(runner, entry) < SMALL_FILE;
+    request.everything = entry->everything;
+    request.preamble = preamble_for(entry) ? entry->preamble->path : NULL;
+    return request;
 }
 
 static const char *describe(tt_arena *arena, const tt_project *project, const tt_parse_outcome *outcome)
@@ -116,49 +119,121 @@ static bool remedy(tt_runner *runner, tt_entry *entry, const tt_parse_outcome *o
     return tt_project_try_other_standard(entry->job);
 }
 
-static void accept(tt_runner *runner, tt_entry *entry, const tt_response *response)
+static bool accept(tt_entry *entry, const tt_response *response)
 {
-    runner->result->parsed += !entry->unit;
     tt_arena_free(entry->arena);
     entry->arena = tt_arena_new();
-    entry->unit = tt_unit_read(entry->arena, response->unit, response->unit_size);
-    if (!entry->unit)
-        fail(runner, entry, "its compile command parsed nothing");
+    entry->unit = tt_unit_read(entry->arena, response->unit.data, response->unit.size);
+    return entry->unit;
 }
 
-static void settle(tt_runner *runner, tt_arena *scratch, const tt_reply *reply)
+/* Returns whether the entry must be parsed again. */
+static bool settle(tt_runner *runner, tt_arena *scratch, tt_entry *entry, const tt_response *response)
+{
+    const tt_parse_outcome *outcome = &response->outcome;
+    if (outcome->error && remedy(runner, entry, outcome))
+        return true;
+    if (outcome->error)
+        fail(runner, entry, entry->first_error ? entry->first_error : describe(scratch, runner->project, outcome));
+    else if (!accept(entry, response))
+        fail(runner, entry, "has a compile command that parses nothing");
+    return false;
+}
+
+void tt_runner_recall(tt_runner *runner, tt_entry *entry)
+{
+    tt_arena *scratch = tt_arena_new();
+    tt_request request = request_for(scratch, runner, entry);
+    tt_response response;
+    if (tt_cache_load(&response, scratch, runner->cache, &request) && !response.outcome.error)
+        accept(entry, &response);
+    tt_arena_free(scratch);
+}
+
+/* Whether a worker must parse it. Failures are cached too, and are replayed with their remedies. */
+static bool is_left_to_parse(tt_runner *runner, tt_entry *entry)
+{
+    const tt_source *source = tt_sources_get(runner->project->sources, entry->job->file);
+    const char *problem = source ? encoding_problem(source) : strerror(errno);
+    if (problem) {
+        fail(runner, entry, tt_format(runner->project->arena, "cannot be read: %s", problem));
+        return false;
+    }
+    tt_arena *scratch = tt_arena_new();
+    bool left = true;
+    for (bool recalled = !entry->unit; recalled && left;) {
+        tt_request request = request_for(scratch, runner, entry);
+        tt_response response;
+        recalled = tt_cache_load(&response, scratch, runner->cache, &request);
+        left = !recalled || settle(runner, scratch, entry, &response);
+    }
+    tt_arena_free(scratch);
+    return left;
+}
+
+static void receive(tt_runner *runner, tt_arena *scratch, tt_reply *reply)
 {
     tt_entry *entry = reply->tag;
-    const tt_parse_outcome *outcome = &reply->response.outcome;
-    entry->queued = false;
-    runner->done++;
-    if (!outcome->error)
-        accept(runner, entry, &reply->response);
-    else if (reply->died)
-        fail(runner, entry, outcome->error);
-    else if (remedy(runner, entry, outcome))
+    entry->parsed = true;
+    if (reply->crashed && !entry->eager) {
+        entry->eager = true;
         tt_runner_queue(runner, entry);
-    else
-        fail(runner, entry, entry->first_error ? entry->first_error : describe(scratch, runner->project, outcome));
+    } else if (reply->died) {
+        fail(runner, entry, reply->response.outcome.error);
+    } else {
+        tt_request request = request_for(scratch, runner, entry);
+        if (preamble_for(entry))
+            reply->response.shared_dependencies = entry->preamble->dependencies;
+        tt_cache_store(runner->cache, &request, &reply->response);
+        if (settle(runner, scratch, entry, &reply->response))
+            tt_runner_queue(runner, entry);
+    }
     if (runner->observer && runner->observer->progress)
-        runner->observer->progress(runner->observer->context, runner->done, runner->total, entry->job->file);
+        runner->observer->progress(runner->observer->context, ++runner->done, runner->total + runner->queue.count,
+                                   entry->job->file);
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    size_t first = (*(tt_entry *const *)left)->size;
+    size_t second = (*(tt_entry *const *)right)->size;
+    return (first < second) - (first > second);
+}
+
+/* Parses what is queued. What must be tried again is queued anew. */
+static bool parse_batch(tt_runner *runner)
+{
+    size_t kept = 0;
+    TT_EACH (entry, runner->queue) {
+        (*entry)->queued = false;
+        (*entry)->size = size_of(runner, *entry);
+        if (is_left_to_parse(runner, *entry))
+            runner->queue.items[kept++] = *entry;
+    }
+    runner->queue.count = kept;
+    runner->total += kept;
+    TT_SORT(runner->queue, largest_first);
+    bool going = tt_preambles_prepare(runner);
+    __typeof__(runner->queue) batch = runner->queue;
+    runner->queue = (__typeof__(runner->queue)){0};
+    for (size_t next = 0; going && (next < batch.count || tt_pool_is_busy(runner->pool));) {
+        tt_arena *scratch = tt_arena_new();
+        tt_reply reply;
+        if (next < batch.count && tt_pool_has_room(runner->pool)) {
+            tt_request request = request_for(scratch, runner, batch.items[next]);
+            tt_pool_submit(runner->pool, batch.items[next++], &request);
+        } else if ((going = tt_pool_wait(&reply, scratch, runner->pool, runner->observer))) {
+            receive(runner, scratch, &reply);
+        }
+        tt_arena_free(scratch);
+    }
+    return going;
 }
 
 bool tt_runner_parse(tt_runner *runner)
 {
-    bool going = true;
-    for (size_t next = 0; going && (next < runner->queue.count || tt_pool_is_busy(runner->pool));) {
-        if (next < runner->queue.count && tt_pool_has_room(runner->pool)) {
-            submit(runner, runner->queue.items[next++]);
-            continue;
-        }
-        tt_arena *scratch = tt_arena_new();
-        tt_reply reply;
-        going = tt_pool_wait(&reply, scratch, runner->pool, runner->observer);
-        if (going)
-            settle(runner, scratch, &reply);
-        tt_arena_free(scratch);
-    }
-    runner->queue.count = 0;
-    return going;
+    while (runner->queue.count)
+        if (!parse_batch(runner))
+            return false;
+    return true;
 }

@@ -1,16 +1,41 @@
-/* The translation units of one build, and how each is got from a worker. */
+/* The translation units of one build, and how each is got from the cache or a worker. */
 #ifndef TRAVERSE_TIDY_RUN_UNITS_H
 #define TRAVERSE_TIDY_RUN_UNITS_H
 
+#include "cache.h"
 #include "pool.h"
+
+typedef struct {
+    const char *path;
+    size_t rank;
+} tt_ranked_header;
+
+typedef struct {
+    /* These hold only until it is built. */
+    const char *text; /* Its directives, of which `size` bytes count. */
+    size_t size;
+    TT_VEC(tt_ranked_header) headers; /* Those of Python's that follow. */
+    const tt_job *job;                /* One of its users, for the flags. */
+    int64_t saving;                   /* Of weight, were it built. */
+
+    int64_t weight; /* A guess at the bytes that it reads. */
+    bool tried, failed;
+    int file;
+    const char *path; /* Of that file, once it is built. */
+    tt_bytes dependencies;
+} tt_preamble;
 
 typedef struct {
     tt_job *job;
     tt_arena *arena; /* Of `unit`, so that a fuller unit can replace it. */
     tt_unit *unit;   /* NULL until it is parsed. */
     tt_needs needs;  /* What the next parse is asked for. */
+    size_t size;
+    tt_preamble *preamble;
+    struct tt_job_text *text;
     bool queued, failed;
-    bool eager;              /* Nothing is put off in its parse. */
+    bool parsed;             /* In this run. */
+    bool eager;              /* Nothing is put off or shared in its parse. */
     bool everything;         /* All its code is lowered. */
     const char *first_error; /* What its first guess of a C++ standard gave. */
 } tt_entry;
@@ -20,12 +45,20 @@ typedef struct {
     tt_result *result;
     const tt_observer *observer;
     tt_pool *pool;
+    tt_cache *cache;
     const char *resource_folder;
-    size_t done, total; /* Parses, for the progress line. */
+    size_t done, total;     /* Parses, for the progress line. */
+    tt_strings unconsulted; /* Why each file outside the PATHs failed. */
     TT_VEC(tt_entry) entries;
     TT_VEC(tt_entry *) queue;
+    TT_VEC(tt_preamble *) preambles;
+    tt_map preamble_of;
 } tt_runner;
 
+/* A request to parse `input` with the job's flags. */
+tt_request tt_runner_request(tt_arena *arena, const tt_runner *runner, const tt_job *job, const char *input);
+/* Gives the entry its unit if the cache has one. */
+void tt_runner_recall(tt_runner *runner, tt_entry *entry);
 void tt_runner_queue(tt_runner *runner, tt_entry *entry);
 /* Empties the queue. A unit that cannot be had is an error in the result. False when it is cancelled. */
 bool tt_runner_parse(tt_runner *runner);

@@ -36,12 +36,18 @@ static tt_response serve(tt_arena *arena, const tt_request *request)
                       .classifier = {&origins, tt_origin_of},
                       .lazy = request->lazy,
                       .whole_main_file = request->whole_main_file,
+                      .preamble = request->preamble,
+                      .makes_preamble = request->makes_preamble,
                       .parsed = extract,
                       .context = &work};
     tt_response response = {0};
     tt_front_parse(&response.outcome, arena, &parse);
-    response.unit = work.unit.data;
-    response.unit_size = work.unit.size;
+    response.unit = (tt_bytes){work.unit.data, work.unit.size};
+    tt_buffer dependencies = {.arena = arena};
+    tt_codec writer = tt_codec_writer(&dependencies);
+    if (response.outcome.dependencies.count)
+        tt_code_dependencies(&writer, &response.outcome.dependencies);
+    response.dependencies = (tt_bytes){dependencies.data, dependencies.size};
     return response;
 }
 

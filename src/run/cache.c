@@ -1,0 +1,203 @@
+/* The cache: one file for each request, named by the request's hash. A file is a checksum and then a response, which
+ * lists the content of every file that was read and every path where none was found. Files are replaced atomically,
+ * so runs can share a folder without locks. */
+#include "cache.h"
+
+#include "traverse_tidy/os.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SUFFIX ".traverse-tidy-cache"
+
+struct tt_cache {
+    tt_project *project;
+    const char *folder;
+    const char *tool; /* What identifies this program with its rules, and its environment. */
+    long mebibytes;
+    bool grew;
+    tt_map paths; /* The tt_dependency that describes each path now. */
+    tt_map lists; /* By the hash of a list of dependencies: whether it holds. */
+};
+
+static const char *folder_for(const tt_project *project)
+{
+    const char *chosen = project->options->cache_folder;
+    const char *base = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (chosen)
+        return tt_path_join(project->arena, project->options->folder, chosen);
+    if (base && base[0] == '/')
+        return tt_path_join(project->arena, base, "traverse-tidy");
+    return home && home[0] == '/' ? tt_path_join(project->arena, home, ".cache/traverse-tidy") : NULL;
+}
+
+tt_cache *tt_cache_open(tt_project *project, long mebibytes)
+{
+    struct stat self;
+    const char *folder = folder_for(project);
+    if (project->options->no_cache || project->options->exhaustive || !folder || stat("/proc/self/exe", &self) != 0)
+        return NULL;
+    tt_buffer tool = {.arena = project->arena};
+    tt_buffer_printf(&tool, TT_VERSION " %jd %jd.%ld", (intmax_t)self.st_size, (intmax_t)self.st_mtim.tv_sec,
+                     self.st_mtim.tv_nsec);
+    const char *variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
+    for (size_t i = 0; i < TT_COUNT(variables); i++)
+        tt_buffer_printf(&tool, "\n%s", getenv(variables[i]) ? getenv(variables[i]) : "");
+    tt_cache *cache = TT_NEW(project->arena, tt_cache);
+    *cache = (tt_cache){.project = project, .folder = folder, .tool = tool.data, .mebibytes = mebibytes};
+    return cache;
+}
+
+static const char *path_for(tt_arena *arena, const tt_cache *cache, const tt_request *request)
+{
+    tt_request key = *request;
+    key.needs.count = key.overlays.count = 0;
+    key.preamble = NULL;
+    key.whole_main_file = false;
+    tt_buffer bytes = {.arena = arena};
+    tt_codec writer = tt_codec_writer(&bytes);
+    tt_code_request(&writer, &key);
+    tt_buffer_puts(&bytes, cache->tool);
+    return tt_format(arena, "%s/%016" PRIx64 SUFFIX, cache->folder, tt_hash(bytes.data, bytes.size));
+}
+
+static const tt_source *overlay_of(tt_arena *scratch, const tt_sources *sources, const char *path)
+{
+    const char *real = sources->overlays.count ? tt_path_real(scratch, path) : NULL;
+    const tt_source *source = real ? tt_map_get(&sources->files, real) : NULL;
+    return source && source->overlay ? source : NULL;
+}
+
+static tt_dependency look_at(const tt_cache *cache, const tt_dependency *past)
+{
+    tt_sources *sources = cache->project->sources;
+    tt_arena *scratch = tt_arena_new();
+    const tt_source *source = tt_map_get(&sources->files, past->path);
+    source = source ? source : overlay_of(scratch, sources, past->path);
+    size_t size = source ? source->size : 0;
+    const char *text = source ? source->text : tt_file_read(&size, scratch, past->path);
+    tt_dependency now = {past->path, TT_DEPENDS_ON_CONTENT, text ? tt_hash(text, size) : 0};
+    if (!text)
+        now.kind = access(past->path, F_OK) == 0 ? TT_DEPENDS_ON_PRESENCE : TT_DEPENDS_ON_ABSENCE;
+    tt_arena_free(scratch);
+    return now;
+}
+
+static bool holds(tt_cache *cache, const tt_dependency *past)
+{
+    tt_dependency *now =
+        tt_map_object(cache->project->arena, &cache->paths, past->path, strlen(past->path), sizeof *now);
+    if (!now->path)
+        *now = look_at(cache, past);
+    if (past->kind == TT_DEPENDS_ON_PRESENCE)
+        return now->kind != TT_DEPENDS_ON_ABSENCE;
+    return now->kind == past->kind && now->hash == past->hash;
+}
+
+/* Many entries have the same list from a shared preamble, which is then checked once. */
+static bool all_hold(tt_cache *cache, tt_arena *arena, const tt_bytes *list)
+{
+    uint64_t hash = tt_hash(list->data, list->size);
+    enum {
+        UNASKED,
+        HOLDS,
+        STALE
+    } *known = tt_map_object(cache->project->arena, &cache->lists, &hash, sizeof hash, sizeof *known);
+    if (*known == UNASKED) {
+        tt_dependencies dependencies = {0};
+        tt_codec reader = tt_codec_reader(arena, list->data, list->size);
+        if (list->size)
+            tt_code_dependencies(&reader, &dependencies);
+        *known = reader.failed ? STALE : HOLDS;
+        TT_EACH (dependency, dependencies)
+            if (*known == HOLDS && !holds(cache, dependency))
+                *known = STALE;
+    }
+    return *known == HOLDS;
+}
+
+bool tt_cache_load(tt_response *response, tt_arena *arena, tt_cache *cache, const tt_request *request)
+{
+    if (!cache)
+        return false;
+    const char *path = path_for(arena, cache, request);
+    size_t size = 0;
+    const char *bytes = tt_file_read(&size, arena, path);
+    uint64_t checksum = 0;
+    if (!bytes || size < sizeof checksum)
+        return false;
+    memcpy(&checksum, bytes, sizeof checksum);
+    if (checksum != tt_hash(bytes + sizeof checksum, size - sizeof checksum))
+        return false;
+    *response = (tt_response){0};
+    tt_codec reader = tt_codec_reader(arena, bytes + sizeof checksum, size - sizeof checksum);
+    tt_code_response(&reader, response);
+    if (reader.failed || !all_hold(cache, arena, &response->dependencies) ||
+        !all_hold(cache, arena, &response->shared_dependencies))
+        return false;
+    utimensat(AT_FDCWD, path, NULL, 0);
+    return true;
+}
+
+void tt_cache_store(tt_cache *cache, const tt_request *request, tt_response *response)
+{
+    /* A buffer's text is gone with the next key stroke. */
+    if (!cache || request->overlays.count || !response->dependencies.size)
+        return;
+    tt_arena *scratch = tt_arena_new();
+    if (!cache->grew && !tt_is_folder(cache->folder) && tt_make_folders(cache->folder))
+        tt_file_replace(tt_path_join(scratch, cache->folder, ".gitignore"), "*\n", 2);
+    cache->grew = true;
+    uint64_t checksum = 0;
+    tt_buffer bytes = {.arena = scratch};
+    tt_buffer_add(&bytes, &checksum, sizeof checksum);
+    tt_codec writer = tt_codec_writer(&bytes);
+    tt_code_response(&writer, response);
+    checksum = tt_hash(bytes.data + sizeof checksum, bytes.size - sizeof checksum);
+    memcpy(bytes.data, &checksum, sizeof checksum);
+    tt_file_replace(path_for(scratch, cache, request), bytes.data, bytes.size);
+    tt_arena_free(scratch);
+}
+
+typedef struct {
+    const char *name;
+    struct stat status;
+} stored;
+
+static int newest_first(const void *left, const void *right)
+{
+    const struct timespec *first = &((const stored *)left)->status.st_mtim;
+    const struct timespec *second = &((const stored *)right)->status.st_mtim;
+    if (first->tv_sec != second->tv_sec)
+        return first->tv_sec > second->tv_sec ? -1 : 1;
+    return (first->tv_nsec < second->tv_nsec) - (first->tv_nsec > second->tv_nsec);
+}
+
+void tt_cache_close(tt_cache *cache)
+{
+    DIR *folder = cache && cache->grew ? opendir(cache->folder) : NULL;
+    if (!folder)
+        return;
+    tt_arena *scratch = tt_arena_new();
+    TT_VEC(stored) entries = {0};
+    for (const struct dirent *each; (each = readdir(folder));) {
+        stored entry = {tt_strdup(scratch, each->d_name)};
+        if (tt_ends_with(entry.name, SUFFIX) && fstatat(dirfd(folder), entry.name, &entry.status, 0) == 0)
+            TT_PUSH(scratch, entries, entry);
+    }
+    TT_SORT(entries, newest_first);
+    int64_t total = 0;
+    TT_EACH (entry, entries) {
+        total += entry->status.st_size;
+        if (total > (int64_t)cache->mebibytes << 20)
+            unlinkat(dirfd(folder), entry->name, 0);
+    }
+    closedir(folder);
+    tt_arena_free(scratch);
+}

@@ -1,0 +1,17 @@
+/* Workers' responses, kept on disk between runs. Any failure is only a miss. */
+#ifndef TRAVERSE_TIDY_RUN_CACHE_H
+#define TRAVERSE_TIDY_RUN_CACHE_H
+
+#include "protocol.h"
+
+typedef struct tt_cache tt_cache;
+
+/* NULL when the options turn it off; the other functions accept that. */
+tt_cache *tt_cache_open(tt_project *project, long mebibytes);
+/* Finds the response to an equal request, whatever its needs, if all that it was made from is unchanged. */
+bool tt_cache_load(tt_response *response, tt_arena *arena, tt_cache *cache, const tt_request *request);
+void tt_cache_store(tt_cache *cache, const tt_request *request, tt_response *response);
+/* Removes the entries that were used least recently, while they are over the limit. */
+void tt_cache_close(tt_cache *cache);
+
+#endif

@@ -1,0 +1,62 @@
+/* Queues the parsed units that have something wanted left to lower, and the others whose text could matter. */
+#include "schedule.h"
+
+enum {
+    /* After this many rounds all units are lowered whole, so that a long chain of calls across files costs one
+     * more round, not one for each file. */
+    PATIENT_ROUNDS = 8,
+    /* So few files that cannot matter are parsed all the same, since that finds their errors. */
+    HANDFUL = 8,
+};
+
+static void ask(tt_runner *runner, tt_entry *entry, const tt_need_list *needs)
+{
+    tt_arena *arena = runner->project->arena;
+    entry->needs = (tt_needs){0};
+    for (size_t i = 0; entry->unit && i < entry->unit->answered.count; i++)
+        TT_PUSH(arena, entry->needs, tt_need_copy(arena, &entry->unit->answered.items[i]));
+    TT_EACH (need, *needs)
+        TT_PUSH(arena, entry->needs, tt_need_copy(arena, *need));
+    tt_runner_queue(runner, entry);
+}
+
+static bool is_unparsed(const tt_entry *entry)
+{
+    return !entry->unit && !entry->failed && !entry->queued;
+}
+
+static void queue_for_errors(tt_runner *runner)
+{
+    size_t left = 0;
+    TT_EACH (entry, runner->entries)
+        left += is_unparsed(entry) && entry->job->required && !entry->job->named;
+    TT_EACH (entry, runner->entries)
+        if (is_unparsed(entry) && (entry->job->named || (entry->job->required && left <= HANDFUL)))
+            tt_runner_queue(runner, entry);
+}
+
+void tt_schedule(tt_runner *runner, tt_relevance *relevance, const tt_needs *needs, int round)
+{
+    tt_arena *scratch = tt_arena_new();
+    tt_wanted wanted = tt_wanted_from(scratch, needs);
+    TT_EACH (entry, runner->entries)
+        if (is_unparsed(entry) && !entry->text)
+            entry->text = tt_relevance_read(relevance, entry->job);
+    tt_relevance_aim(relevance, scratch, &wanted);
+    TT_EACH (entry, runner->entries) {
+        tt_need_list open = {0};
+        if (entry->unit && !entry->everything)
+            open = tt_wanted_of(scratch, &wanted, entry->unit);
+        if (open.count || (is_unparsed(entry) && tt_relevance_test(&open, relevance, entry->text)))
+            ask(runner, entry, &open);
+    }
+    if (round == 0)
+        queue_for_errors(runner);
+    TT_EACH (entry, runner->entries) {
+        if (round >= PATIENT_ROUNDS && runner->queue.count && !entry->everything) {
+            entry->everything = true;
+            tt_runner_queue(runner, entry);
+        }
+    }
+    tt_arena_free(scratch);
+}
