@@ -110,7 +110,8 @@ for name in ("py315", "py314t", "tools"):
         substitutions[name] = python
         substitutions[f"{name}_flags"] = include_flags(python) if found else ""
 for name in PROGRAMS:
-    provide(name, shutil.which(name, path=config.environment["PATH"]), "a program; tools/test installs it")
+    found = shutil.which(name, path=config.environment["PATH"])
+    provide(name, found, "a program; tools/test installs it from Debian or, if micromamba is on PATH, from conda-forge")
 schema = Path(os.environ.get("TT_SARIF_SCHEMA") or source.parent / "shared" / "sarif" / "sarif-schema-2.1.0.json")
 provide("sarif-schema", schema.exists(), "the SARIF 2.1.0 schema; name its file in TT_SARIF_SCHEMA")
 provide("asan", config.sanitize, "a build with -DTT_SANITIZE=ON")

@@ -25,12 +25,13 @@ def main() -> int:
             if test["code"] in ("PASS", "XFAIL"):
                 passed += 1
             elif test["code"] in ("UNSUPPORTED", "SKIPPED"):
-                skipped[test["output"].strip()].append(name)
+                for reason in test["output"].splitlines() or ["not run"]:
+                    skipped[reason].append(name)
             elif test["code"] != "EXCLUDED":
                 failed.append(name)
 
     for reason, names in sorted(skipped.items()):
-        print(f"skipped {len(names)} ({reason}): {' '.join(sorted(names))}")
+        print(f"skipped {len(names)}, {reason}\n    {' '.join(sorted(names))}")
     for name in failed:
         print(f"failed: {name}")
     print(f"{passed} passed, {len(failed)} failed")

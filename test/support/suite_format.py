@@ -23,8 +23,8 @@ class SuiteFormat(lit.formats.ShTest):
         if result.code != lit.Test.UNSUPPORTED:
             return result
         missing = sorted(set(test.getMissingRequiredFeatures()))
-        if missing:
-            result.output = "; ".join(f"needs {name}: {self.absent.get(name, 'unknown feature')}" for name in missing)
+        reasons = [f"needs {name}: {self.absent.get(name, 'unknown feature')}" for name in missing]
+        result.output = "\n".join(reasons) or "does not apply to this build"
         if self.skips_fail and not self.optional.issuperset(missing):
-            return lit.Test.Result(lit.Test.FAIL, f"No test may be skipped in CI. This one {result.output}")
+            return lit.Test.Result(lit.Test.FAIL, f"No test may be skipped in CI.\n{result.output}")
         return result
