@@ -18,6 +18,7 @@ struct tt_index {
     tt_map fixed;                   /* tt_variable *: whether a parameter keeps its value */
     tt_map registered;              /* The registrations so far. */
     TT_VEC(const tt_body *) bodies; /* The project's. */
+    struct tt_facts *facts;         /* See facts.h. */
 };
 
 /* The object under a pointer's own address as a key, made on first use. */
@@ -27,6 +28,9 @@ void *tt_attached(tt_program *program, tt_map *map, const void *pointer, size_t 
 void tt_program_index(tt_program *program);
 /* "Record.field", as the tables name it. */
 const char *tt_field_name(tt_arena *arena, const tt_field *field);
+/* As tt_variable_uses and tt_field_stores, in one unit. They make no other unit be parsed. */
+tt_nodes tt_variable_uses_nearby(tt_program *program, const tt_variable *variable);
+tt_nodes tt_field_stores_nearby(tt_program *program, const tt_unit *unit, const char *name);
 
 /* values.c: as tt_resolve, but it looks into no field of an unknown object and at no caller. */
 tt_values tt_resolve_nearby(tt_program *program, const tt_reach *reach, const tt_node *node);

@@ -255,6 +255,33 @@ tt_nodes tt_field_stores(tt_program *program, const tt_field *field)
     return nodes_at(&program->index->stores, field->key);
 }
 
+static void add_nearby(tt_program *program, tt_nodes *found, tt_nodes all, const tt_unit *unit)
+{
+    TT_EACH (node, all)
+        if ((*node)->body->unit == unit)
+            TT_PUSH(program->arena, *found, *node);
+}
+
+tt_nodes tt_variable_uses_nearby(tt_program *program, const tt_variable *variable)
+{
+    if (!(variable->flags & TT_VARIABLE_EXTERNAL))
+        return tt_variable_uses(program, variable);
+    tt_nodes found = {0};
+    tt_program_need(program, TT_NEED_USES, variable->name, variable->unit);
+    add_nearby(program, &found, nodes_at(&program->index->uses, variable_identity(program, variable)), variable->unit);
+    return found;
+}
+
+tt_nodes tt_field_stores_nearby(tt_program *program, const tt_unit *unit, const char *name)
+{
+    tt_nodes found = {0};
+    tt_program_need(program, TT_NEED_USES, name, unit);
+    TT_EACH (field, unit->fields)
+        if (tt_equal((*field)->name, name))
+            add_nearby(program, &found, nodes_at(&program->index->stores, (*field)->key), unit);
+    return found;
+}
+
 tt_reaches tt_reaches_of(const tt_program *program, const tt_function *function)
 {
     const tt_reaches *reaches = tt_map_find(&program->index->reaches, (const void *)&function, sizeof(void *));

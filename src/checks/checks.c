@@ -4,6 +4,14 @@
 /* Each looks itself at which of its rules are enabled. */
 static void (*const checks[])(tt_check *) = {
     tt_check_calls,
+    tt_check_duringgc_misuse,
+    tt_check_cleared_type,
+    tt_check_missing_type_visit,
+    tt_check_missing_managed_dict,
+    tt_check_ignored_result,
+    tt_check_duplicate_visit,
+    tt_check_weaklist_visit,
+    tt_check_missing_member,
 };
 
 void tt_check_program(tt_check *check)

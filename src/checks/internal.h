@@ -36,5 +36,13 @@ void tt_settle_faults(tt_check *check);
 
 /* The rules. */
 void tt_check_calls(tt_check *check);
+void tt_check_duringgc_misuse(tt_check *check);
+void tt_check_cleared_type(tt_check *check);
+void tt_check_missing_type_visit(tt_check *check);
+void tt_check_missing_managed_dict(tt_check *check);
+void tt_check_ignored_result(tt_check *check);
+void tt_check_duplicate_visit(tt_check *check);
+void tt_check_weaklist_visit(tt_check *check);
+void tt_check_missing_member(tt_check *check);
 
 #endif

@@ -1,0 +1,251 @@
+/* traverse-cleared-type: supposes that a lookup through a type gives NULL, and reports the first use of that value on
+ * each path that is still open. A helper that then returns NULL is such a lookup for its callers. */
+#include "internal.h"
+#include "traverse_tidy/contract.h"
+
+enum { DEEPEST_HELPER = 8, MOST_LOOKUPS = 32, PATHS_PER_BLOCK = 8 };
+
+typedef struct {
+    const char *name;      /* The function or field that gives the value. */
+    const tt_object *type; /* What it is asked of; NULL when that cannot be traced. */
+    const tt_node *node;
+    bool no_object; /* The value need not be NULL to do harm. */
+} lookup;
+
+typedef struct {
+    tt_check *check;
+    bool *returns_null; /* For each reach. */
+    tt_map parameters;  /* A reach and a position: whether NULL does harm there. */
+} survey;
+
+/* One run through one function. */
+typedef struct {
+    survey *survey;
+    lookup supposed;     /* No name for a parameter. */
+    const tt_node *goal; /* In place of uses, whether this node is reached. */
+    int depth;
+    tt_nodes uses;
+    bool returns_null, reached;
+} trial;
+
+static bool is_listed(const char *list, const tt_node *node)
+{
+    if (node->kind == TT_NODE_CALL)
+        return node->function && tt_list_has(list, node->function->name);
+    for (const char *const *name = tt_list(list); node->kind == TT_NODE_FIELD && *name; name++)
+        if (node->field->origin == TT_FROM_PYTHON && tt_starts_with(*name, node->field->record) &&
+            tt_ends_with(*name, node->field->name))
+            return true;
+    return false;
+}
+
+/* Its name is NULL when the node is no lookup. */
+static lookup lookup_at(const survey *state, const tt_reach *reach, const tt_node *node)
+{
+    tt_program *program = state->check->program;
+    lookup found = {.node = node, .no_object = is_listed("not-objects", node)};
+    if (found.no_object || is_listed("cleared-lookups", node))
+        found.name = node->field ? node->field->name : node->function->name;
+    tt_reaches targets = found.name ? (tt_reaches){0} : tt_targets(program, reach, node);
+    TT_EACH (target, targets)
+        if (state->returns_null[(*target)->index])
+            found.name = (*target)->function->name;
+    const tt_object *type = found.name ? tt_object_of(program, tt_operand(node, 0)) : NULL;
+    found.type = type && tt_object_origin(type)->kind != TT_OBJECT_UNTRACED ? type : NULL;
+    /* The project's own static types are never cleared. */
+    const tt_object *named = type && type->kind == TT_OBJECT_ADDRESS ? type->base : type;
+    if (named && named->kind == TT_OBJECT_GLOBAL && named->variable->origin == TT_FROM_PROJECT &&
+        (named != type || (node->field && !(node->flags & TT_NODE_ARROW))))
+        found.name = NULL;
+    return found;
+}
+
+static bool is_alike(lookup left, lookup right)
+{
+    return left.name && tt_equal(left.name, right.name) && (!left.type || !right.type || left.type == right.type);
+}
+
+/* The local that a lookup stores its value in, where it does not return it. */
+static const tt_node *output_of(bool *has_output, const tt_node *call)
+{
+    for (size_t i = 0; call->function && i < tt_replacement_count; i++) {
+        const tt_replacement *each = &tt_replacements[i];
+        if (each->result_argument >= 0 &&
+            (tt_equal(each->name, call->function->name) || tt_equal(each->replacement, call->function->name))) {
+            const tt_node *output = tt_operand(call, (size_t)each->result_argument);
+            *has_output = true;
+            return tt_node_is(output, TT_NODE_UNARY, "&") && tt_is_local(tt_operand(output, 0)) ? tt_operand(output, 0)
+                                                                                                : NULL;
+        }
+    }
+    return NULL;
+}
+
+static void after(const tt_supposition *supposition, tt_path *path, const tt_node *node)
+{
+    const trial *run = supposition->context;
+    if (!run->supposed.name || (node->kind != TT_NODE_CALL && node->kind != TT_NODE_FIELD) ||
+        !is_alike(lookup_at(run->survey, supposition->reach, node), run->supposed))
+        return;
+    bool has_output = false;
+    const tt_node *output = output_of(&has_output, node);
+    if (output)
+        tt_path_set(path, (tt_fact){output->variable, 0, TT_FACT_SUPPOSED});
+    tt_path_set(path, (tt_fact){node, run->supposed.no_object, has_output ? TT_FACT_COMPUTED : TT_FACT_SUPPOSED});
+}
+
+static void try_out(trial *run, const tt_reach *reach, const tt_fact *known);
+
+/* NOLINTBEGIN(misc-no-recursion): bounded by DEEPEST_HELPER */
+
+static bool harms_helper(const trial *run, const tt_reach *helper, size_t position)
+{
+    const tt_body *body = helper->function->body;
+    if (position >= body->parameters.count || run->depth == DEEPEST_HELPER)
+        return false;
+    size_t key[] = {helper->index, position, run->supposed.no_object};
+    trial **inner = (trial **)tt_map_slot(run->survey->check->arena, &run->survey->parameters, key, sizeof key);
+    if (!*inner) {
+        *inner = TT_NEW(run->survey->check->arena, trial);
+        **inner = (trial){run->survey, {.no_object = run->supposed.no_object}, .depth = run->depth + 1};
+        try_out(*inner, helper,
+                &(tt_fact){body->parameters.items[position], run->supposed.no_object, TT_FACT_SUPPOSED});
+    }
+    return (*inner)->uses.count > 0;
+}
+
+static bool is_use(const tt_supposition *supposition, const tt_node *node, size_t position)
+{
+    const trial *run = supposition->context;
+    if (node->kind != TT_NODE_CALL)
+        return !position &&
+               (node->flags & TT_NODE_ARROW || node->kind == TT_NODE_INDEX || tt_node_is(node, TT_NODE_UNARY, "*"));
+    if (node->flags & TT_NODE_VISITOR)
+        return !position;
+    if (node->function &&
+        (node->function->declared == TT_FROM_PYTHON || tt_ends_with(node->function->name, "_DuringGC")) &&
+        !tt_targets(supposition->program, supposition->reach, node).count)
+        return run->supposed.no_object || !is_listed("accepts-null", node);
+    tt_reaches targets = tt_targets(supposition->program, supposition->reach, node);
+    TT_EACH (target, targets)
+        if (harms_helper(run, *target, position))
+            return true;
+    return false;
+}
+
+static bool before(const tt_supposition *supposition, tt_path *path, const tt_node *node)
+{
+    trial *run = supposition->context;
+    run->reached |= node && node == run->goal;
+    for (size_t i = 0; node && !run->goal && i < node->operands.count; i++) {
+        tt_node *operand = tt_operand(node, i);
+        const tt_fact *fact = tt_path_fact(path, operand);
+        bool supposed = fact && fact->kind == TT_FACT_SUPPOSED;
+        if (supposed && is_use(supposition, node, i)) {
+            TT_PUSH(run->survey->check->arena, run->uses, operand);
+            return false;
+        }
+        bool zero = fact ? !fact->value : operand && operand->flags & TT_NODE_KNOWN && !operand->value;
+        if (node->kind == TT_NODE_RETURN && zero && (supposed || path->decided))
+            run->returns_null = true;
+    }
+    return true;
+}
+
+static void try_out(trial *run, const tt_reach *reach, const tt_fact *known)
+{
+    size_t patience = PATHS_PER_BLOCK * reach->function->body->blocks.count;
+    tt_suppose(&(tt_supposition){run->survey->check->program, reach, NULL, patience, run, before, after}, known);
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+/* Whether every caller has made the same lookup and tested it. */
+static bool callers_have_tested(survey *state, const tt_reach *reach, lookup supposed)
+{
+    tt_program *program = state->check->program;
+    tt_reaches callers = tt_callers(program, reach);
+    supposed.type = NULL;
+    TT_EACH (caller, callers) {
+        TT_EACH (site, (*caller)->sites) {
+            trial run = {state, supposed, (*site)->node};
+            if ((*site)->target == reach)
+                try_out(&run, *caller, NULL);
+            if (run.reached)
+                return false;
+        }
+    }
+    return callers.count && !tt_registrations_of(program, reach->function).count;
+}
+
+static void report(tt_check *check, const tt_reach *reach, lookup supposed, const tt_node *use)
+{
+    tt_arena *arena = check->arena;
+    const char *message =
+        supposed.no_object
+            ? tt_format(arena, "'%s' is used as an object during GC traversal of '{root}', but may hold an index",
+                        supposed.name)
+            : tt_format(
+                  arena,
+                  "%s'%s' is used with no NULL test during GC traversal of '{root}', when the type may be cleared",
+                  supposed.node->field ? "" : "the result of ", supposed.name);
+    tt_steps notes = {0};
+    if (use->kind == TT_NODE_VARIABLE)
+        TT_PUSH(arena, notes,
+                (tt_step){reach->function->name, tt_place_span(supposed.node->place),
+                          tt_format(arena, "'%s' gives the value here", supposed.name)});
+    tt_complain(check, &(tt_complaint){.rule = TT_RULE_CLEARED_TYPE,
+                                       .place = use->place,
+                                       .callee = supposed.name,
+                                       .message = message,
+                                       .reach = reach,
+                                       .node = use,
+                                       .notes = notes});
+}
+
+static bool returns_pointer(const tt_body *body)
+{
+    TT_EACH (node, body->nodes)
+        if ((*node)->kind == TT_NODE_RETURN && tt_operand(*node, 0) && tt_operand(*node, 0)->flags & TT_NODE_POINTER)
+            return true;
+    return false;
+}
+
+static void check_lookup(survey *state, const tt_reach *reach, lookup supposed)
+{
+    trial run = {state, supposed};
+    try_out(&run, reach, NULL);
+    run.returns_null = run.returns_null && !supposed.no_object && returns_pointer(reach->function->body);
+    if ((!run.uses.count && !run.returns_null) || (!supposed.no_object && callers_have_tested(state, reach, supposed)))
+        return;
+    state->returns_null[reach->index] |= run.returns_null;
+    TT_EACH (use, run.uses)
+        report(state->check, reach, supposed, *use);
+}
+
+static void check_reach(survey *state, const tt_reach *reach)
+{
+    lookup tried[MOST_LOOKUPS];
+    size_t count = 0;
+    TT_EACH (node, reach->function->body->nodes) {
+        lookup found = lookup_at(state, reach, *node);
+        for (size_t i = 0; found.name && i < count; i++)
+            found.name = tt_equal(tried[i].name, found.name) && tried[i].type == found.type ? NULL : found.name;
+        if (found.name && count < MOST_LOOKUPS && reach->live[(*node)->block->index]) {
+            tried[count++] = found;
+            check_lookup(state, reach, found);
+        }
+    }
+}
+
+void tt_check_cleared_type(tt_check *check)
+{
+    if (!check->settings->enabled[TT_RULE_CLEARED_TYPE])
+        return;
+    survey state = {check, TT_ARRAY(check->arena, bool, check->program->reaches.count)};
+    tt_reaches order = tt_callees_first(check->program);
+    /* A project's own definition of a lookup stands in for Python's. */
+    TT_EACH (reach, order)
+        if (!tt_list_has("cleared-lookups", (*reach)->function->name))
+            check_reach(&state, *reach);
+}
