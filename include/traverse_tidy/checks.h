@@ -30,6 +30,7 @@ typedef struct {
     bool whole_program;        /* False for the plugin, which sees one unit. */
     TT_VEC(tt_fault *) faults; /* In the end sorted, and without the suppressed and those out of scope. */
     size_t suppressed;
+    tt_strings changed; /* Files whose text is no longer what was parsed. */
     struct tt_routes *routes[TT_RULE_COUNT];
     tt_map positions, hidden;
 } tt_check;
@@ -52,6 +53,10 @@ typedef struct {
 
 /* Returns the fault at that position, which a fix may be attached to; NULL when it will not be reported. */
 tt_fault *tt_complain(tt_check *check, const tt_complaint *complaint);
+
+/* Whether the node is an ordinary call, or the release that goes with one, which the user's own #if keeps for the
+ * Pythons that lack the _DuringGC variant. The check must have a project. */
+bool tt_is_version_guarded(tt_check *check, const tt_node *node);
 
 /* Runs the enabled rules, and with a project attaches the fixes. */
 void tt_check_program(tt_check *check);

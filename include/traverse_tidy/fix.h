@@ -44,6 +44,9 @@ void tt_draft_attach(const tt_draft *draft, tt_fault *fault, const char *title);
 /* The statement with its semicolon. It has no file when the statement is only a part of a macro. */
 tt_span tt_statement_span(const tt_text *text, const tt_statement *statement);
 
+/* Gives the settled faults of the rules that judge calls their fixes. */
+void tt_fix_attach(tt_check *check);
+
 /* Adds those edits of the fix that `edits` lacks, and keeps it sorted by position. When one of them overlaps an edit
  * that is there, adds none and returns false. */
 bool tt_fix_merge(tt_edits *edits, tt_arena *arena, const tt_fix *fix);

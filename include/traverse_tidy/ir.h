@@ -191,10 +191,11 @@ enum {
     TT_FUNCTION_TEMPLATE = 1 << 8, /* Its text serves every instantiation. */
     TT_FUNCTION_NO_RETURN = 1 << 9,
     TT_FUNCTION_INLINE = 1 << 10,
-    TT_FUNCTION_PURE = 1 << 11,    /* Pure virtual. */
-    TT_FUNCTION_VISITS = 1 << 12,  /* It has a `visitproc` parameter. */
-    TT_FUNCTION_CXX = 1 << 13,     /* It has C++ linkage. */
-    TT_FUNCTION_IMPLICIT = 1 << 14 /* The compiler wrote it. */
+    TT_FUNCTION_PURE = 1 << 11,     /* Pure virtual. */
+    TT_FUNCTION_VISITS = 1 << 12,   /* It has a `visitproc` parameter. */
+    TT_FUNCTION_CXX = 1 << 13,      /* It has C++ linkage. */
+    TT_FUNCTION_IMPLICIT = 1 << 14, /* The compiler wrote it. */
+    TT_FUNCTION_CONST = 1 << 15,    /* A const member function. */
 };
 
 struct tt_function {

@@ -85,6 +85,8 @@ bool tt_project_try_other_standard(tt_job *job);
 bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *job);
 /* Adds the real paths of a header and of those beside it that it includes under any macros, at any depth. */
 void tt_project_sure_includes(tt_strings *files, tt_arena *arena, tt_project *project, const char *header);
+/* The real paths of all C and C++ files of the project, whether or not a job has them. */
+tt_strings tt_project_files(tt_project *project);
 
 /* Each takes a real path. */
 /* The project's own code, as opposed to a library's or a virtual environment's. */

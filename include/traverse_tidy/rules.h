@@ -78,6 +78,8 @@ typedef struct {
     bool borrows;         /* The ordinary one gives a strong reference and the replacement does not. */
     int result_argument;  /* The index of the argument that receives the reference, or -1 for the return value. */
     const char *fallback; /* C source that defines the replacement where Python lacks it; NULL if none is needed. */
+    int since;            /* The minor version that added a function which borrows; zero if all have it. */
+    bool unstable;        /* No version of the limited API has the replacement. */
 } tt_replacement;
 
 extern const tt_replacement tt_replacements[];

@@ -73,6 +73,8 @@ const tt_directive *tt_directive_at(const tt_text *text, uint32_t offset);
 const tt_directive *tt_branch_at(const tt_text *text, uint32_t offset);
 /* Whether `inner` is `outer` or lies in it. NULL stands for the whole file. */
 bool tt_branch_within(const tt_directive *inner, const tt_directive *outer);
+/* Whether the conditional of the branch, which may be NULL, tests the version of Python or of its limited API. */
+bool tt_tests_version(const tt_text *text, const tt_directive *branch);
 /* What lies between the branch's directive and the next. */
 tt_span tt_branch_span(const tt_text *text, const tt_directive *branch);
 

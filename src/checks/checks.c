@@ -1,5 +1,6 @@
 /* Runs the rules over a program, and collects what they found. */
 #include "internal.h"
+#include "traverse_tidy/fix.h"
 
 /* Each looks itself at which of its rules are enabled. */
 static void (*const checks[])(tt_check *) = {
@@ -19,6 +20,8 @@ void tt_check_program(tt_check *check)
     for (size_t i = 0; i < TT_COUNT(checks); i++)
         checks[i](check);
     tt_settle_faults(check);
+    if (check->project)
+        tt_fix_attach(check);
 }
 
 static void collect_calls(tt_result *result, tt_check *check, const tt_reach *reach)
@@ -55,6 +58,8 @@ void tt_check_collect(tt_result *result, tt_check *check, const char *build)
             TT_PUSH(check->arena, (*fault)->finding.builds, build);
         TT_PUSH(check->arena, result->findings, (*fault)->finding);
     }
+    TT_EACH (path, check->changed)
+        TT_PUSH(check->arena, result->errors, (tt_error){*path, "changed while it was being checked"});
     /* Builds share most comments, so a sum would count them twice. */
     if (check->suppressed > result->suppressed)
         result->suppressed = check->suppressed;

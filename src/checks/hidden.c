@@ -10,12 +10,13 @@ bool tt_is_hidden(tt_check *check, const tt_function *function)
            tt_project_excludes(check->project, file);
 }
 
-tt_rule_id tt_site_rule(const tt_check *check, const tt_site *site)
+tt_rule_id tt_site_rule(tt_check *check, const tt_site *site)
 {
     const tt_api *api = site->judged.api;
     bool unsafe =
         api && (api->verdict == TT_API_UNSAFE || (api->verdict == TT_API_TOLERATED && check->settings->strict));
-    return unsafe && check->settings->enabled[api->rule] ? api->rule : TT_RULE_COUNT;
+    return unsafe && check->settings->enabled[api->rule] && !tt_is_version_guarded(check, site->node) ? api->rule
+                                                                                                      : TT_RULE_COUNT;
 }
 
 /* All that a special member calls is part of it, even the project's ordinary functions. */

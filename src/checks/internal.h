@@ -14,7 +14,7 @@ typedef struct {
 } tt_hidden;
 const tt_hidden *tt_behind(tt_check *check, tt_reach *entry);
 /* The enabled rule that a site breaks by itself, or TT_RULE_COUNT. */
-tt_rule_id tt_site_rule(const tt_check *check, const tt_site *site);
+tt_rule_id tt_site_rule(tt_check *check, const tt_site *site);
 
 /* routes.c: the shortest way from a root to each visible reach. */
 typedef struct {

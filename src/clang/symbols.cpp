@@ -127,6 +127,7 @@ unsigned Symbols::flagsOf(const FunctionDecl *declaration)
            flag(declaration->getTemplateInstantiationPattern(), TT_FUNCTION_TEMPLATE) |
            flag(declaration->getMostRecentDecl()->isNoReturn(), TT_FUNCTION_NO_RETURN) |
            flag(text && text->isInlined(), TT_FUNCTION_INLINE) | flag(declaration->isPureVirtual(), TT_FUNCTION_PURE) |
+           flag(isa<CXXMethodDecl>(declaration) && cast<CXXMethodDecl>(declaration)->isConst(), TT_FUNCTION_CONST) |
            flag(takesVisitor(declaration), TT_FUNCTION_VISITS) |
            flag(context.getLangOpts().CPlusPlus && !declaration->isExternC(), TT_FUNCTION_CXX) |
            flag(method && (method->isImplicit() || method->isDefaulted()), TT_FUNCTION_IMPLICIT);

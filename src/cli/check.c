@@ -31,13 +31,17 @@ static tt_exit_status status_of(const tt_command *command, const tt_project *pro
     return TT_EXIT_CLEAN;
 }
 
-static void use_baseline(tt_result *result, const tt_command *command, tt_project *project)
+/* A baseline that is read hides findings from the fixes. One that is written records what they leave. */
+static void check_and_fix(tt_buffer *patch, tt_result *result, tt_project **project, const tt_command *command)
 {
-    const char *path = command->given[TT_OPTION_WRITE_BASELINE];
-    if (path)
-        tt_baseline_write(result, project, tt_path_real(command->arena, path));
-    else
-        tt_baseline_apply(result, project);
+    const char *new_baseline = command->given[TT_OPTION_WRITE_BASELINE];
+    tt_command_run(result, *project);
+    if (!new_baseline)
+        tt_baseline_apply(result, *project);
+    if (command->given[TT_OPTION_FIX] || command->given[TT_OPTION_DIFF])
+        tt_command_fix(patch, result, project, command);
+    if (new_baseline)
+        tt_baseline_write(result, *project, tt_path_real(command->arena, new_baseline));
 }
 
 static bool output_is_baseline(const tt_command *command, const tt_project *project)
@@ -56,20 +60,18 @@ tt_exit_status tt_command_check(const tt_command *command)
     tt_project *project = tt_project_open(&result.errors, arena, &command->options, &sources);
     if (project && output_is_baseline(command, project))
         return tt_command_fail(command, NULL, "--output would overwrite the baseline");
-    if (project) {
-        tt_command_run(&result, project);
-        use_baseline(&result, command, project);
-    }
+    tt_buffer output = {.arena = arena};
+    if (project)
+        check_and_fix(&output, &result, &project, command);
 
     tt_report report = {.arena = arena,
                         .result = &result,
-                        .sources = &sources,
+                        .sources = project ? project->sources : &sources,
                         .folder = command->options.folder,
                         .color = tt_command_colors(command, tt_command_stream(command))};
-    tt_buffer output = {.arena = arena};
     if (result.listing)
         tt_buffer_puts(&output, result.listing);
-    else
+    else if (!command->given[TT_OPTION_DIFF])
         reporter_for(command->given[TT_OPTION_FORMAT])(&output, &report);
     tt_exit_status status = tt_command_deliver(command, &output, status_of(command, project, &result));
     tt_command_tell(command, tt_report_errors, &result);

@@ -27,6 +27,12 @@ tt_exit_status tt_command_list_checks(const tt_command *command);
 tt_exit_status tt_command_help(const tt_command *command);
 tt_exit_status tt_command_version(const tt_command *command);
 
+/* fix.c */
+
+/* Makes the fixes of `result`. For --diff they go to `patch`. Otherwise they are written, and `result` and `project`
+ * become those of the fixed code. What goes wrong is added to the result's errors. */
+void tt_command_fix(tt_buffer *patch, tt_result *result, tt_project **project, const tt_command *command);
+
 /* output.c */
 
 /* Whether --color, NO_COLOR and the stream allow colour. NULL stands for a file. */

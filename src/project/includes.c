@@ -255,3 +255,12 @@ void tt_project_sure_includes(tt_strings *files, tt_arena *arena, tt_project *pr
             visit(&reached, arena, tree, include->conditional ? NULL : include->beside);
     }
 }
+
+tt_strings tt_project_files(tt_project *project)
+{
+    tt_strings files = {0};
+    TT_EACH (file, project->state->tree->files)
+        if ((*file)->wanted)
+            TT_PUSH(project->arena, files, (*file)->path);
+    return files;
+}

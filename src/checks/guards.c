@@ -1,0 +1,101 @@
+/* Accepts an ordinary call in the branch for old Pythons of an #if whose other branch calls the _DuringGC variant. */
+#include "internal.h"
+#include "traverse_tidy/tokens.h"
+
+#include <string.h>
+
+/* Whether a word of the condition is a macro of this unit's that is defined by the version, or under a test of it. */
+static bool tests_own_macro(tt_check *check, const tt_unit *unit, const tt_text *text, const tt_directive *branch)
+{
+    TT_EACH (file, unit->files) {
+        const tt_source *source = tt_sources_get(check->project->sources, file->path);
+        const tt_text *other =
+            source && strstr(source->text, "PY_VERSION_HEX") ? tt_text_of(check->project->sources, file->path) : NULL;
+        for (size_t i = 0; other && i < other->directives.count; i++) {
+            const tt_directive *define = other->directives.items[i];
+            if (define->kind != TT_DIRECTIVE_DEFINE ||
+                !(tt_token_find(other, define->span, "PY_VERSION_HEX") || tt_tests_version(other, define->parent)))
+                continue;
+            const char *name = tt_token_text(check->arena, other, tt_token_at(other, define->span.begin) + 2);
+            if (tt_token_find(text, branch->first->span, name))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool has_sibling_with(const tt_text *text, const tt_directive *branch, const char *variant)
+{
+    for (const tt_directive *other = branch->first; other && other->kind != TT_DIRECTIVE_ENDIF; other = other->next)
+        if (other != branch && tt_token_find(text, tt_branch_span(text, other), variant))
+            return true;
+    return false;
+}
+
+/* Whether the place, or a macro that wrote it, is under a test of the version. Unless `variant` is NULL, another
+ * branch must have that name. */
+static bool is_guarded(tt_check *check, const tt_unit *unit, tt_place place, const char *variant)
+{
+    tt_sources *sources = check->project->sources;
+    for (;; place = place.macro->place) {
+        const tt_source *source = place.spelled.file ? tt_sources_get(sources, place.spelled.file) : NULL;
+        const tt_text *text =
+            source && (!variant || strstr(source->text, variant)) ? tt_text_of(sources, source->path) : NULL;
+        for (const tt_directive *branch = text ? tt_branch_at(text, place.spelled.begin) : NULL; branch;
+             branch = branch->parent)
+            if ((!variant || has_sibling_with(text, branch, variant)) &&
+                (tt_tests_version(text, branch) || tests_own_macro(check, unit, text, branch)))
+                return true;
+        if (!place.macro)
+            return false;
+    }
+}
+
+static const tt_replacement *guarded_call(tt_check *check, const tt_node *node)
+{
+    tt_judgement judged = tt_judge(node);
+    const tt_replacement *replacement = judged.api ? tt_replacement_find(judged.name) : NULL;
+    return replacement && replacement->fallback &&
+                   is_guarded(check, node->body->unit, judged.place, replacement->replacement)
+               ? replacement
+               : NULL;
+}
+
+/* The variable that receives the call's reference, or NULL. */
+static const tt_variable *receiver(const tt_node *call, const tt_replacement *replacement)
+{
+    const tt_node *storage = NULL;
+    if (replacement->result_argument >= 0)
+        storage = tt_operand(call, (size_t)replacement->result_argument);
+    TT_EACH (node, call->body->nodes)
+        if (!storage && ((*node)->kind == TT_NODE_DECLARE || (*node)->kind == TT_NODE_ASSIGN) &&
+            tt_stored_value(*node) == call)
+            storage = (*node)->kind == TT_NODE_DECLARE ? *node : tt_operand(*node, 0);
+    storage = storage ? tt_storage(storage) : NULL;
+    return storage ? storage->variable : NULL;
+}
+
+/* Whether the release is of a reference that a guarded call in the same function took. */
+static bool releases_guarded(tt_check *check, const tt_node *release, tt_place place)
+{
+    const tt_body *body = release->body;
+    TT_EACH (node, body->nodes) {
+        const tt_replacement *replacement = (*node)->kind == TT_NODE_CALL ? guarded_call(check, *node) : NULL;
+        const tt_variable *variable = replacement && replacement->borrows ? receiver(*node, replacement) : NULL;
+        const tt_text *text = variable ? tt_text_of(check->project->sources, tt_place_span(place).file) : NULL;
+        const tt_token *closing = text ? tt_token_partner(text, tt_token_at(text, tt_place_span(place).end)) : NULL;
+        if (closing && tt_token_is(text, closing - 1, variable->name) && !TT_TOKEN_IN(text, closing - 2, ".", "->"))
+            return is_guarded(check, body->unit, place, NULL);
+    }
+    return false;
+}
+
+bool tt_is_version_guarded(tt_check *check, const tt_node *node)
+{
+    if (!node->statement)
+        return false;
+    tt_judgement judged = tt_judge(node);
+    if (judged.api && judged.api->traits & TT_TRAIT_RELEASES && !(judged.api->traits & TT_TRAIT_BINDING))
+        return releases_guarded(check, node, judged.place);
+    return guarded_call(check, node) != NULL;
+}

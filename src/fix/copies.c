@@ -1,0 +1,195 @@
+/* Makes a C++ local that owns a copy of an object refer to the original, or hold it in a handle. */
+#include "internal.h"
+
+#include <string.h>
+
+typedef struct {
+    tt_fixer *fixer;
+    tt_draft *draft;
+    const tt_text *text;
+    const tt_node *declaration, *creation;
+    const tt_node *source;
+    bool as_handle;
+} copy;
+
+static bool is_copy_constructor(const tt_function *function)
+{
+    const char *parameters = function->parameters ? function->parameters : "";
+    size_t head = strcspn(parameters, "<&");
+    head -= head && parameters[head - 1] == ' ';
+    size_t length = strlen(function->identifier);
+    return function->flags & TT_FUNCTION_CONSTRUCTOR && tt_starts_with(parameters, "const ") &&
+           tt_ends_with(parameters, " &") && head > length &&
+           strncmp(parameters + head - length, function->identifier, length) == 0 &&
+           strchr(" :", parameters[head - length - 1]);
+}
+
+static bool is_lvalue(const tt_node *node)
+{
+    while (tt_node_is(node, TT_NODE_FIELD, NULL) && !(node->flags & TT_NODE_ARROW))
+        node = tt_operand(node, 0);
+    if (tt_node_is(node, TT_NODE_CALL, NULL))
+        return node->function && node->function->returns && tt_ends_with(node->function->returns, " &");
+    return node && (node->kind == TT_NODE_VARIABLE || node->kind == TT_NODE_FIELD || node->kind == TT_NODE_INDEX ||
+                    tt_node_is(node, TT_NODE_UNARY, "*"));
+}
+
+/* Whether a parameter is a reference that is not const. Commas in template arguments do not part parameters. */
+static bool takes_mutable_reference(const tt_function *function)
+{
+    const char *start = function->parameters;
+    int depth = 0;
+    for (const char *at = start; at && *at; at++) {
+        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+        if (!depth && *at == ',')
+            start = at + 2;
+        if (!depth && *at == '&' && !tt_starts_with(start, "const "))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the object at `node` is only read there, so that it may be const. */
+static bool is_read(const copy *state, const tt_node *node)
+{
+    for (const tt_node *parent; (parent = tt_parent_of(state->fixer, node)); node = parent) {
+        const tt_function *callee = parent->kind == TT_NODE_CALL ? parent->function : NULL;
+        bool is_object = tt_operand(parent, 0) == node;
+        if (callee && is_object && callee->flags & TT_FUNCTION_METHOD) {
+            if (parent->flags & TT_NODE_CLEANUP || callee->flags & TT_FUNCTION_CONST)
+                return true;
+            if (callee->declared == TT_FROM_PROJECT || !strchr(callee->name, ':') ||
+                !tt_list_has("const-overloads", strrchr(callee->name, ':') + 1))
+                return false;
+            if (!tt_ends_with(callee->returns, "&"))
+                return true;
+        } else if (callee) {
+            return !takes_mutable_reference(callee);
+        } else if (parent->kind == TT_NODE_DECLARE) {
+            unsigned flags = parent->variable->flags;
+            return !(flags & TT_VARIABLE_REFERENCE) || flags & (TT_VARIABLE_IMPLICIT | TT_VARIABLE_CONST);
+        } else if (parent->kind != TT_NODE_FIELD || parent->flags & TT_NODE_ARROW) {
+            return !(is_object && parent->kind == TT_NODE_ASSIGN) &&
+                   !(parent->kind == TT_NODE_UNARY && strchr("&+-", *parent->text));
+        }
+    }
+    return true;
+}
+
+static bool suits_handle(const copy *state, const tt_node *use)
+{
+    const tt_node *parent = tt_parent_of(state->fixer, use);
+    return parent && parent->function &&
+           (parent->flags & TT_NODE_CLEANUP || tt_list_has("handle-methods", parent->function->name));
+}
+
+static void check_uses(const copy *state, const tt_variable *variable)
+{
+    tt_nodes uses = tt_variable_uses(state->fixer->check->program, variable);
+    TT_EACH (use, uses)
+        if (state->as_handle ? !suits_handle(state, *use) : !is_read(state, *use))
+            tt_draft_decline(
+                state->draft, tt_place_span((*use)->place),
+                tt_format(state->fixer->arena, "this use of '%s' may need an object of its own", variable->name));
+}
+
+static bool lies_in(const tt_statement *statement, const tt_statement *scope)
+{
+    while (statement && statement != scope)
+        statement = statement->parent;
+    return statement != NULL;
+}
+
+/* The copy keeps the object alive, which matters if the original may go first. */
+static void check_lifetime(const copy *state)
+{
+    const tt_node *declaration = state->declaration;
+    const tt_body *body = declaration->body;
+    bool is_loop = declaration->variable->flags & TT_VARIABLE_LOOP;
+    bool *watched = TT_ARRAY(state->fixer->arena, bool, body->nodes.count);
+    TT_EACH (each, body->nodes) {
+        const tt_node *node = *each;
+        bool same_statement = node->statement == declaration->statement;
+        if (same_statement && node->flags & TT_NODE_TEMPORARY && !is_loop && !state->as_handle)
+            tt_draft_decline(state->draft, tt_place_span(node->place), "the original may be a part of this temporary");
+        if (same_statement && node->kind == TT_NODE_DECLARE && node != declaration && *declaration->variable->name)
+            tt_draft_decline(state->draft, tt_place_span(node->place), "the declaration has several variables");
+        if (node->index <= declaration->index || !lies_in(node->statement, declaration->statement->parent))
+            continue;
+        /* The names of a structured binding. */
+        if (same_statement && node->kind == TT_NODE_DECLARE)
+            check_uses(state, node->variable);
+        if (!state->as_handle && tt_node_same(node, state->source) && !is_read(state, node))
+            tt_draft_decline(state->draft, tt_place_span(node->place), "the original may change here");
+        watched[node->index] =
+            !(node->flags & TT_NODE_CLEANUP) && !(node->function && node->function->flags & TT_FUNCTION_CONSTRUCTOR);
+    }
+    const tt_site *hazard = tt_find_hazard(state->fixer, body->function, watched);
+    if (hazard)
+        tt_draft_decline(
+            state->draft, tt_place_span(hazard->judged.place),
+            tt_format(state->fixer->arena, "'%s' may free the object while the copy is in use", hazard->judged.name));
+}
+
+/* Whether the function's parameters are written `T* name`. */
+static bool binds_to_type(const copy *state)
+{
+    const tt_token *star = tt_token_find(state->text, state->declaration->body->function->extent, "*");
+    return star && star[-1].end == star->begin;
+}
+
+static void make_reference(const copy *state, tt_span type, const tt_token *name)
+{
+    if (!tt_token_find(state->text, type, "const"))
+        tt_draft_replace(state->draft, (tt_span){type.file, type.begin, type.begin}, "const ");
+    tt_draft_replace(state->draft, (tt_span){type.file, type.end, name->begin}, binds_to_type(state) ? "& " : " &");
+}
+
+/* `auto x = py::reinterpret_borrow<T>(p)` becomes `py::handle x = p`. */
+static void make_handle(const copy *state, tt_span type)
+{
+    tt_span call = state->creation->extent;
+    const tt_token *closing = tt_token_at(state->text, call.end - 1);
+    const tt_token *opening = call.file ? tt_token_partner(state->text, closing) : NULL;
+    if (!opening || state->creation->place.macro) {
+        tt_draft_decline(state->draft, call, "the code to change is written by a macro");
+        return;
+    }
+    tt_draft_replace(state->draft, type,
+                     tt_format(state->fixer->arena, "%.*shandle",
+                               (int)(state->creation->place.spelled.begin - call.begin),
+                               state->text->source->text + call.begin));
+    tt_draft_replace(state->draft, (tt_span){call.file, call.begin, opening[1].begin}, "");
+    tt_draft_replace(state->draft, (tt_span){call.file, closing[-1].end, call.end}, "");
+}
+
+tt_repair *tt_repair_copy(tt_fixer *fixer, const tt_site *site)
+{
+    const tt_node *creation = site->node;
+    const tt_node *declaration = tt_parent_of(fixer, creation);
+    if (!creation->function || !tt_node_is(declaration, TT_NODE_DECLARE, NULL) || !declaration->statement)
+        return NULL;
+    const tt_variable *variable = declaration->variable;
+    copy state = {fixer, .declaration = declaration, .creation = creation, .source = tt_operand(creation, 1),
+                  .as_handle = tt_list_has("borrowing-wrappers", creation->function->name)};
+    bool is_copy = is_copy_constructor(creation->function) && is_lvalue(state.source) &&
+                   !tt_span_compare(creation->place.spelled, variable->place.spelled);
+    if ((!is_copy && !state.as_handle) || variable->flags & (TT_VARIABLE_STATIC | TT_VARIABLE_REFERENCE))
+        return NULL;
+    tt_span span = variable->place.macro ? (tt_span){0} : variable->place.spelled;
+    tt_repair *repair = tt_repair_new(fixer, span, is_copy ? "Use a reference" : "Use a handle");
+    state.draft = &repair->draft;
+    state.text = tt_draft_text(state.draft, variable->extent.file ? span : variable->extent);
+    if (!state.text)
+        return repair;
+    if (*variable->name)
+        check_uses(&state, variable);
+    check_lifetime(&state);
+    const tt_token *name = tt_token_at(state.text, span.begin);
+    tt_span type = {span.file, variable->extent.begin, name[-1].end};
+    if (is_copy)
+        make_reference(&state, type, name);
+    else
+        make_handle(&state, type);
+    return repair;
+}

@@ -1,0 +1,104 @@
+/* Finds a name in the text of files, and tells its definitions and declarations from its uses. */
+#include "internal.h"
+
+#include <string.h>
+
+/* The `{` or `;` that ends the declarator whose parameters open here, or NULL. */
+static const tt_token *declarator_end(const tt_text *text, const tt_token *opening)
+{
+    const tt_token *token = opening;
+    while (token && !token->in_directive && (token->kind == TT_TOKEN_WORD || TT_TOKEN_IN(text, token, "(", "&"))) {
+        token = tt_token_is(text, token, "(") ? tt_token_partner(text, token) : token;
+        token = token ? token + 1 : NULL;
+    }
+    if (token && TT_TOKEN_IN(text, token, "->", "="))
+        while (token->kind != TT_TOKEN_END && !TT_TOKEN_IN(text, token, "{", ";"))
+            token++;
+    return token && TT_TOKEN_IN(text, token, "{", ";") ? token : NULL;
+}
+
+/* Whether only specifiers and a type lie before the name, and at least one of them. */
+static bool follows_type(const tt_text *text, const tt_token *start, const tt_token *name)
+{
+    for (const tt_token *token = start; token < name; token++) {
+        if (tt_token_is(text, token, "("))
+            token = tt_token_partner(text, token);
+        if (!token || token > name || TT_TOKEN_IN(text, token, "=", "typedef"))
+            return false;
+    }
+    return start < name;
+}
+
+static void classify_in_code(tt_mention *mention)
+{
+    const tt_text *text = mention->text;
+    const tt_token *name = mention->token;
+    if (name->scope == TT_SCOPE_CODE || !tt_token_is(text, name + 1, "("))
+        return;
+    const tt_token *start = tt_item_start(text, name);
+    const tt_token *end = follows_type(text, start, name) ? declarator_end(text, name + 1) : NULL;
+    bool defines = end && tt_token_is(text, end, "{");
+    end = defines ? tt_token_partner(text, end) : end;
+    if (end) {
+        mention->kind = defines ? TT_MENTION_DEFINITION : TT_MENTION_DECLARATION;
+        mention->extent = (tt_span){text->source->path, start->begin, end->end};
+    }
+}
+
+static void classify_in_directive(tt_mention *mention, const tt_directive *directive)
+{
+    bool is_subject = mention->token == tt_token_at(mention->text, directive->span.begin) + 2;
+    if (directive->kind != TT_DIRECTIVE_DEFINE)
+        mention->kind = directive->kind == TT_DIRECTIVE_UNDEF ? TT_MENTION_DECLARATION : TT_MENTION_OTHER;
+    else if (is_subject)
+        mention->kind = TT_MENTION_DEFINITION;
+    mention->extent = directive->span;
+}
+
+tt_mentions tt_mentions_in(tt_fixer *fixer, const char *path, const char *name)
+{
+    tt_mentions mentions = {0};
+    const tt_source *source = tt_sources_get(fixer->sources, path);
+    size_t length = strlen(name);
+    const char *end = source ? source->text + source->size : NULL;
+    for (const char *at = source ? source->text : NULL; at && (at = memmem(at, end - at, name, length)); at += length) {
+        const tt_text *text = tt_text_of(fixer->sources, path);
+        const tt_token *token = tt_token_at(text, (uint32_t)(at - source->text));
+        if (source->text + token->begin != at || token->end - token->begin != length)
+            continue;
+        tt_mention mention = {text, token, TT_MENTION_USE};
+        if (token->in_directive)
+            classify_in_directive(&mention, tt_directive_at(text, token->begin));
+        else
+            classify_in_code(&mention);
+        TT_PUSH(fixer->arena, mentions, mention);
+    }
+    return mentions;
+}
+
+tt_mentions tt_mentions_among(tt_fixer *fixer, const tt_strings *paths, const char *name)
+{
+    tt_mentions all = {0};
+    TT_EACH (path, *paths) {
+        tt_mentions found = tt_mentions_in(fixer, *path, name);
+        TT_EACH (mention, found)
+            TT_PUSH(fixer->arena, all, *mention);
+    }
+    return all;
+}
+
+bool tt_mention_says(const tt_mention *mention, const char *word)
+{
+    tt_span head = {mention->extent.file, mention->extent.begin, mention->token->begin};
+    return head.file && tt_token_find(mention->text, head, word);
+}
+
+const tt_token *tt_enclosing_name(const tt_text *text, const tt_token *token)
+{
+    while (token->kind != TT_TOKEN_END && (token->scope == TT_SCOPE_CODE || token->in_directive))
+        token--;
+    if (!tt_token_is(text, token, "{") || !tt_token_is(text, token - 1, ")"))
+        return NULL;
+    const tt_token *opening = tt_token_partner(text, token - 1);
+    return opening && opening[-1].kind == TT_TOKEN_WORD ? opening - 1 : NULL;
+}

@@ -1,0 +1,332 @@
+/* Copies shared functions and macros as NAME_DuringGC, with their repairs, and points traversal at the copies. */
+#include "internal.h"
+#include "layout.h"
+
+#include <string.h>
+
+#define MAYBE_UNUSED "Py_GCC_ATTRIBUTE((unused))"
+
+typedef struct {
+    tt_fixer *fixer;
+    tt_draft *draft;
+    tt_edits copied; /* What differs in the twins, as edits of the originals. */
+} twinning;
+
+static void decline(twinning *state, const tt_symbol *symbol, tt_span span, const char *why)
+{
+    tt_draft_decline(state->draft, span,
+                     tt_format(state->fixer->arena, "code outside traversal may use '%s', and %s", symbol->name, why));
+}
+
+static const char *twin_name(tt_fixer *fixer, const tt_symbol *symbol)
+{
+    return tt_format(fixer->arena, "%s" TT_TWIN_SUFFIX, symbol->name);
+}
+
+static tt_span span_of(const tt_mention *mention)
+{
+    return mention->token ? tt_token_span(mention->text, mention->token) : mention->extent;
+}
+
+static bool moves_to_twin(const tt_mention *mention)
+{
+    return mention->kind == TT_MENTION_REGISTRATION || (mention->holder && mention->holder->traversed);
+}
+
+static bool stays_on_original(const tt_mention *mention)
+{
+    return mention->kind == TT_MENTION_USE && (!mention->holder || mention->holder->shared);
+}
+
+static bool moves_at(const tt_symbol *symbol, tt_span span)
+{
+    TT_EACH (mention, symbol->mentions)
+        if (mention->token && !tt_span_compare(span_of(mention), span))
+            return moves_to_twin(mention);
+    return false;
+}
+
+/* The name may also be that of a macro which stands for the function. */
+static void require_named(twinning *state, const tt_symbol *symbol, tt_place place)
+{
+    if (!moves_at(symbol, place.spelled))
+        decline(state, symbol, tt_place_span(place), "traversal's use of it here cannot be pointed at a twin");
+}
+
+/* A way to the original that stayed would keep the finding. */
+static void check_ways(twinning *state, const tt_symbol *symbol)
+{
+    tt_program *program = state->fixer->check->program;
+    TT_EACH (mention, symbol->mentions)
+        if (mention->kind == TT_MENTION_COMPARISON)
+            decline(state, symbol, span_of(mention), "a twin would have another address than is compared here");
+    if (!symbol->traversed)
+        decline(state, symbol, (tt_span){0}, "traversal does not use it by name");
+    if (!symbol->function)
+        return;
+    TT_EACH (registration, program->registrations)
+        if (!tt_span_compare(tt_place_span(registration->function->place), tt_place_span(symbol->function->place)))
+            require_named(state, symbol, registration->named ? registration->named->place : (tt_place){0});
+    tt_sites sites = tt_sites_calling(state->fixer, symbol->function);
+    TT_EACH (site, sites) {
+        const tt_node *call = (*site)->node;
+        tt_values targets = call->target ? tt_resolve(program, (*site)->caller, call->target) : (tt_values){0};
+        if (call->function && tt_equal(call->function->identifier, symbol->name))
+            require_named(state, symbol, call->place);
+        TT_EACH (target, targets)
+            if (target->kind == TT_VALUE_FUNCTION && tt_equal(target->node->function->identifier, symbol->name))
+                require_named(state, symbol, target->node->place);
+    }
+}
+
+static void check_body(twinning *state, const tt_symbol *symbol, const tt_mention *definition)
+{
+    const tt_text *text = definition->text;
+    tt_span extent = definition->extent;
+    if (tt_branch_at(text, extent.begin) != tt_branch_at(text, extent.end - 1))
+        decline(state, symbol, span_of(definition), "an #if cuts through its definition");
+    for (const tt_token *token = definition->token; token->kind && token->end <= extent.end; token++)
+        if (tt_token_is(text, token, "static") && !TT_TOKEN_IN(text, token + 1, "const", "constexpr"))
+            decline(state, symbol, tt_token_span(text, token), "a twin would not share this static variable");
+}
+
+static void check_definitions(twinning *state, const tt_symbol *symbol)
+{
+    const tt_function *function = symbol->function;
+    const tt_mention *previous = NULL;
+    bool found = !function;
+    TT_EACH (mention, symbol->mentions) {
+        if (mention->kind != TT_MENTION_DEFINITION)
+            continue;
+        check_body(state, symbol, mention);
+        if (!function || mention->token->in_directive)
+            continue;
+        found |= !tt_span_compare(span_of(mention), function->place.spelled) &&
+                 tt_span_within(function->extent, mention->extent);
+        if (previous && previous->text == mention->text &&
+            tt_branch_at(mention->text, mention->token->begin) == tt_branch_at(mention->text, previous->token->begin))
+            decline(state, symbol, span_of(mention), "an overloaded function gets no twin");
+        previous = mention;
+    }
+    if (function && function->flags & (TT_FUNCTION_METHOD | TT_FUNCTION_TEMPLATE))
+        decline(state, symbol, tt_place_span(function->place), "a member function or a template gets no twin");
+    else if (!found)
+        decline(state, symbol, tt_place_span(function->place), "a macro or an #if writes a part of its definition");
+}
+
+static void add_copied(twinning *state, const tt_draft *edits)
+{
+    state->draft->unsafe |= edits->unsafe;
+    if (edits->obstacle)
+        tt_draft_decline(state->draft, edits->obstacle_span, edits->obstacle);
+    else if (!tt_fix_merge(&state->copied, state->fixer->arena, &(tt_fix){.edits = edits->edits}))
+        tt_draft_decline(state->draft, (tt_span){0}, "the changes in its twin overlap");
+}
+
+static void rename_mentions(twinning *state, const tt_symbol *symbol)
+{
+    const char *name = twin_name(state->fixer, symbol);
+    tt_draft in_twins = {.check = state->fixer->check};
+    TT_EACH (mention, symbol->mentions) {
+        bool declares = mention->kind == TT_MENTION_DEFINITION || mention->kind == TT_MENTION_DECLARATION;
+        if (!mention->token && moves_to_twin(mention))
+            decline(state, symbol, mention->extent, "traversal pastes its name together here");
+        else if (declares || (moves_to_twin(mention) && mention->holder && mention->holder->twinned))
+            tt_draft_rename(&in_twins, span_of(mention), name);
+        else if (moves_to_twin(mention))
+            tt_draft_rename(state->draft, span_of(mention), name);
+    }
+    add_copied(state, &in_twins);
+}
+
+static bool same_condition(const tt_text *text, const tt_directive *left, const tt_directive *right)
+{
+    size_t length = left->span.end - left->span.begin;
+    return right && left->kind == TT_DIRECTIVE_IF && right->span.end - right->span.begin == length &&
+           memcmp(text->source->text + left->span.begin, text->source->text + right->span.begin, length) == 0;
+}
+
+/* Whether the use is compiled wherever the definition is. */
+static bool is_certain(const tt_symbol *symbol, const tt_mention *definition, const tt_mention *use)
+{
+    if (!use->token)
+        return true;
+    if (use->text != definition->text || use->holder == symbol || tt_token_is_asserted(use->text, use->token))
+        return false;
+    /* A macro's first mention is its definition. */
+    if (use->token->in_directive && use->holder && use->holder->mentions.count < 2)
+        return false;
+    const tt_directive *branch = tt_branch_at(use->text, use->token->begin);
+    const tt_directive *own = tt_branch_at(use->text, definition->token->begin);
+    return tt_branch_within(own, branch) || same_condition(use->text, branch, own);
+}
+
+/* Whether a compiler could warn of an unused function, once only the mentions that pass `counts` use it. */
+static bool may_be_unused(const tt_symbol *symbol, const tt_mention *definition, bool (*counts)(const tt_mention *))
+{
+    bool in_header = !symbol->function || !tt_equal(definition->extent.file, symbol->function->unit->file);
+    if (definition->kind != TT_MENTION_DEFINITION || !tt_mention_says(definition, "static") ||
+        tt_mention_says(definition, "unused") ||
+        (in_header && (tt_mention_says(definition, "inline") || tt_mention_says(definition, "Py_LOCAL_INLINE"))))
+        return false;
+    TT_EACH (mention, symbol->mentions)
+        if (counts(mention) && is_certain(symbol, definition, mention))
+            return false;
+    return true;
+}
+
+static const char *twin_text(twinning *state, const tt_mention *original)
+{
+    tt_buffer copy = tt_edits_apply(state->fixer->arena, &state->copied, original->text->source, original->extent);
+    return tt_buffer_text(&copy);
+}
+
+/* The edit replaces the line end, so that two builds' different twins of one function count as overlapping. */
+static void add_twin(twinning *state, const tt_symbol *symbol, const tt_mention *original)
+{
+    tt_arena *arena = state->fixer->arena;
+    const tt_text *text = original->text;
+    const char *newline = text->newline;
+    const char *indentation = tt_indentation(arena, text, original->extent.begin);
+    uint32_t end = tt_past_comments(text, original->extent.end);
+    tt_buffer added = {.arena = arena};
+    tt_buffer_printf(&added, "%s%s", newline, indentation);
+    if (original->kind == TT_MENTION_DEFINITION && !original->token->in_directive) {
+        added.size = 0;
+        tt_buffer_printf(&added, "%s%s%s/* Like %s(), but only for use during GC traversal. */%s%s", newline, newline,
+                         indentation, symbol->name, newline, indentation);
+    }
+    if (may_be_unused(symbol, original, moves_to_twin))
+        tt_buffer_printf(&added, MAYBE_UNUSED "%s%s", newline, indentation);
+    tt_buffer_printf(&added, "%s%s", twin_text(state, original), end < text->source->size ? newline : "");
+    uint32_t next = tt_ends_line(text, end) ? tt_next_line(text, end) : end;
+    tt_draft_replace(state->draft, (tt_span){original->extent.file, end, next}, added.data);
+    if (may_be_unused(symbol, original, stays_on_original))
+        tt_draft_replace(state->draft, (tt_span){original->extent.file, original->extent.begin, original->extent.begin},
+                         tt_format(arena, MAYBE_UNUSED "%s%s", newline, indentation));
+}
+
+typedef enum { UNLIKE, SAME_SIGNATURE, SAME } likeness;
+
+static likeness compare_twin(twinning *state, const tt_mention *original, const tt_mention *existing)
+{
+    tt_sources scratch = {.arena = state->fixer->arena};
+    const char *wanted = twin_text(state, original);
+    tt_sources_overlay(&scratch, "twin", wanted, strlen(wanted));
+    const tt_text *text = tt_text_of(&scratch, "twin");
+    const tt_token *other = tt_token_at(existing->text, existing->extent.begin);
+    if (tt_token_is(existing->text, other, "Py_GCC_ATTRIBUTE") && !tt_starts_with(wanted, "Py_GCC_ATTRIBUTE"))
+        other = tt_token_at(existing->text, tt_call_span(existing->text, tt_token_span(existing->text, other)).end);
+    likeness found = UNLIKE;
+    for (const tt_token *token = text->tokens.items + 1; token->kind; token++, other++) {
+        if (!tt_token_is(existing->text, other, tt_token_text(scratch.arena, text, token)))
+            return found;
+        found = tt_token_is(text, token, "{") && !token->in_directive ? SAME_SIGNATURE : found;
+    }
+    return other[-1].end == existing->extent.end ? SAME : found;
+}
+
+/* A twin that an earlier fix or the maintainer wrote is used if it is what would be written now. */
+static void reuse_twin(twinning *state, const tt_symbol *symbol, const tt_mentions *existing)
+{
+    likeness worst = SAME;
+    TT_EACH (mention, symbol->mentions) {
+        likeness best = mention->kind == TT_MENTION_DEFINITION ? UNLIKE : SAME;
+        const tt_mention *first = NULL;
+        TT_EACH (other, *existing) {
+            if (other->text != mention->text)
+                continue;
+            first = first ? first : other;
+            likeness like = best != SAME && other->kind == mention->kind ? compare_twin(state, mention, other) : UNLIKE;
+            best = like > best ? like : best;
+        }
+        bool declared_later = first && moves_to_twin(mention) && first->kind != TT_MENTION_USE &&
+                              first->token > mention->token && !(mention->holder && mention->holder->twinned);
+        if (declared_later || (mention->kind == TT_MENTION_DECLARATION && !first))
+            best = UNLIKE;
+        worst = best < worst ? best : worst;
+    }
+    state->draft->unsafe |= worst == SAME_SIGNATURE;
+    if (worst == UNLIKE)
+        decline(state, symbol, span_of(existing->items),
+                tt_format(state->fixer->arena, "the name '%s' is taken", twin_name(state->fixer, symbol)));
+}
+
+static void write_twins(twinning *state, tt_family *family, const tt_symbol *symbol)
+{
+    tt_fixer *fixer = state->fixer;
+    bool external = symbol->function && symbol->function->flags & TT_FUNCTION_EXTERNAL;
+    tt_mentions existing =
+        tt_mentions_among(fixer, tt_files_near(fixer, external ? NULL : symbol->file), twin_name(fixer, symbol));
+    if (existing.count) {
+        reuse_twin(state, symbol, &existing);
+        return;
+    }
+    TT_EACH (mention, symbol->mentions)
+        if (mention->kind == TT_MENTION_DEFINITION || mention->kind == TT_MENTION_DECLARATION)
+            add_twin(state, symbol, mention);
+    TT_EACH (repair, symbol->repairs)
+        TT_EACH (use, (*repair)->variants)
+            TT_PUSH(fixer->arena, family->variants, *use);
+}
+
+static void draft_family(tt_fixer *fixer, tt_family *family)
+{
+    twinning state = {fixer, &family->draft};
+    TT_EACH (member, family->members) {
+        check_definitions(&state, *member);
+        check_ways(&state, *member);
+        rename_mentions(&state, *member);
+        TT_EACH (repair, (*member)->repairs)
+            add_copied(&state, &(*repair)->draft);
+    }
+    TT_EACH (member, family->members)
+        if (!family->draft.obstacle)
+            write_twins(&state, family, *member);
+}
+
+static void join(tt_fixer *fixer, tt_family *family, tt_symbol *symbol)
+{
+    if (!symbol || !symbol->twinned || symbol->family)
+        return;
+    symbol->family = family;
+    TT_PUSH(fixer->arena, family->members, symbol);
+}
+
+/* A shared symbol needs a twin when it has a repair, or when traversal goes through it to another twin. */
+static void mark_twinned(tt_fixer *fixer)
+{
+    tt_symbols work = {0};
+    TT_EACH (symbol, fixer->symbols)
+        if ((*symbol)->shared && (*symbol)->repairs.count)
+            TT_PUSH(fixer->arena, work, *symbol);
+    while (work.count) {
+        tt_symbol *symbol = work.items[--work.count];
+        if (symbol->twinned)
+            continue;
+        symbol->twinned = true;
+        TT_EACH (mention, symbol->mentions)
+            if (mention->holder && mention->holder->shared && mention->holder->traversed)
+                TT_PUSH(fixer->arena, work, mention->holder);
+    }
+}
+
+void tt_plan_twins(tt_fixer *fixer)
+{
+    mark_twinned(fixer);
+    TT_EACH (symbol, fixer->symbols) {
+        if (!(*symbol)->twinned || (*symbol)->family)
+            continue;
+        tt_family *family = TT_NEW(fixer->arena, tt_family);
+        family->draft.check = fixer->check;
+        join(fixer, family, *symbol);
+        for (size_t i = 0; i < family->members.count; i++) {
+            const tt_symbol *member = family->members.items[i];
+            TT_EACH (used, member->used)
+                join(fixer, family, *used);
+            TT_EACH (mention, member->mentions)
+                join(fixer, family, mention->holder);
+        }
+        draft_family(fixer, family);
+    }
+}
