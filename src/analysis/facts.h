@@ -60,8 +60,6 @@ const tt_node *tt_returned_operand(const tt_node *node);
 const tt_object *tt_object_address(tt_program *program, const tt_object *object);
 /* The address of the struct that a TT_NODE_FIELD belongs to. */
 const tt_object *tt_object_holding(tt_program *program, const tt_node *field);
-/* Whether the field is one of Python's that the list names. */
-bool tt_field_is_in(tt_program *program, const char *list, const tt_field *field);
 
 /* types.c */
 /* The address of the static type that a registration belongs to, or NULL. */

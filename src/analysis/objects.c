@@ -23,8 +23,7 @@ static const tt_object *intern(tt_program *program, tt_object object, const void
     if (!*known) {
         object.depth = 1 + (base > index ? base : index);
         *known = TT_NEW(program->arena, tt_object);
-        bool whole = object.kind != TT_OBJECT_UNTRACED && object.depth <= DEEPEST_OBJECT;
-        **known = whole ? object : (tt_object){TT_OBJECT_UNTRACED, .depth = 1};
+        **known = object.kind != TT_OBJECT_UNTRACED ? object : (tt_object){TT_OBJECT_UNTRACED, .depth = 1};
     }
     return *known;
 }
@@ -74,7 +73,11 @@ static const tt_object *make(tt_program *program, tt_object object)
         return base->base;
     if (object.kind == TT_OBJECT_TYPE)
         object.base = outermost(base);
-    return intern(program, object, NULL);
+    const tt_object *made = intern(program, object, NULL);
+    /* Of a way that is too long, only its start is kept. */
+    return made->depth <= DEEPEST_OBJECT
+               ? made
+               : intern(program, (tt_object){TT_OBJECT_ELEMENT, tt_object_origin(made), untraced(program, made)}, NULL);
 }
 
 static const tt_object *pointee(tt_program *program, const tt_object *pointer)

@@ -106,7 +106,10 @@ static void add_guesses(listing *state)
 /* Whether a caller may see its own object or its type in this one. */
 static bool may_be_self(const tt_object *object)
 {
-    return object->kind == TT_OBJECT_PARAMETER || object->kind == TT_OBJECT_TYPE || object->kind == TT_OBJECT_ADDRESS;
+    if (object->kind == TT_OBJECT_TYPE)
+        object = object->base;
+    return object->kind == TT_OBJECT_PARAMETER || object->kind == TT_OBJECT_ADDRESS ||
+           tt_object_origin(object)->kind == TT_OBJECT_UNTRACED;
 }
 
 static void export_visits(tt_program *program, const tt_reach *reach, tt_reach_facts *facts)

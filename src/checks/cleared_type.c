@@ -28,23 +28,19 @@ typedef struct {
     bool returns_null, reached;
 } trial;
 
-static bool is_listed(const char *list, const tt_node *node)
+static bool is_listed(tt_program *program, const char *list, const tt_node *node)
 {
     if (node->kind == TT_NODE_CALL)
         return node->function && tt_list_has(list, node->function->name);
-    for (const char *const *name = tt_list(list); node->kind == TT_NODE_FIELD && *name; name++)
-        if (node->field->origin == TT_FROM_PYTHON && tt_starts_with(*name, node->field->record) &&
-            tt_ends_with(*name, node->field->name))
-            return true;
-    return false;
+    return node->kind == TT_NODE_FIELD && tt_field_is_in(program, list, node->field);
 }
 
 /* Its name is NULL when the node is no lookup. */
 static lookup lookup_at(const survey *state, const tt_reach *reach, const tt_node *node)
 {
     tt_program *program = state->check->program;
-    lookup found = {.node = node, .no_object = is_listed("not-objects", node)};
-    if (found.no_object || is_listed("cleared-lookups", node))
+    lookup found = {.node = node, .no_object = is_listed(program, "not-objects", node)};
+    if (found.no_object || is_listed(program, "cleared-lookups", node))
         found.name = node->field ? node->field->name : node->function->name;
     tt_reaches targets = found.name ? (tt_reaches){0} : tt_targets(program, reach, node);
     TT_EACH (target, targets)
@@ -122,11 +118,9 @@ static bool is_use(const tt_supposition *supposition, const tt_node *node, size_
                (node->flags & TT_NODE_ARROW || node->kind == TT_NODE_INDEX || tt_node_is(node, TT_NODE_UNARY, "*"));
     if (node->flags & TT_NODE_VISITOR)
         return !position;
-    if (node->function &&
-        (node->function->declared == TT_FROM_PYTHON || tt_ends_with(node->function->name, "_DuringGC")) &&
-        !tt_targets(supposition->program, supposition->reach, node).count)
-        return run->supposed.no_object || !is_listed("accepts-null", node);
     tt_reaches targets = tt_targets(supposition->program, supposition->reach, node);
+    if (!targets.count && node->function && node->function->declared == TT_FROM_PYTHON)
+        return run->supposed.no_object || !tt_list_has("accepts-null", node->function->name);
     TT_EACH (target, targets)
         if (harms_helper(run, *target, position))
             return true;

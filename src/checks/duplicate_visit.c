@@ -22,8 +22,8 @@ static const char *name_of(tt_arena *arena, const tt_visit *visit)
                      member ? member->name : variable->name);
 }
 
-/* Leads from a call down to the visit itself. */
-static void add_notes(tt_arena *arena, tt_steps *notes, const tt_visit *visit, const char *message)
+/* The note stands at the visit itself, not at the call that leads to it. */
+static void add_note(tt_arena *arena, tt_steps *notes, const tt_visit *visit, const char *message)
 {
     while (visit->inner)
         visit = visit->inner;
@@ -37,9 +37,9 @@ static void report(tt_check *check, const tt_reach *reach, const tt_visit *first
     const char *name = name_of(check->arena, second);
     const tt_field *member = tt_object_member(second->object);
     tt_steps notes = {0};
-    add_notes(check->arena, &notes, first, "the first visit is here");
+    add_note(check->arena, &notes, first, "the first visit is here");
     if (second->inner)
-        add_notes(check->arena, &notes, second, "the second visit is here");
+        add_note(check->arena, &notes, second, "the second visit is here");
     tt_complain(check, &(tt_complaint){.rule = TT_RULE_DUPLICATE_VISIT,
                                        .place = second->node->place,
                                        .callee = member ? member->name : name,

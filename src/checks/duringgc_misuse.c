@@ -59,8 +59,9 @@ static bool is_entry_point(const tt_check *check, const tt_function *function)
     if (is_traversed(check, function) || looks_like_traversal(function) ||
         function->flags & (TT_FUNCTION_INLINE | TT_FUNCTION_TEMPLATE | TT_FUNCTION_LAMBDA))
         return false;
-    return check->whole_program || !(function->flags & TT_FUNCTION_EXTERNAL) ||
-           tt_starts_with(function->name, "PyInit_");
+    if (!(function->flags & TT_FUNCTION_EXTERNAL)) /* A header's function may serve another unit. */
+        return tt_equal(tt_place_span(function->place).file, function->unit->file);
+    return check->whole_program || tt_starts_with(function->name, "PyInit_");
 }
 
 /* Whether the function's address goes into one of Python's structs, or into a table that traversal does not call. */

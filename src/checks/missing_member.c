@@ -15,7 +15,8 @@ typedef struct helper {
 typedef struct {
     tt_check *check;
     TT_VEC(const helper *) helpers;
-    tt_map members; /* The keys of those that are visited or already listed. */
+    tt_map members;    /* The keys of those that are visited or already listed. */
+    bool builtin_base; /* It visits the members of Python's own structs. */
     tt_strings missing;
     tt_steps notes;
 } search;
@@ -39,8 +40,8 @@ static void note_release(search *state, const helper *at, const tt_node *call)
     /* Debug builds pass a file and a line first. */
     const tt_object *object = in_clear_function(state->check->program, at, tt_operand(call, call->operands.count - 1));
     const tt_field *member = tt_object_member(object);
-    if (!member || member->origin == TT_FROM_LIBRARY || !is_own(state, object) ||
-        !tt_map_add(arena, &state->members, member->key))
+    if (!member || member->origin == TT_FROM_LIBRARY || (member->origin == TT_FROM_PYTHON && state->builtin_base) ||
+        !is_own(state, object) || !tt_map_add(arena, &state->members, member->key))
         return;
     TT_PUSH(arena, state->missing, member->name);
     if (at->function->origin == TT_FROM_PROJECT)
@@ -91,6 +92,7 @@ static bool note_visits(search *state, const tt_registration *registration)
         bool unseen = visit->kind == TT_VISIT_UNKNOWN || visit->kind == TT_VISIT_OWN_BASE;
         if (unseen && (visit->object->kind != TT_OBJECT_MEMBER || !(visit->node->flags & TT_NODE_TRAVERSER)))
             return false;
+        state->builtin_base |= visit->kind == TT_VISIT_STATIC_BASE;
         for (const tt_object *part = visit->object; part; part = part->base)
             if (part->field)
                 tt_map_add(state->check->arena, &state->members, part->field->key);

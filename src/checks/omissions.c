@@ -54,13 +54,13 @@ static size_t count_visits(tt_program *program, const tt_reach *root, tt_visit_k
     return count;
 }
 
-/* Whether some root makes the visit and also calls a traverse function that could be any. */
+/* Whether some root owes the visit, makes it, and also calls a traverse function that could be any. */
 static bool has_blind_payer(audit *state)
 {
     tt_program *program = state->check->program;
     for (size_t i = 0; state->blind_payer == UNASKED && i < program->registrations.count; i++) {
         const tt_registration *other = &program->registrations.items[i];
-        if (other->reach && pays(state, other->reach) &&
+        if (other->reach && state->duty->owed(program, other) && pays(state, other->reach) &&
             (count_visits(program, other->reach, TT_VISIT_UNKNOWN) ||
              count_visits(program, other->reach, TT_VISIT_OWN_BASE)))
             state->blind_payer = PRESENT;

@@ -18,15 +18,23 @@ const char *tt_returning_code(tt_check *check, const tt_function *function, cons
                      name, name);
 }
 
-/* Whether the statement is `if (CALL < 0) return -1;`, or any other such comparison with constants. */
+/* Whether the comparison holds for some non-zero results, and not for zero. */
+static bool picks_failures(const tt_node *test)
+{
+    const tt_node *bound = tt_node_is(test, TT_NODE_BINARY, NULL) ? tt_operand(test, 1) : NULL;
+    if (!bound || !(bound->flags & TT_NODE_KNOWN))
+        return false;
+    if (bound->value)
+        return tt_equal(test->text, "==");
+    return tt_equal(test->text, "<") || tt_equal(test->text, ">") || tt_equal(test->text, "!=");
+}
+
+/* Whether the statement is `if (CALL < 0) return -1;`, or one of its kind. */
 static bool only_tests(tt_program *program, const tt_node *call)
 {
     const tt_node *test = tt_parent(program, call);
-    bool compares = tt_node_is(test, TT_NODE_BINARY, NULL) && tt_operand(test, 1) &&
-                    tt_operand(test, 1)->flags & TT_NODE_KNOWN && !tt_equal(test->text, "||") &&
-                    (tt_operand(test, 1)->value || !tt_equal(test->text, "=="));
     const tt_block *block = call->block;
-    if (call->statement->kind != TT_STATEMENT_IF || block->condition != (compares ? test : call) ||
+    if (call->statement->kind != TT_STATEMENT_IF || block->condition != (picks_failures(test) ? test : call) ||
         tt_parent(program, block->condition))
         return false;
     size_t returns = 0;
@@ -81,6 +89,8 @@ static bool has_later_effect(tt_program *program, const tt_reach *reach, const t
         const tt_api *api = node->kind == TT_NODE_CALL ? tt_judge(node).api : NULL;
         bool reads = api && (api->verdict == TT_API_ALLOWED || api->verdict == TT_API_TOLERATED ||
                              api->traits & TT_TRAIT_RETURNS_ARG);
+        /* A call that is made for the pointer that it gives is an accessor. */
+        reads |= node->flags & TT_NODE_POINTER && tt_parent(program, node);
         bool writes = node->kind == TT_NODE_ASSIGN || tt_node_is(node, TT_NODE_UNARY, "++") ||
                       tt_node_is(node, TT_NODE_UNARY, "--");
         if ((node->kind == TT_NODE_CALL && !reads && !(node->flags & TT_NODE_CLEANUP)) ||

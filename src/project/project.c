@@ -133,7 +133,9 @@ static bool says_generated(tt_arena *arena, const tt_source *source)
         "file was generated",
         "file generated",
         "generated file",
-        "[clinic start generated code]",
+        /* Argument Clinic's own files. A hand-written one may open with a block for it too. */
+        "preserve\n[clinic start generated code]",
+        "preserve\r\n[clinic start generated code]",
     };
     char *head = tt_strndup(arena, source->text, source->size < HEAD ? source->size : HEAD);
     char *code = strstr(head, "#include");

@@ -47,6 +47,10 @@ TYPE(no_items, .tp_clear = clear_by_hand);
 ROOT(items) { for (int i = 0; i < 2; i++) Py_VISIT(S->items[i]); return 0; }
 TYPE(items, .tp_clear = clear_by_hand);
 
+static int clear_error(PyObject *op) { Py_CLEAR(((PyBaseExceptionObject *)op)->args); return 0; }
+ROOT(builtin_base) { return ((PyTypeObject *)PyExc_Exception)->tp_traverse(op, visit, arg); }
+TYPE(builtin_base, .tp_clear = clear_error);
+
 static Box shared;
 static int clear_other(PyObject *op) { Py_CLEAR(shared.a); return 0; }
 ROOT(not_its_own) { return 0; }
