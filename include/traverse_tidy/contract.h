@@ -151,7 +151,7 @@ void tt_suppose(const tt_supposition *supposition, const tt_fact *known);
 const tt_fact *tt_path_fact(const tt_path *path, const void *holder);
 void tt_path_set(tt_path *path, tt_fact fact);
 /* Whether the node is a local or a parameter of its own function, and holds its value itself. */
-bool tt_is_local(const tt_node *node);
+bool tt_names_local(const tt_node *node);
 
 TT_END_DECLS
 

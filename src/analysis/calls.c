@@ -45,7 +45,7 @@ static bool stores_visitor(const sorting *state)
     TT_EACH (each, state->reach->function->body->nodes) {
         const tt_node *node = *each;
         bool stores = node->kind == TT_NODE_ENTRY || node->kind == TT_NODE_FUNCTION ||
-                      (node->kind == TT_NODE_ASSIGN && !tt_is_local(tt_operand(node, 0))) ||
+                      (node->kind == TT_NODE_ASSIGN && !tt_names_local(tt_operand(node, 0))) ||
                       (node->function && node->function->flags & TT_FUNCTION_CONSTRUCTOR);
         for (size_t i = 0; stores && i < node->operands.count; i++)
             if (is_visitor(state, tt_operand(node, i)))

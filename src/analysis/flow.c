@@ -184,7 +184,7 @@ const tt_node *tt_tested(bool *negated, const tt_node *condition)
     }
 }
 
-bool tt_is_local(const tt_node *node)
+bool tt_names_local(const tt_node *node)
 {
     return (tt_node_is(node, TT_NODE_VARIABLE, NULL) || tt_node_is(node, TT_NODE_DECLARE, NULL)) &&
            node->variable->function == node->body->function &&

@@ -305,7 +305,7 @@ static void note_change(tt_program *program, const tt_node *node)
 {
     bool steps = tt_node_is(node, TT_NODE_UNARY, "++") || tt_node_is(node, TT_NODE_UNARY, "--");
     const tt_node *written = node->kind == TT_NODE_ASSIGN || steps ? tt_operand(node, 0) : NULL;
-    if (!written || tt_is_local(written))
+    if (!written || tt_names_local(written))
         return;
     const tt_object *object = tt_object_of(program, written);
     while (object->kind == TT_OBJECT_ELEMENT)

@@ -19,7 +19,7 @@ static bool add_bits(uint64_t *bits, tt_program *program, const tt_node *value)
                 TT_PUSH(program->arena, work, *operand);
         else
             complete = false;
-        if (tt_is_local(node))
+        if (tt_names_local(node))
             stores = tt_variable_stores(program, node->variable);
         TT_EACH (store, stores)
             if (tt_written_value(*store) || tt_equal((*store)->text, "|="))
@@ -59,7 +59,7 @@ bool tt_is_static_type(bool *builtin, const tt_object *object)
 /* The call whose result a local holds, or else the node itself. */
 static const tt_node *definition_of(tt_program *program, const tt_node *node)
 {
-    const tt_node *value = tt_is_local(node) ? tt_written_value(tt_writes_seen(program, node).only) : NULL;
+    const tt_node *value = tt_names_local(node) ? tt_written_value(tt_writes_seen(program, node).only) : NULL;
     return value ? value : node;
 }
 

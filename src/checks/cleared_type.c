@@ -70,8 +70,9 @@ static const tt_node *output_of(bool *has_output, const tt_node *call)
             (tt_equal(each->name, call->function->name) || tt_equal(each->replacement, call->function->name))) {
             const tt_node *output = tt_operand(call, (size_t)each->result_argument);
             *has_output = true;
-            return tt_node_is(output, TT_NODE_UNARY, "&") && tt_is_local(tt_operand(output, 0)) ? tt_operand(output, 0)
-                                                                                                : NULL;
+            return tt_node_is(output, TT_NODE_UNARY, "&") && tt_names_local(tt_operand(output, 0))
+                       ? tt_operand(output, 0)
+                       : NULL;
         }
     }
     return NULL;

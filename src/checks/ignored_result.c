@@ -28,8 +28,8 @@ static bool escapes(const tt_path *path, const tt_node *node)
 {
     bool takes = node->kind == TT_NODE_ENTRY || node->kind == TT_NODE_THROW || node->kind == TT_NODE_FUNCTION ||
                  node->kind == TT_NODE_OTHER || (node->kind == TT_NODE_UNARY && !tt_equal(node->text, "!")) ||
-                 (node->kind == TT_NODE_ASSIGN && !tt_is_local(tt_operand(node, 0))) ||
-                 (node->kind == TT_NODE_DECLARE && !tt_is_local(node));
+                 (node->kind == TT_NODE_ASSIGN && !tt_names_local(tt_operand(node, 0))) ||
+                 (node->kind == TT_NODE_DECLARE && !tt_names_local(node));
     if (node->kind == TT_NODE_CALL)
         takes = !node->function || !tt_function_api(node->function);
     for (size_t i = 0; takes && i < node->operands.count; i++)

@@ -94,7 +94,7 @@ static bool has_later_effect(tt_program *program, const tt_reach *reach, const t
         bool writes = node->kind == TT_NODE_ASSIGN || tt_node_is(node, TT_NODE_UNARY, "++") ||
                       tt_node_is(node, TT_NODE_UNARY, "--");
         if ((node->kind == TT_NODE_CALL && !reads && !(node->flags & TT_NODE_CLEANUP)) ||
-            (writes && !tt_is_local(tt_operand(node, 0))))
+            (writes && !tt_names_local(tt_operand(node, 0))))
             return true;
     }
     return false;
