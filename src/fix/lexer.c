@@ -27,7 +27,7 @@ static const char *skip_line(const char *at, char quote)
         if (*at == quote)
             return at + 1;
         size_t splice = splice_length(at);
-        at += splice ? splice : 1 + (quote && *at == '\\' && at[1]);
+        at += splice ? splice : 1U + (quote && *at == '\\' && at[1]);
     }
     return at;
 }
