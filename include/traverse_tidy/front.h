@@ -62,6 +62,7 @@ typedef struct {
     const char *error_file; /* A real path, or NULL. */
     tt_position error_position;
     const char *missing_header; /* As the #include spells it, when that was the error. */
+    bool certain;               /* A plain parse would give the same error. */
     tt_dependencies dependencies;
 } tt_parse_outcome;
 

@@ -52,7 +52,7 @@ bool tt_owns(const tt_ownership *ownership, const char *path);
 typedef struct {
     tt_arena *arena;
     const tt_ownership *ownership;
-    tt_map python_folders;
+    tt_map folders;
 } tt_origins;
 /* Whose file a real path is. */
 tt_origin tt_origin_of(void *origins, const char *path);
@@ -80,8 +80,8 @@ bool tt_project_plan(tt_result *result, tt_project *project);
 bool tt_project_find_header(tt_project *project, tt_job *job, const char *header, const char *includer);
 /* After any other failure: gives a job whose C++ standard was a guess a second one. False when it has had it. */
 bool tt_project_try_other_standard(tt_job *job);
-/* Adds the real paths of the job's file and of every file of the project that it may include, under any macros.
- * False when there may be more, because a macro names an included file. */
+/* Adds the real paths of the job's file and of every file that it may include, under any macros, but for the
+ * system's and the interpreter's. False when there may be more: a macro names an included file, or one is missing. */
 bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *job);
 /* Adds the real paths of a header and of those beside it that it includes under any macros, at any depth. */
 void tt_project_sure_includes(tt_strings *files, tt_arena *arena, tt_project *project, const char *header);

@@ -63,6 +63,7 @@ class FirstError : public DiagnosticConsumer
         SmallString<128> text;
         diagnostic.FormatDiagnostic(text);
         outcome.error = tt_strdup(arena, text.c_str());
+        outcome.certain = diagnostic.getID() == diag::err_pp_hash_error;
         if (diagnostic.getID() == diag::err_pp_file_not_found ||
             diagnostic.getID() == diag::err_pp_file_not_found_angled_include_not_fatal)
             outcome.missing_header = tt_strdup(arena, headerOf(diagnostic).c_str());
@@ -307,6 +308,7 @@ void tt_front_parse(tt_parse_outcome *outcome, tt_arena *arena, const tt_parse *
         Action action(*parse, arena);
         compiler->ExecuteAction(action);
     }
+    outcome->certain &= !parse->preamble;
     if (compiler->hasSourceManager())
         listDependencies(*outcome, arena, *parse, *compiler, *files);
 }

@@ -88,7 +88,8 @@ static bool from_tree(tt_project *project, tt_job *job, tt_tree *tree, const cha
 static bool from_interpreter(tt_project *project, tt_job *job, const char *header)
 {
     struct tt_project_state *state = project->state;
-    if (project->options->pythons.count || !strchr(header, '/'))
+    const char *package = tt_strndup(project->arena, header, strcspn(header, "/"));
+    if (project->options->pythons.count || !tt_list_has("package-headers", package))
         return false;
     if (!state->asked_default_python) {
         const char *error = NULL;

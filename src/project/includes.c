@@ -1,4 +1,5 @@
 /* Finds the #include directives of a file without preprocessing it, and follows them within the project. */
+#include "plan.h"
 #include "state.h"
 #include "traverse_tidy/os.h"
 #include "tree.h"
@@ -219,6 +220,31 @@ static void add_forced(tt_tree_files *files, tt_arena *arena, tt_tree *tree, con
         TT_PUSH(arena, *files, match->file);
 }
 
+/* The job's include folders that are neither the project's nor an interpreter's. */
+static tt_strings foreign_folders(tt_arena *arena, tt_project *project, const tt_job *job)
+{
+    tt_strings folders = {0};
+    TT_EACH (argument, job->arguments) {
+        const char *folder = tt_flag_include_folder(*argument);
+        if (folder && !tt_project_owns(project, folder) && !tt_strings_contain(&project->ownership.libraries, folder) &&
+            !tt_plan_has(project, folder, "Python.h"))
+            TT_PUSH(arena, folders, folder);
+    }
+    return folders;
+}
+
+/* Adds the header if a foreign folder has it. False when it is surely missing. */
+static bool follow_outside(tt_tree_files *files, tt_arena *arena, tt_project *project, const tt_job *job,
+                           const tt_strings *foreign, const tt_include *include)
+{
+    tt_tree *tree = project->state->tree;
+    TT_EACH (folder, *foreign)
+        if (tt_plan_has(project, *folder, include->name))
+            visit(files, arena, tree, tt_tree_add(tree, tt_path_join(project->arena, *folder, include->name)));
+    return !include->quoted || include->conditional || tt_plan_lookup(project, &job->arguments, include->name) ||
+           tt_plan_has(project, "/usr/include", include->name);
+}
+
 bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *job)
 {
     tt_tree *tree = project->state->tree;
@@ -232,8 +258,15 @@ bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *
         else if (tt_starts_with(argument, "-imacros"))
             add_forced(&reached, scratch, tree, argument + strlen("-imacros"));
     }
-    tt_includes_close(&reached, scratch, tree, TT_REACH_POSSIBLE);
+    tt_strings foreign = foreign_folders(scratch, project, job);
     bool complete = true;
+    for (size_t done = 0; done < reached.count;) {
+        tt_includes_close(&reached, scratch, tree, TT_REACH_POSSIBLE);
+        for (size_t end = reached.count; done < end; done++)
+            TT_EACH (include, reached.items[done]->includes)
+                if (!include->beside && !include->matches.count)
+                    complete &= follow_outside(&reached, scratch, project, job, &foreign, include);
+    }
     TT_EACH (file, reached) {
         TT_PUSH(project->arena, *files, (*file)->path);
         complete = complete && !(*file)->computed_include;

@@ -16,13 +16,17 @@ tt_origin tt_origin_of(void *origins, const char *path)
 {
     tt_origins *known = origins;
     const char *folder = tt_path_parent(known->arena, path);
-    bool *python = tt_map_get(&known->python_folders, folder);
-    if (!python) {
-        python = TT_NEW(known->arena, bool);
-        *python = is_pythons(known, folder);
-        tt_map_set(known->arena, &known->python_folders, folder, python);
+    /* A file can be adopted by itself, from a folder that is not the project's. */
+    bool adopted = tt_strings_contain(&known->ownership->owned, path);
+    const char *key = adopted ? path : folder;
+    tt_origin *origin = tt_map_get(&known->folders, key);
+    if (!origin) {
+        origin = TT_NEW(known->arena, tt_origin);
+        if (is_pythons(known, folder))
+            *origin = TT_FROM_PYTHON;
+        else
+            *origin = tt_owns(known->ownership, path) ? TT_FROM_PROJECT : TT_FROM_LIBRARY;
+        tt_map_set(known->arena, &known->folders, key, origin);
     }
-    if (*python)
-        return TT_FROM_PYTHON;
-    return tt_owns(known->ownership, path) ? TT_FROM_PROJECT : TT_FROM_LIBRARY;
+    return *origin;
 }

@@ -99,13 +99,26 @@ static bool names_all_fields(const char *at)
     return true;
 }
 
+static const char *skip_raw_string(reader *self, const char *quote)
+{
+    size_t length = strcspn(quote + 1, "()\\ \"\r\n");
+    if (quote[1 + length] != '(')
+        return skip_literal(quote);
+    const char *ending = tt_format(self->arena, ")%.*s\"", (int)length, quote + 1);
+    const char *end = strstr(quote, ending);
+    self->digest->doubtful |= !end;
+    return end ? end + strlen(ending) : quote + strlen(quote);
+}
+
 /* Reads a name. `hash` is zero for a number, and for a type of root-types where it can register nothing. */
 static const char *read_word(uint32_t *hash, reader *self, const char *at)
 {
     const char *end = skip_word(at);
     *hash = is_digit(*at) ? 0 : tt_name_hash_of(at, (size_t)(end - at));
-    if ((*end == '"' && end[-1] == 'R') || (*end == '\\' && is_word((unsigned char)*skip_comment(end))))
-        self->digest->doubtful = true; /* A raw string, or a name that goes on in the next line. */
+    if (*end == '"' && end[-1] == 'R')
+        return skip_raw_string(self, end);
+    self->digest->doubtful |=
+        *end == '\\' && is_word((unsigned char)*skip_comment(end)); /* It goes on in the next line. */
     for (size_t i = 0; i < self->type_count; i++) {
         const char *next = *hash == self->types[i] ? skip_space(end, " \t\r\n") : NULL;
         if (next && (*next == '*' || names_all_fields(next)))

@@ -45,6 +45,7 @@ void tt_code_response(tt_codec *codec, tt_response *response)
     TT_CODE(codec, outcome->error_position.line, UINT32_MAX);
     TT_CODE(codec, outcome->error_position.column, UINT32_MAX);
     tt_codec_optional(codec, &outcome->missing_header);
+    TT_CODE(codec, outcome->certain, 1);
     tt_codec_bytes(codec, &response->dependencies.data, &response->dependencies.size);
     tt_codec_bytes(codec, &response->shared_dependencies.data, &response->shared_dependencies.size);
     tt_codec_bytes(codec, &response->unit.data, &response->unit.size);

@@ -9,7 +9,7 @@
 
 typedef struct {
     tt_digest *digest;
-    bool is_pythons; /* Only its macros count: the rest is library code. */
+    bool is_library; /* Only its macros count. */
     unsigned round;  /* In which the next two were found. */
     bool matters;
     tt_need_list needs;
@@ -83,7 +83,7 @@ static file_text *text_of(tt_relevance *relevance, const char *name)
     const char *text = source ? source->text : tt_format(project->arena, "#define %s", name + strlen("-D"));
     file->digest = tt_digest_of(project->arena, text, source ? source->size : strlen(text));
     file->digest->doubtful |= name[0] == '/' && !source;
-    file->is_pythons = source && tt_origin_of(&relevance->origins, name) == TT_FROM_PYTHON;
+    file->is_library = source && tt_origin_of(&relevance->origins, name) != TT_FROM_PROJECT;
     TT_EACH (macro, file->digest->macros)
         index_macro(relevance, macro);
     return file;
@@ -98,7 +98,7 @@ tt_job_text *tt_relevance_read(tt_relevance *relevance, const tt_job *job)
     text->cxx = tt_strings_contain(&job->arguments, "-xc++");
     TT_EACH (path, paths) {
         file_text *file = text_of(relevance, *path);
-        if (!file->is_pythons)
+        if (!file->is_library)
             TT_PUSH(arena, text->files, file);
     }
     TT_EACH (argument, job->arguments)

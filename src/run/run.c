@@ -61,15 +61,14 @@ static bool check_build(tt_runner *runner, tt_build *build, tt_nolint *nolint)
     TT_EACH (entry, runner->entries)
         (exhaustive ? tt_runner_queue : tt_runner_recall)(runner, entry);
     tt_relevance *relevance = tt_relevance_new(project);
-    bool going = true;
+    bool going = tt_runner_parse(runner);
     for (int round = 0; going; round++) {
-        going = tt_runner_parse(runner);
-        if (!going)
-            break;
         tt_arena *arena = tt_arena_new();
         tt_check check = check_units(runner, arena, nolint);
         tt_schedule(runner, relevance, &check.program->needs, round);
-        if (!runner->queue.count) {
+        runner->changed = false;
+        going = tt_runner_parse(runner);
+        if (going && !runner->changed) {
             tt_arena_adopt(project->arena, arena);
             conclude(runner, &check, build->label);
             break;

@@ -23,6 +23,7 @@ static void fail(tt_runner *runner, tt_entry *entry, const char *message)
     tt_project *project = runner->project;
     tt_arena *arena = project->arena;
     const tt_job *job = entry->job;
+    runner->changed |= entry->unit != NULL;
     entry->failed = true;
     entry->unit = NULL;
     if (job->required)
@@ -110,7 +111,7 @@ static bool remedy(tt_runner *runner, tt_entry *entry, const tt_parse_outcome *o
                                       outcome->error_file ? tt_strdup(project->arena, outcome->error_file)
                                                           : entry->job->file);
     /* Only a plain parse can say that a file is wrong, and what is first wrong with it. */
-    if (!entry->eager) {
+    if (!entry->eager && !outcome->certain) {
         entry->eager = true;
         return true;
     }
@@ -137,6 +138,7 @@ static bool settle(tt_runner *runner, tt_arena *scratch, tt_entry *entry, const 
         fail(runner, entry, entry->first_error ? entry->first_error : describe(scratch, runner->project, outcome));
     else if (!accept(entry, response))
         fail(runner, entry, "has a compile command that parses nothing");
+    runner->changed |= !outcome->error;
     return false;
 }
 

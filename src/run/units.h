@@ -47,6 +47,7 @@ typedef struct {
     tt_pool *pool;
     tt_cache *cache;
     const char *resource_folder;
+    bool changed;           /* A unit came or went. */
     size_t done, total;     /* Parses, for the progress line. */
     tt_strings unconsulted; /* Why each file outside the PATHs failed. */
     TT_VEC(tt_entry) entries;
