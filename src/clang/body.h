@@ -63,6 +63,7 @@ class Body
     tt_node *callOf(const clang::FunctionDecl *callee, clang::SourceLocation location, const clang::Stmt *source);
     void dispatch(tt_node *node, const clang::CXXMethodDecl *method, const clang::Expr *object);
     tt_node *construction(const clang::CXXConstructExpr *source);
+    tt_node *closure(const clang::LambdaExpr *source);
     tt_node *cxxOperation(const clang::Expr *source);
 
     tt_front &front;

@@ -160,6 +160,21 @@ tt_node *Body::construction(const CXXConstructExpr *source)
     return node;
 }
 
+tt_node *Body::closure(const LambdaExpr *source)
+{
+    // `[name = function]` is the only store into that variable.
+    for (const LambdaCapture &capture : source->captures()) {
+        const auto *variable = source->isInitCapture(&capture) ? dyn_cast<VarDecl>(capture.getCapturedVar()) : nullptr;
+        if (variable && front.symbols.typeFlags(variable->getType()) & TT_NODE_CALLABLE)
+            declare(variable);
+    }
+    if (source->isGenericLambda())
+        return addWithParts(TT_NODE_OTHER, source);
+    tt_node *node = addWithParts(TT_NODE_FUNCTION, source);
+    node->function = front.symbols.function(source->getCallOperator());
+    return node;
+}
+
 // Null for an expression that is none of these.
 tt_node *Body::cxxOperation(const Expr *source)
 {
@@ -176,11 +191,8 @@ tt_node *Body::cxxOperation(const Expr *source)
         return callOf(deletion->getOperatorDelete(), source->getBeginLoc(), source);
     if (isa<CXXThrowExpr>(source))
         return addWithParts(TT_NODE_THROW, source);
-    if (const auto *lambda = dyn_cast<LambdaExpr>(source); lambda && !lambda->isGenericLambda()) {
-        tt_node *node = addWithParts(TT_NODE_FUNCTION, source);
-        node->function = front.symbols.function(lambda->getCallOperator());
-        return node;
-    }
+    if (const auto *lambda = dyn_cast<LambdaExpr>(source))
+        return closure(lambda);
     if (isa<CXXThisExpr>(source)) {
         tt_node *node = addWithParts(TT_NODE_VARIABLE, source);
         node->variable = front.symbols.self(body->function);

@@ -36,8 +36,10 @@ void Catalog::enter(const Decl *declaration)
         if (function->doesThisDeclarationHaveABody() || function->hasSkippedBody())
             define(function, Symbols::identifier(function));
     } else if (const auto *variable = dyn_cast<VarDecl>(declaration)) {
+        // A number matters only in C++, where its initializer may run code.
         if (variable->hasInit() && variable->getIdentifier() &&
-            !context.getBaseElementType(variable->getType())->isArithmeticType())
+            (!context.getBaseElementType(variable->getType())->isArithmeticType() ||
+             (context.getLangOpts().CPlusPlus && !variable->isConstexpr() && !variable->hasConstantInitialization())))
             define(variable, variable->getName());
     } else if (const auto *functions = dyn_cast<FunctionTemplateDecl>(declaration)) {
         work.push_back(functions->getTemplatedDecl());

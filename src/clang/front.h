@@ -59,6 +59,7 @@ class Places
         tt_origin origin = TT_FROM_LIBRARY;
     };
 
+    const char *realPath(const char *absolute);
     File file(clang::FileID id);
     File file(clang::FileEntryRef entry);
     tt_span token(clang::SourceLocation location);
@@ -72,6 +73,7 @@ class Places
     tt_unit *unit;
     tt_classifier classifier;
     llvm::DenseSet<llvm::StringRef> strings;
+    llvm::StringMap<const char *> folders;
     llvm::DenseMap<clang::FileID, File> files;
     llvm::DenseMap<const clang::FileEntry *, File> entries;
     llvm::DenseMap<clang::FileID, tt_macro *> expansions;

@@ -68,6 +68,9 @@ QualType Lazy::typeNamed(const IdentifierInfo *name)
 
 void Lazy::holdInstantiations()
 {
+    // Sema announces each instance as a top-level declaration, and what that one needs must follow too.
+    if (instantiating)
+        return;
     llvm::append_range(instantiations, sema.PendingInstantiations);
     llvm::append_range(tables, sema.VTableUses);
     sema.PendingInstantiations.clear();
@@ -99,6 +102,7 @@ bool Lazy::instantiateAll()
     if (instantiations.empty() && tables.empty())
         return false;
     const llvm::SaveAndRestore scope(sema.TUScope, sema.getCurScope());
+    const llvm::SaveAndRestore active(instantiating, true);
     sema.PendingInstantiations.assign(instantiations.begin(), instantiations.end());
     llvm::append_range(sema.VTableUses, tables);
     instantiations.clear();

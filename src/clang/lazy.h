@@ -35,6 +35,7 @@ class Lazy : public Deferred
     int brackets = 0;
     unsigned branches = 0;
     bool doubtful = false;
+    bool instantiating = false;
     const clang::FunctionDecl *recording = nullptr;
     std::vector<clang::Token> recorded;
     llvm::DenseMap<const clang::FunctionDecl *, std::pair<size_t, size_t>> bodies; // Ranges of `recorded`.

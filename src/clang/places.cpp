@@ -6,6 +6,7 @@
 #include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/xxhash.h>
 
 using namespace clang;
@@ -28,13 +29,25 @@ const char *Places::intern(StringRef text)
     return copy;
 }
 
+// Hundreds of headers lie in a few folders, and resolving a path costs a system call for each of its parts.
+const char *Places::realPath(const char *absolute)
+{
+    if (llvm::sys::fs::is_symlink_file(absolute))
+        return tt_path_real(arena, absolute);
+    const char *parent = tt_path_parent(arena, absolute);
+    const char *&folder = folders[parent];
+    if (!folder)
+        folder = tt_path_real(arena, parent);
+    return tt_path_join(arena, folder, tt_path_name(absolute));
+}
+
 Places::File Places::file(FileEntryRef entry)
 {
     File &known = entries[&entry.getFileEntry()];
     if (!known.path) {
         SmallString<256> name(entry.getName());
         sources.getFileManager().makeAbsolutePath(name);
-        known.path = tt_path_real(arena, name.c_str());
+        known.path = realPath(name.c_str());
         known.origin = classifier.origin(classifier.context, known.path);
     }
     return known;

@@ -45,7 +45,7 @@ def markers(name):
 def run(command, statuses):
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode not in statuses:
-        sys.exit(f"exit status {done.returncode} from {' '.join(command)}\n{done.stdout}{done.stderr}")
+        sys.exit(f"exit status {done.returncode} from {' '.join(command)}\n{done.stdout[:2000]}\n{done.stderr}")
     return done
 
 
