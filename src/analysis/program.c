@@ -232,10 +232,6 @@ static void need_variable(tt_program *program, const tt_variable *variable)
 {
     if (variable->function && !variable->function->body)
         tt_definitions(program, variable->function);
-    /* A lambda's captures are initialized around it. */
-    if (variable->function && variable->function->parent && !variable->function->parent->body &&
-        !(variable->flags & TT_VARIABLE_PARAMETER))
-        tt_definitions(program, variable->function->parent);
     if (!variable->function && variable->flags & TT_VARIABLE_STATIC)
         tt_program_need(program, TT_NEED_USES, variable->name,
                         variable->flags & TT_VARIABLE_EXTERNAL ? NULL : variable->unit);

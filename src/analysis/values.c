@@ -91,6 +91,10 @@ static void follow_variable(search *state, item at)
         yield(state, TT_VALUE_UNKNOWN, NULL);
         return;
     }
+    /* A lambda's captures are initialized in the function around it. */
+    const tt_function *user = at.node->body->function;
+    if (user && user->parent && !user->parent->body && !(variable->flags & TT_VARIABLE_PARAMETER))
+        tt_definitions(state->program, user->parent);
     tt_nodes stores = tt_variable_stores(state->program, variable);
     TT_EACH (store, stores)
         visit(state, tt_stored_value(*store), at.frame, at.element);
