@@ -71,6 +71,7 @@ typedef struct {
     TT_VEC(tt_root) roots;
     tt_findings findings;
     tt_errors errors;
+    tt_errors undeclared; /* Calls of _DuringGC functions that the parser forgave, and a compiler would not. */
     TT_VEC(tt_call_edge) calls;
     tt_strings remarks; /* Said with the summary, such as which headers stood in for a deleted environment. */
     tt_strings builds;  /* The labels of all builds. */

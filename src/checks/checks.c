@@ -38,6 +38,17 @@ static void collect_calls(tt_result *result, tt_check *check, const tt_reach *re
     }
 }
 
+static void collect_undeclared(tt_result *result, tt_check *check, const tt_reach *reach)
+{
+    TT_EACH (site, reach->sites) {
+        const tt_function *callee = (*site)->node->function;
+        if (callee && callee->flags & TT_FUNCTION_IMPLICIT && tt_ends_with(callee->name, "_DuringGC"))
+            TT_PUSH(check->arena, result->undeclared,
+                    (tt_error){tt_place_span((*site)->node->place).file,
+                               tt_format(check->arena, "'%s' is not declared", callee->name)});
+    }
+}
+
 void tt_check_collect(tt_result *result, tt_check *check, const char *build)
 {
     TT_EACH (registration, check->program->registrations) {
@@ -49,6 +60,7 @@ void tt_check_collect(tt_result *result, tt_check *check, const char *build)
                           registration->named ? tt_place_span(registration->named->place) : span});
     }
     TT_EACH (reach, check->program->reaches) {
+        collect_undeclared(result, check, *reach);
         const tt_route *route = tt_route_to(check, TT_RULE_REFCOUNT, *reach);
         if (route->registration && route->in_scope)
             collect_calls(result, check, *reach);

@@ -130,7 +130,9 @@ unsigned Symbols::flagsOf(const FunctionDecl *declaration)
            flag(isa<CXXMethodDecl>(declaration) && cast<CXXMethodDecl>(declaration)->isConst(), TT_FUNCTION_CONST) |
            flag(takesVisitor(declaration), TT_FUNCTION_VISITS) |
            flag(context.getLangOpts().CPlusPlus && !declaration->isExternC(), TT_FUNCTION_CXX) |
-           flag(method && (method->isImplicit() || method->isDefaulted()), TT_FUNCTION_IMPLICIT);
+           flag(method ? method->isImplicit() || method->isDefaulted()
+                       : !context.getLangOpts().CPlusPlus && declaration->isImplicit(),
+                TT_FUNCTION_IMPLICIT);
 }
 
 void Symbols::describeSignature(tt_function *function, const FunctionDecl *declaration)

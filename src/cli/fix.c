@@ -48,16 +48,15 @@ static tt_edits choose_edits(fixing *state)
 }
 
 /* Positions in messages move with the edits, so errors are told apart by their files. */
-static bool has_new_errors(fixing *state, const tt_errors *before)
+static bool has_new_errors(fixing *state, const tt_errors *before, const tt_errors *after)
 {
     tt_arena *arena = state->command->arena;
     size_t known = state->errors.count;
-    TT_EACH (error, state->result.errors) {
+    TT_EACH (error, *after) {
         bool is_old = false;
         TT_EACH (old, *before)
-            is_old |= tt_equal(old->file, error->file) && state->result.errors.count <= before->count;
-        TT_EACH (old, *before)
-            is_old |= tt_equal(old->file, error->file) && tt_equal(old->message, error->message);
+            is_old |= tt_equal(old->file, error->file) &&
+                      (after->count <= before->count || tt_equal(old->message, error->message));
         if (!is_old)
             TT_PUSH(arena, state->errors,
                     (tt_error){error->file,
@@ -85,14 +84,15 @@ static void check_change(fixing *state)
 /* False when the fixed code does not parse. */
 static bool make_fixes(fixing *state)
 {
-    const tt_errors before = state->result.errors;
+    const tt_result before = state->result;
     for (int round = 0; round < MOST_ROUNDS; round++) {
         tt_edits edits = choose_edits(state);
         if (!edits.count)
             break;
         tt_change_edit(&state->change, state->project->sources, &edits);
         check_change(state);
-        if (has_new_errors(state, &before) || !state->project)
+        if (has_new_errors(state, &before.errors, &state->result.errors) ||
+            has_new_errors(state, &before.undeclared, &state->result.undeclared) || !state->project)
             return false;
     }
     return true;

@@ -10,6 +10,7 @@ typedef struct {
     const tt_node *declaration, *creation;
     const tt_node *source;
     bool as_handle;
+    bool needs_mutable; /* It calls a getter that is not declared const. */
 } copy;
 
 static bool is_copy_constructor(const tt_function *function)
@@ -49,8 +50,19 @@ static bool takes_mutable_reference(const tt_function *function)
     return false;
 }
 
-/* Whether the object at `node` is only read there, so that it may be const. */
-static bool is_read(const copy *state, const tt_node *node)
+static bool is_getter(const copy *state, const tt_function *method)
+{
+    tt_functions bodies = tt_definitions(state->fixer->check->program, method);
+    if (bodies.count != 1 || !tt_ends_with(method->returns, "*"))
+        return false;
+    TT_EACH (node, bodies.items[0]->body->nodes)
+        if ((*node)->kind != TT_NODE_VARIABLE && (*node)->kind != TT_NODE_FIELD && (*node)->kind != TT_NODE_RETURN)
+            return false;
+    return true;
+}
+
+/* Whether the object at `node` is only read there. */
+static bool is_read(copy *state, const tt_node *node)
 {
     for (const tt_node *parent; (parent = tt_parent_of(state->fixer, node)); node = parent) {
         const tt_function *callee = parent->kind == TT_NODE_CALL ? parent->function : NULL;
@@ -58,8 +70,11 @@ static bool is_read(const copy *state, const tt_node *node)
         if (callee && is_object && callee->flags & TT_FUNCTION_METHOD) {
             if (parent->flags & TT_NODE_CLEANUP || callee->flags & TT_FUNCTION_CONST)
                 return true;
-            if (callee->declared == TT_FROM_PROJECT || !strchr(callee->name, ':') ||
-                !tt_list_has("const-overloads", strrchr(callee->name, ':') + 1))
+            if (callee->declared == TT_FROM_PROJECT) {
+                state->needs_mutable = true;
+                return is_getter(state, callee) && !tt_starts_with(state->source->type, "const ");
+            }
+            if (!tt_list_has("const-overloads", strrchr(callee->name, ':') + 1))
                 return false;
             if (!tt_ends_with(callee->returns, "&"))
                 return true;
@@ -83,7 +98,7 @@ static bool suits_handle(const copy *state, const tt_node *use)
            (parent->flags & TT_NODE_CLEANUP || tt_list_has("handle-methods", parent->function->name));
 }
 
-static void check_uses(const copy *state, const tt_variable *variable)
+static void check_uses(copy *state, const tt_variable *variable)
 {
     tt_nodes uses = tt_variable_uses(state->fixer->check->program, variable);
     TT_EACH (use, uses)
@@ -101,7 +116,7 @@ static bool lies_in(const tt_statement *statement, const tt_statement *scope)
 }
 
 /* The copy keeps the object alive, which matters if the original may go first. */
-static void check_lifetime(const copy *state)
+static void check_lifetime(copy *state)
 {
     const tt_node *declaration = state->declaration;
     const tt_body *body = declaration->body;
@@ -140,7 +155,7 @@ static bool binds_to_type(const copy *state)
 
 static void make_reference(const copy *state, tt_span type, const tt_token *name)
 {
-    if (!tt_token_find(state->text, type, "const"))
+    if (!state->needs_mutable && !tt_token_find(state->text, type, "const"))
         tt_draft_replace(state->draft, (tt_span){type.file, type.begin, type.begin}, "const ");
     tt_draft_replace(state->draft, (tt_span){type.file, type.end, name->begin}, binds_to_type(state) ? "& " : " &");
 }

@@ -61,9 +61,10 @@ static struct tt_file_index *file_index(tt_fixer *fixer)
                 add_job(fixer, &added, &(tt_job){.file = *path});
     }
     /* The parser also knows the files that macros name. */
+    tt_map units = {0};
     TT_EACH (fault, fixer->check->faults) {
         const tt_unit *unit = (*fault)->reach ? (*fault)->reach->function->unit : NULL;
-        if (unit && tt_map_add(fixer->arena, &fixer->surveyed, unit->file))
+        if (unit && tt_map_add(fixer->arena, &units, unit->file))
             add_unit(fixer, unit);
     }
     tt_strings_sort(&fixer->files->all);

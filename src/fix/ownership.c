@@ -67,17 +67,14 @@ static unsigned after_node(const flow *state, const tt_node *node, unsigned held
 static unsigned after_test(const flow *state, const tt_node *condition, bool outcome, unsigned held)
 {
     for (;;) {
+        bool negates = tt_node_is(condition, TT_NODE_UNARY, "!");
         bool equals = tt_node_is(condition, TT_NODE_BINARY, "==");
-        bool compares = equals || tt_node_is(condition, TT_NODE_BINARY, "!=");
-        if (compares && is_zero(tt_operand(condition, 0)))
-            condition = tt_operand(condition, 1);
-        else if ((compares && is_zero(tt_operand(condition, 1))) || tt_node_is(condition, TT_NODE_ASSIGN, "="))
-            condition = tt_operand(condition, 0);
-        else if (!(equals = tt_node_is(condition, TT_NODE_UNARY, "!")))
+        bool compares = (equals || tt_node_is(condition, TT_NODE_BINARY, "!=")) &&
+                        (is_zero(tt_operand(condition, 0)) || is_zero(tt_operand(condition, 1)));
+        if (!negates && !compares && !tt_node_is(condition, TT_NODE_ASSIGN, "="))
             break;
-        else
-            condition = tt_operand(condition, 0);
-        outcome ^= equals;
+        outcome ^= negates || equals;
+        condition = tt_operand(condition, compares && is_zero(tt_operand(condition, 0)));
     }
     if (!tt_same_subject(condition, state->reference->subject))
         return held;

@@ -16,9 +16,15 @@ typedef struct {
     TT_VEC(tt_span) cuts;
 } removal;
 
+/* A new reference that nothing uses is not worth keeping. */
 static bool has_effect(const tt_node *node)
 {
-    const tt_api *api = node->kind == TT_NODE_CALL && node->function ? tt_judge(node).api : NULL;
+    tt_judgement judged = node->kind == TT_NODE_CALL && node->function ? tt_judge(node) : (tt_judgement){0};
+    const tt_api *api = judged.api;
+    const tt_replacement *replacement = api ? tt_replacement_find(judged.name) : NULL;
+    if ((replacement && !replacement->fallback) ||
+        (api && api->traits & TT_TRAIT_ACQUIRES && api->traits & TT_TRAIT_RETURNS_ARG))
+        return false;
     if (api)
         return (api->verdict != TT_API_ALLOWED && api->verdict != TT_API_TOLERATED) ||
                node->function->flags & TT_FUNCTION_VISITS || api->traits & TT_TRAIT_DURING_GC;
@@ -79,7 +85,7 @@ static void remove_store(removal *state, const tt_node *store)
     }
     if (alone && !acts)
         state->gone[statement->index] = true;
-    else if (alone && value->kind == TT_NODE_CALL && value->extent.file)
+    else if (alone && value && value->kind == TT_NODE_CALL && value->extent.file)
         tt_draft_replace(state->draft, (tt_span){value->extent.file, statement->extent.begin, value->extent.begin}, "");
     else
         tt_draft_decline(state->draft, statement->extent, "a variable here would be left unused");
@@ -131,12 +137,22 @@ static bool label_keeps_statement(const removal *state, const tt_statement *labe
     return false;
 }
 
+static void forget_edits_in(tt_edits *edits, tt_span span)
+{
+    size_t kept = 0;
+    TT_EACH (edit, *edits)
+        if (!tt_span_within(edit->span, span))
+            edits->items[kept++] = *edit;
+    edits->count = kept;
+}
+
 static void cut(removal *state, const tt_statement *statement)
 {
     const tt_text *text = state->text;
     tt_span span = tt_statement_span(text, statement);
     if (!tt_draft_text(state->draft, span))
         return;
+    forget_edits_in(&state->draft->edits, span);
     const tt_token *before = tt_token_at(text, span.begin) - 1;
     if (statement->role == TT_ROLE_ELSE && tt_token_is(text, before, "else"))
         TT_PUSH(state->arena, state->cuts, (tt_span){span.file, before->begin, span.end});

@@ -46,7 +46,6 @@ static bool moves_at(const tt_symbol *symbol, tt_span span)
     return false;
 }
 
-/* The name may also be that of a macro which stands for the function. */
 static void require_named(twinning *state, const tt_symbol *symbol, tt_place place)
 {
     if (!moves_at(symbol, place.spelled))
@@ -190,12 +189,10 @@ static void add_twin(twinning *state, const tt_symbol *symbol, const tt_mention 
     const char *indentation = tt_indentation(arena, text, original->extent.begin);
     uint32_t end = tt_past_comments(text, original->extent.end);
     tt_buffer added = {.arena = arena};
+    if (original->kind == TT_MENTION_DEFINITION && !original->token->in_directive)
+        tt_buffer_printf(&added, "%s%s%s/* Like %s(), but only for use during GC traversal. */", newline, newline,
+                         indentation, symbol->name);
     tt_buffer_printf(&added, "%s%s", newline, indentation);
-    if (original->kind == TT_MENTION_DEFINITION && !original->token->in_directive) {
-        added.size = 0;
-        tt_buffer_printf(&added, "%s%s%s/* Like %s(), but only for use during GC traversal. */%s%s", newline, newline,
-                         indentation, symbol->name, newline, indentation);
-    }
     if (may_be_unused(symbol, original, moves_to_twin))
         tt_buffer_printf(&added, MAYBE_UNUSED "%s%s", newline, indentation);
     tt_buffer_printf(&added, "%s%s", twin_text(state, original), end < text->source->size ? newline : "");
@@ -234,7 +231,8 @@ static void reuse_twin(twinning *state, const tt_symbol *symbol, const tt_mentio
         likeness best = mention->kind == TT_MENTION_DEFINITION ? UNLIKE : SAME;
         const tt_mention *first = NULL;
         TT_EACH (other, *existing) {
-            if (other->text != mention->text)
+            if (other->text != mention->text || !tt_branch_within(tt_branch_at(other->text, mention->token->begin),
+                                                                  tt_branch_at(other->text, other->token->begin)))
                 continue;
             first = first ? first : other;
             likeness like = best != SAME && other->kind == mention->kind ? compare_twin(state, mention, other) : UNLIKE;

@@ -1,0 +1,59 @@
+// An owning copy becomes a reference or a handle, unless it is changed or must outlive the original.
+// RUN: cp %s . && not %tt --fix -- %py315_flags > %t && FileCheck %s --check-prefix=LEFT < %t
+// RUN: grep -v // copies.cpp | FileCheck %s
+#include <map>
+#include <pybind11/pybind11.h>
+#include <vector>
+
+namespace py = pybind11;
+
+struct Ref {
+    PyObject *pointer;
+    Ref(const Ref &other) : pointer(other.pointer) { Py_XINCREF(pointer); }
+    ~Ref() { Py_XDECREF(pointer); }
+    PyObject *get() { return pointer; }
+};
+
+struct Bag {
+    PyObject_HEAD
+    py::object label, spare;
+    PyObject *raw;
+    Ref ref;
+    std::vector<py::object> items;
+    std::map<int, py::object> named;
+};
+
+static int visit_copies(Bag *self, visitproc visit, void *arg)
+{
+    // CHECK: const py::object &label = self->label;
+    py::object label = self->label;
+    Py_VISIT(label.ptr());
+    // CHECK: for (const auto &item : self->items)
+    for (auto item : self->items)
+        Py_VISIT(item.ptr());
+    // CHECK: for (const auto &[key, value] : self->named)
+    for (auto [key, value] : self->named)
+        Py_VISIT(value.ptr());
+    // CHECK: py::handle wrapped = self->raw;
+    auto wrapped = py::reinterpret_borrow<py::object>(self->raw);
+    Py_VISIT(wrapped.ptr());
+    // CHECK: {{^ *}}Ref &ref(self->ref);
+    Ref ref(self->ref);
+    Py_VISIT(ref.get());
+    return 0;
+}
+
+static int bag_traverse(PyObject *op, visitproc visit, void *arg)
+{
+    auto *self = reinterpret_cast<Bag *>(op);
+    // CHECK: {{^ *}}py::object changed = self->spare;
+    py::object changed = self->spare;
+    // LEFT: note: no fix: this use of 'changed' may need an object of its own
+    Py_VISIT(changed.release().ptr());
+    return visit_copies(self, visit, arg);
+}
+
+void set_up(PyTypeObject *type)
+{
+    type->tp_traverse = bag_traverse;
+}
