@@ -16,7 +16,8 @@ void tt_fix_duringgc_misuse(tt_check *check, tt_fault *fault)
     const tt_function *holder = call->body->function;
     const tt_replacement *original = original_of(call->function->name);
     /* Another unit may traverse through a function that it can name, or through its own copy of a header's. */
-    bool visible = holder->flags & TT_FUNCTION_EXTERNAL || !tt_equal(holder->extent.file, holder->unit->file);
+    bool visible = (holder->flags & TT_FUNCTION_EXTERNAL && !tt_starts_with(holder->name, "PyInit_")) ||
+                   !tt_equal(holder->extent.file, holder->unit->file);
     tt_draft draft = {.check = check, .unsafe = visible && !check->whole_program};
     TT_EACH (reach, check->program->reaches)
         if (!tt_span_compare(tt_place_span((*reach)->function->place), tt_place_span(holder->place)))
