@@ -114,7 +114,9 @@ static tt_fact result_of(const tt_path *path, const tt_node *node)
                                                        : tt_path_fact(path, tt_operand(node, 2));
     else if (node->kind == TT_NODE_CALL && path->count)
         held = tt_path_fact(path, tt_returned_operand(node));
-    return held ? *held : (node->kind == TT_NODE_DECLARE ? first : (tt_fact){0});
+    if (node->kind == TT_NODE_DECLARE)
+        return first;
+    return held ? *held : (tt_fact){0};
 }
 
 static void evaluate(tt_path *path, const tt_node *node)

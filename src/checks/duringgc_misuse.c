@@ -147,8 +147,11 @@ static void check_call(climb *state, const tt_node *call)
     if (!holder->ordinary)
         return;
     /* A helper may choose the variant by a flag that only traversal sets. */
-    if (entry && entry->kind == TT_NODE_CALL && !(entry = way_in(state, holder, NULL, call)))
-        return;
+    if (tt_node_is(entry, TT_NODE_CALL, NULL)) {
+        entry = way_in(state, holder, NULL, call);
+        if (!entry)
+            return;
+    }
     const char *name = call->function->name;
     const char *message =
         tt_format(check->arena, "'%s' is for GC traversal only, but '%s' %s outside it", name, holder->function->name,
