@@ -103,8 +103,9 @@ static void follow(search *state, const alias *at)
 tt_writes tt_writes_through(tt_program *program, const tt_node *storage)
 {
     search state = {program};
-    const alias start = {storage};
-    follow(&state, &start);
+    alias *start = TT_NEW(program->arena, alias);
+    start->node = storage;
+    follow(&state, start);
     for (size_t i = 0; i < state.work.count; i++)
         follow(&state, state.work.items[i]);
     return state.found;

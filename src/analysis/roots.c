@@ -76,7 +76,9 @@ static const tt_node *passed_for(const tt_node *node, const tt_node *call)
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST_HELPER */
 static void register_slot(tt_program *program, tt_slot slot, const tt_node *store, int depth)
 {
-    if (slot.id && slot.id->flags & TT_NODE_KNOWN) {
+    if (!slot.id)
+        return;
+    if (slot.id->flags & TT_NODE_KNOWN) {
         register_value(program, slot_of(tt_format(program->arena, "%s=%" PRId64, slot.record, slot.id->value)), store,
                        slot.value);
         return;

@@ -283,8 +283,9 @@ static tt_values run(search outer, item start)
 
 static tt_values resolve(tt_program *program, const tt_reach *reach, const tt_node *node, bool nearby)
 {
-    frame top = {.body = reach ? reach->function->body : NULL};
-    return run((search){.program = program, .reach = reach, .nearby = nearby}, (item){node, &top, ANY_ELEMENT});
+    frame *top = TT_NEW(program->arena, frame);
+    top->body = reach ? reach->function->body : NULL;
+    return run((search){.program = program, .reach = reach, .nearby = nearby}, (item){node, top, ANY_ELEMENT});
 }
 
 tt_values tt_resolve(tt_program *program, const tt_reach *reach, const tt_node *node)

@@ -138,6 +138,7 @@ class Check : public ClangTidyCheck
         for (size_t each = 0; each < TT_RULE_COUNT; each++)
             asked.enabled[each] = tidy.isCheckEnabled(tt_rules[each].name);
         for (const auto &option : options.CheckOptions)
+            // NOLINTNEXTLINE(misc-const-correctness): the variable is the macro's
             TT_PUSH(arena, asked.options, tt_tidy_option{option.getKeyData(), option.getValue().Value.c_str()});
         return asked;
     }
