@@ -1,9 +1,13 @@
 /* Reads slots, the pairs of an id and a value, however they are filled. */
 #include "internal.h"
 
+#include <string.h>
+
 static bool is_field_in(tt_arena *arena, const char *list, const tt_field *field)
 {
-    return field && field->origin == TT_FROM_PYTHON && tt_list_has(list, tt_field_name(arena, field));
+    /* Every record of the lists has this in its name, and most fields that are asked about belong to others. */
+    return field && field->origin == TT_FROM_PYTHON && strstr(field->record, "Slot") &&
+           tt_list_has(list, tt_field_name(arena, field));
 }
 
 static const tt_node *entry_in(tt_arena *arena, const char *list, const tt_node *aggregate)

@@ -95,15 +95,15 @@ const char *const *tt_list(const char *list)
 {
     static const char *const empty[] = {NULL};
     for (size_t i = 0; i < tt_list_count; i++)
-        if (tt_equal(tt_lists[i].name, list))
+        if (*tt_lists[i].name == *list && tt_equal(tt_lists[i].name, list))
             return tt_lists[i].names;
     return empty;
 }
 
 bool tt_list_has(const char *list, const char *name)
 {
-    for (const char *const *item = tt_list(list); *item; item++)
-        if (tt_equal(*item, name))
+    for (const char *const *item = tt_list(list); name && *item; item++)
+        if (**item == *name && tt_equal(*item, name))
             return true;
     return false;
 }
