@@ -41,6 +41,12 @@ static bool is_spec(const tt_node *node)
     return tt_node_is(node, TT_NODE_AGGREGATE, "PyType_Spec");
 }
 
+/* Several extensions of one project may each define the same external name. */
+static bool is_namesake(const tt_variable *variable, const tt_variable *other)
+{
+    return other != variable && variable->initializer && other->initializer;
+}
+
 /* Follows the uses of an array of slots, or of a specification. */
 static void follow_variable(survey *state, const tt_variable *variable, bool spec)
 {
@@ -51,10 +57,13 @@ static void follow_variable(survey *state, const tt_variable *variable, bool spe
     if (!spec || !(variable->flags & TT_VARIABLE_EXTERNAL)) {
         tt_nodes stores = tt_variable_stores(program, variable);
         TT_EACH (store, stores)
-            if ((*store)->kind == TT_NODE_DECLARE && tt_node_is(tt_stored_value(*store), TT_NODE_AGGREGATE, NULL))
+            if ((*store)->kind == TT_NODE_DECLARE && !is_namesake(variable, (*store)->variable) &&
+                tt_node_is(tt_stored_value(*store), TT_NODE_AGGREGATE, NULL))
                 TT_PUSH(program->arena, state->rising, tt_stored_value(*store));
     }
     TT_EACH (use, uses) {
+        if (is_namesake(variable, (*use)->variable))
+            continue;
         const tt_node *whole = *use;
         const tt_node *user = tt_parent(program, whole);
         while (user && tt_operand(user, 0) == whole &&
