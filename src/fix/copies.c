@@ -61,6 +61,23 @@ static bool is_getter(const copy *state, const tt_function *method)
     return true;
 }
 
+static bool reads_operand(const tt_node *parent, const tt_node *operand)
+{
+    switch (parent->kind) {
+    case TT_NODE_CALL:
+        return !parent->function || !takes_mutable_reference(parent->function);
+    case TT_NODE_DECLARE:
+        return !(parent->variable->flags & TT_VARIABLE_REFERENCE) ||
+               parent->variable->flags & (TT_VARIABLE_IMPLICIT | TT_VARIABLE_CONST);
+    case TT_NODE_ASSIGN:
+        return tt_operand(parent, 0) != operand;
+    case TT_NODE_UNARY:
+        return !strchr("&+-", *parent->text);
+    default:
+        return true;
+    }
+}
+
 /* Whether the object at `node` is only read there. */
 static bool is_read(copy *state, const tt_node *node)
 {
@@ -78,14 +95,8 @@ static bool is_read(copy *state, const tt_node *node)
                 return false;
             if (!tt_ends_with(callee->returns, "&"))
                 return true;
-        } else if (callee) {
-            return !takes_mutable_reference(callee);
-        } else if (parent->kind == TT_NODE_DECLARE) {
-            unsigned flags = parent->variable->flags;
-            return !(flags & TT_VARIABLE_REFERENCE) || flags & (TT_VARIABLE_IMPLICIT | TT_VARIABLE_CONST);
         } else if (parent->kind != TT_NODE_FIELD || parent->flags & TT_NODE_ARROW) {
-            return !(is_object && parent->kind == TT_NODE_ASSIGN) &&
-                   !(parent->kind == TT_NODE_UNARY && strchr("&+-", *parent->text));
+            return reads_operand(parent, node);
         }
     }
     return true;

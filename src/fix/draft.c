@@ -88,12 +88,12 @@ static void place_code(tt_draft *draft, const tt_statement *statement, const cha
     const char *old = tt_strndup(arena, text->source->text + span.begin, span.end - span.begin);
     const char *new = tt_styled_code(arena, text, span.begin, indentation, code);
     if (needs_braces(statement) && (where != INSTEAD || strchr(code, '\n'))) {
-        if (where != INSTEAD)
-            new = where == BEFORE ? tt_format(arena, "%s%s%s", new, gap, old)
-                                  : tt_format(arena, "%s%s%s", old, lead, new);
+        const char *joined[] = {[BEFORE] = tt_format(arena, "%s%s%s", new, gap, old),
+                                [AFTER] = tt_format(arena, "%s%s%s", old, gap, new),
+                                [INSTEAD] = new};
         if (strchr(code, '#'))
             tt_draft_decline(draft, span, "the statement needs braces first");
-        replace_with_block(draft, text, span, new);
+        replace_with_block(draft, text, span, joined[where]);
     } else if (where == INSTEAD) {
         tt_draft_replace(draft, span, new);
     } else if (where == AFTER) {

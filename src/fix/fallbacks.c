@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { VARIANTS_SINCE = 15, DEEPEST_INCLUDER = 4 };
+enum { VARIANTS_SINCE = 15 };
 
 /* What one file needs of one variant. */
 typedef struct {
@@ -159,27 +159,41 @@ static bool precedes(tt_fixer *fixer, const tt_mention *definition, tt_span span
     return tt_strings_contain(&before, definition->extent.file);
 }
 
-/* Whether a definition comes before the place, or else before each #include of its file. */
-static bool is_defined_at(tt_fixer *fixer, const tt_mentions *mentions, tt_span span, int depth)
+typedef TT_VEC(tt_span) spans;
+
+/* Returns whether any file includes this one. */
+static bool add_includers(tt_fixer *fixer, spans *places, const char *included)
 {
-    TT_EACH (mention, *mentions)
-        if (mention->kind == TT_MENTION_DEFINITION && precedes(fixer, mention, span))
-            return true;
-    size_t includers = 0;
-    TT_EACH (path, *tt_files_near(fixer, span.file)) {
+    size_t known = places->count;
+    TT_EACH (path, *tt_files_near(fixer, included)) {
         const tt_source *source = tt_sources_get(fixer->sources, *path);
-        if (!depth || !source || !strstr(source->text, tt_path_name(span.file)))
+        if (!source || !strstr(source->text, tt_path_name(included)))
             continue;
         const tt_text *text = tt_text_of(fixer->sources, *path);
-        TT_EACH (directive, text->directives) {
-            if (!tt_equal(tt_included_file(fixer, text, *directive), span.file))
-                continue;
-            if (!is_defined_at(fixer, mentions, (*directive)->span, depth - 1))
-                return false;
-            includers++;
-        }
+        TT_EACH (directive, text->directives)
+            if (tt_equal(tt_included_file(fixer, text, *directive), included))
+                TT_PUSH(fixer->arena, *places, (*directive)->span);
     }
-    return includers > 0;
+    return places->count > known;
+}
+
+/* Whether a definition comes before the place, or else before each #include that leads to it. */
+static bool is_defined_at(tt_fixer *fixer, const tt_mentions *mentions, tt_span span)
+{
+    spans places = {0};
+    tt_map climbed = {0};
+    bool ever = false;
+    TT_PUSH(fixer->arena, places, span);
+    while (places.count) {
+        tt_span place = places.items[--places.count];
+        bool defined = false;
+        TT_EACH (mention, *mentions)
+            defined = defined || (mention->kind == TT_MENTION_DEFINITION && precedes(fixer, mention, place));
+        if (!defined && tt_map_add(fixer->arena, &climbed, place.file) && !add_includers(fixer, &places, place.file))
+            return false;
+        ever |= defined;
+    }
+    return ever;
 }
 
 /* The fallbacks of the table can stand beside each other. Each has a #define with the same words. */
@@ -232,7 +246,7 @@ static void draft_fallback(tt_fixer *fixer, tt_draft *draft, const tt_variant_us
 {
     const char *variant = use->replacement->replacement;
     tt_mentions existing = tt_mentions_among(fixer, tt_files_near(fixer, use->span.file), variant);
-    if (first_definition(&existing) && is_defined_at(fixer, &existing, use->span, DEEPEST_INCLUDER))
+    if (first_definition(&existing) && is_defined_at(fixer, &existing, use->span))
         return;
     TT_EACH (mention, existing)
         if (mention->kind == TT_MENTION_DEFINITION && !is_from_table(fixer, &existing, mention))

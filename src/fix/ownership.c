@@ -165,11 +165,11 @@ static void check_balance(const flow *state, const unsigned char *entering)
         const tt_node *node = *each;
         const tt_count *count = state->count_at[node->index];
         unsigned held = state->before[node->index];
+        bool piles_up = count && count->kind == TT_COUNT_TAKE && held & OWNED_TWICE;
+        bool leaves = state->holds && held & HELD && node->kind == TT_NODE_RETURN && !passes_on_result(node);
         if (count && !tt_count_acquires(count) && held & BORROWED)
             decline_at(state, node, "this may release a reference that other code took");
-        else if (count && count->kind == TT_COUNT_TAKE && held & OWNED_TWICE)
-            decline_at(state, node, kept);
-        else if (state->holds && held & HELD && node->kind == TT_NODE_RETURN && !passes_on_result(node))
+        else if (piles_up || leaves)
             decline_at(state, node, kept);
         else if (state->holds && held & HELD && !state->survey->paired[node->index] &&
                  changes_subject(node, state->reference->subject))
