@@ -224,6 +224,9 @@ typedef enum {
     TT_NEED_KIND_COUNT
 } tt_need_kind;
 
+/* After a field's name in a need for one unit's uses: only the assignments to it. */
+#define TT_STORE_SUFFIX "="
+
 typedef struct {
     tt_need_kind kind;
     const char *name;

@@ -275,7 +275,7 @@ tt_nodes tt_variable_uses_nearby(tt_program *program, const tt_variable *variabl
 tt_nodes tt_field_stores_nearby(tt_program *program, const tt_unit *unit, const char *name)
 {
     tt_nodes found = {0};
-    tt_program_need(program, TT_NEED_USES, name, unit);
+    tt_program_need(program, TT_NEED_USES, tt_format(program->arena, "%s" TT_STORE_SUFFIX, name), unit);
     TT_EACH (field, unit->fields)
         if (tt_equal((*field)->name, name))
             add_nearby(program, &found, nodes_at(&program->index->stores, (*field)->key), unit);

@@ -6,8 +6,21 @@
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
+#include <clang/Basic/OperatorPrecedence.h>
 
 using namespace clang;
+
+namespace
+{
+
+// Whether the tokens after a name assign to it.
+bool isAssigned(ArrayRef<Token> following)
+{
+    following = following.drop_while([](const Token &token) { return token.is(tok::r_paren); });
+    return !following.empty() && getBinOpPrecedence(following.front().getKind(), true, true) == prec::Assignment;
+}
+
+} // namespace
 
 namespace tt
 {
@@ -95,6 +108,13 @@ void Catalog::mention(Name name)
         users.push_back(definitions.size() - 1);
 }
 
+void Catalog::mentionStore(Name field)
+{
+    SmallString<64> name;
+    if (field)
+        mention(&context.Idents.get((field->getName() + TT_STORE_SUFFIX).toStringRef(name)));
+}
+
 void Catalog::mentionFields(QualType type)
 {
     SmallVector<QualType> types = {type};
@@ -124,6 +144,9 @@ void Catalog::scanOne(const Stmt *statement)
                                                        : reference->getDecl()->getIdentifier());
     } else if (const auto *member = dyn_cast<MemberExpr>(statement)) {
         mention(member->getMemberDecl()->getIdentifier());
+    } else if (const auto *binary = dyn_cast<BinaryOperator>(statement); binary && binary->isAssignmentOp()) {
+        if (const auto *written = dyn_cast<MemberExpr>(binary->getLHS()->IgnoreParens()))
+            mentionStore(written->getMemberDecl()->getIdentifier());
     } else if (const auto *literal = dyn_cast<IntegerLiteral>(statement)) {
         mention(places.macroName(literal->getLocation()));
     } else if (isa<InitListExpr, CXXParenListInitExpr>(statement)) {
@@ -171,11 +194,13 @@ void Catalog::scan(const Stmt *root)
 
 void Catalog::scan(ArrayRef<Token> tokens)
 {
-    for (size_t i = 0; i + 1 < tokens.size(); i++) {
+    for (size_t i = 1; i + 1 < tokens.size(); i++) {
         if (tokens[i].is(tok::numeric_constant)) {
             mention(places.macroName(tokens[i].getLocation()));
         } else if (tokens[i].is(tok::identifier)) {
             mention(tokens[i].getIdentifierInfo());
+            if (tokens[i - 1].isOneOf(tok::arrow, tok::period) && isAssigned(tokens.drop_front(i + 1)))
+                mentionStore(tokens[i].getIdentifierInfo());
             if (tokens[i + 1].isOneOf(tok::identifier, tok::kw_const, tok::kw___attribute, tok::r_paren, tok::l_square))
                 mentionFields(deferred.typeNamed(tokens[i].getIdentifierInfo()));
         }

@@ -152,6 +152,7 @@ class Catalog
     void enter(const clang::Decl *declaration);
     void define(const clang::ValueDecl *declaration, llvm::StringRef name);
     void mention(Name name);
+    void mentionStore(Name field);
     void mentionFields(clang::QualType type);
     void scan(const clang::Stmt *root);
     void scanOne(const clang::Stmt *statement);

@@ -75,6 +75,7 @@ void Lazy::holdInstantiations()
     llvm::append_range(tables, sema.VTableUses);
     sema.PendingInstantiations.clear();
     sema.VTableUses.clear();
+    sema.UndefinedButUsed.clear(); // Else what is held back would be an error at the end.
 }
 
 void Lazy::complete(const FunctionDecl *function)
@@ -103,12 +104,15 @@ bool Lazy::instantiateAll()
         return false;
     const llvm::SaveAndRestore scope(sema.TUScope, sema.getCurScope());
     const llvm::SaveAndRestore active(instantiating, true);
-    sema.PendingInstantiations.assign(instantiations.begin(), instantiations.end());
-    llvm::append_range(sema.VTableUses, tables);
-    instantiations.clear();
-    tables.clear();
-    sema.DefineUsedVTables();
-    sema.PerformPendingInstantiations();
+    // Each finished function is handed to the consumer, which holds back what that one needs in turn.
+    while (!instantiations.empty() || !tables.empty()) {
+        sema.PendingInstantiations.assign(instantiations.begin(), instantiations.end());
+        llvm::append_range(sema.VTableUses, tables);
+        instantiations.clear();
+        tables.clear();
+        sema.DefineUsedVTables();
+        sema.PerformPendingInstantiations();
+    }
     return true;
 }
 

@@ -57,6 +57,9 @@ static void dump_body(tt_buffer *out, const tt_body *body)
 
 void tt_unit_dump(tt_buffer *out, const tt_unit *unit)
 {
+    tt_buffer_printf(out, "unit %s\n", unit->file);
+    TT_EACH (need, unit->answered)
+        tt_buffer_printf(out, "  asked for the %s of %s\n", need->kind == TT_NEED_BODY ? "body" : "uses", need->name);
     TT_EACH (variable, unit->variables) {
         if ((*variable)->initializer) {
             tt_buffer_printf(out, "initializer %s\n", (*variable)->name);

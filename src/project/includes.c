@@ -226,6 +226,7 @@ static tt_strings foreign_folders(tt_arena *arena, tt_project *project, const tt
     tt_strings folders = {0};
     TT_EACH (argument, job->arguments) {
         const char *folder = tt_flag_include_folder(*argument);
+        folder = folder ? tt_tree_real_folder(project->state->tree, folder) : NULL;
         if (folder && !tt_project_owns(project, folder) && !tt_strings_contain(&project->ownership.libraries, folder) &&
             !tt_plan_has(project, folder, "Python.h"))
             TT_PUSH(arena, folders, folder);

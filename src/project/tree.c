@@ -213,12 +213,17 @@ tt_tree *tt_tree_list(tt_project *project, bool with_skipped)
     return tree;
 }
 
+const char *tt_tree_real_folder(tt_tree *tree, const char *folder)
+{
+    if (!tt_map_get(&tree->real_folders, folder))
+        tt_map_set(tree->project->arena, &tree->real_folders, folder, tt_path_real(tree->project->arena, folder));
+    return tt_map_get(&tree->real_folders, folder);
+}
+
 void tt_tree_search_also(tt_tree *tree, const char *folder)
 {
     tt_project *project = tree->project;
-    if (!tt_map_add(project->arena, &tree->searched, folder))
-        return;
-    const char *real = tt_path_real(project->arena, folder);
+    const char *real = tt_tree_real_folder(tree, folder);
     if (!tt_map_get(&tree->folders, real) && !tt_strings_contain(&tree->unlisted_folders, real) &&
         tt_project_owns(project, real))
         TT_PUSH(project->arena, tree->unlisted_folders, real);

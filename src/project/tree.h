@@ -40,7 +40,7 @@ typedef struct tt_tree {
     tt_tree_files files;
     tt_strings binding_folders;  /* The include folders of the project's copies of pybind11 and nanobind. */
     tt_strings unlisted_folders; /* Include folders of the project that were skipped. */
-    tt_map by_path, by_name, folders, searched, ignored, matches;
+    tt_map by_path, by_name, folders, real_folders, ignored, matches;
     unsigned visits;
 } tt_tree;
 
@@ -48,6 +48,8 @@ typedef struct tt_tree {
 tt_tree *tt_tree_list(tt_project *project, bool with_skipped);
 /* The file at an absolute path, which is added if it is new. */
 tt_tree_file *tt_tree_add(tt_tree *tree, const char *spelling);
+/* tt_path_real, remembered. */
+const char *tt_tree_real_folder(tt_tree *tree, const char *folder);
 /* Lets includes resolve in a folder of the include path that may not have been listed. Call before any scan. */
 void tt_tree_search_also(tt_tree *tree, const char *folder);
 /* The files that `#include <name>` would find if the right folder were on the include path. */

@@ -93,7 +93,10 @@ static const char *describe(tt_arena *arena, const tt_project *project, const tt
     tt_buffer text = {.arena = arena};
     tt_buffer_puts(&text, "does not parse: ");
     if (outcome->error_file)
-        tt_buffer_printf(&text, "%s:%u:%u: ", tt_path_relative(arena, outcome->error_file, project->options->folder),
+        tt_buffer_printf(&text, "%s:%u:%u: ",
+                         tt_path_within(outcome->error_file, project->root)
+                             ? tt_path_relative(arena, outcome->error_file, project->options->folder)
+                             : outcome->error_file,
                          outcome->error_position.line, outcome->error_position.column);
     tt_buffer_puts(&text, outcome->error);
     if (outcome->missing_header)
