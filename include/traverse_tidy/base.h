@@ -54,7 +54,7 @@ __attribute__((returns_nonnull)) void *tt_vec_reserve(tt_arena *arena, void *ite
                                                       size_t size);
 #define TT_PUSH(arena, vec, ...)                                                                             \
     do {                                                                                                     \
-        __typeof__(*(vec).items) pushed_ = __VA_ARGS__;                                                      \
+        const __typeof__(*(vec).items) pushed_ = __VA_ARGS__;                                                \
         (vec).items = (__typeof__((vec).items))tt_vec_reserve(arena, (void *)(vec).items, (vec).count,       \
                                                               &(vec).capacity, sizeof(__typeof__(pushed_))); \
         (vec).items[(vec).count++] = pushed_;                                                                \

@@ -258,8 +258,12 @@ struct tt_unit {
 
 /* NULL when there is no such operand. `node` may be NULL. */
 tt_node *tt_operand(const tt_node *node, size_t index);
-/* Whether `node` is of this kind, and has this operator unless `text` is NULL. `node` may be NULL. */
-bool tt_node_is(const tt_node *node, tt_node_kind kind, const char *text);
+/* Whether `node` is of this kind, and has this operator unless `text` is NULL. `node` may be NULL.
+ * It is inline so that the static analyzer sees that a match is not NULL. */
+static inline bool tt_node_is(const tt_node *node, tt_node_kind kind, const char *text)
+{
+    return node && node->kind == kind && (!text || tt_equal(node->text, text));
+}
 /* Whether the two are written alike and hold no call, as `a->b[i]` twice. */
 bool tt_node_same(const tt_node *left, const tt_node *right);
 /* The operand that initializes the named field of an aggregate, or NULL. */

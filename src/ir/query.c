@@ -11,11 +11,6 @@ tt_node *tt_operand(const tt_node *node, size_t index)
     return node && index < node->operands.count ? node->operands.items[index] : NULL;
 }
 
-bool tt_node_is(const tt_node *node, tt_node_kind kind, const char *text)
-{
-    return node && node->kind == kind && (!text || tt_equal(node->text, text));
-}
-
 static bool same_within(const tt_node *left, const tt_node *right, int depth)
 {
     if (!left || !right || !depth)
