@@ -58,7 +58,7 @@ tt_fault *tt_complain(tt_check *check, const tt_complaint *complaint);
  * Pythons that lack the _DuringGC variant. The check must have a project. */
 bool tt_is_version_guarded(tt_check *check, const tt_node *node);
 
-/* Runs the enabled rules, and with a project attaches the fixes. */
+/* Runs the enabled rules. A host then calls tt_fix_attach. */
 void tt_check_program(tt_check *check);
 /* Adds one build's roots, findings and calls to the result; `build` is its label, or NULL if it is the only one. */
 void tt_check_collect(tt_result *result, tt_check *check, const char *build);

@@ -19,6 +19,9 @@ typedef struct {
  * for their files. Everything in `result` lives in the project's arena. False when it was cancelled. */
 bool tt_run(tt_result *result, tt_project *project, const tt_observer *observer);
 
+/* Makes this process keep its freed memory, in huge pages. That suits one that allocates much and ends soon. */
+void tt_reserve_heap(void);
+
 /* The command starts itself with this as its only argument, and main() must then return tt_worker_main(). */
 #define TT_WORKER_FLAG "--worker"
 int tt_worker_main(void);

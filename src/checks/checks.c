@@ -1,6 +1,5 @@
 /* Runs the rules over a program, and collects what they found. */
 #include "internal.h"
-#include "traverse_tidy/fix.h"
 
 /* Each looks itself at which of its rules are enabled. */
 static void (*const checks[])(tt_check *) = {
@@ -20,8 +19,6 @@ void tt_check_program(tt_check *check)
     for (size_t i = 0; i < TT_COUNT(checks); i++)
         checks[i](check);
     tt_settle_faults(check);
-    if (check->project)
-        tt_fix_attach(check);
 }
 
 static void collect_calls(tt_result *result, tt_check *check, const tt_reach *reach)

@@ -104,15 +104,12 @@ bool Lazy::instantiateAll()
         return false;
     const llvm::SaveAndRestore scope(sema.TUScope, sema.getCurScope());
     const llvm::SaveAndRestore active(instantiating, true);
-    // Each finished function is handed to the consumer, which holds back what that one needs in turn.
-    while (!instantiations.empty() || !tables.empty()) {
-        sema.PendingInstantiations.assign(instantiations.begin(), instantiations.end());
-        llvm::append_range(sema.VTableUses, tables);
-        instantiations.clear();
-        tables.clear();
-        sema.DefineUsedVTables();
-        sema.PerformPendingInstantiations();
-    }
+    sema.PendingInstantiations.assign(instantiations.begin(), instantiations.end());
+    llvm::append_range(sema.VTableUses, tables);
+    instantiations.clear();
+    tables.clear();
+    sema.DefineUsedVTables();
+    sema.PerformPendingInstantiations();
     return true;
 }
 

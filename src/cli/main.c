@@ -28,6 +28,7 @@ static tt_exit_status dispatch(tt_command *command, int argc, char *const *argv)
         return tt_command_list_checks(command);
     if (command->given[TT_OPTION_LSP]) /* The protocol asks for status 1 after an exit without a shutdown. */
         return tt_lsp_serve(&command->options) ? TT_EXIT_CLEAN : TT_EXIT_FINDINGS;
+    tt_reserve_heap();
     return tt_command_check(command);
 }
 

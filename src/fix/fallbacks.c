@@ -225,7 +225,8 @@ static demand home_of(tt_fixer *fixer, const tt_variant_use *use)
     demand home = demand_of(fixer, use->span.file, variant);
     tt_strings before = {0};
     TT_EACH (other, fixer->variants) {
-        if (tt_equal(other->replacement->replacement, variant) && !tt_equal(other->span.file, use->span.file)) {
+        if (tt_equal(other->replacement->replacement, variant) && !tt_equal(other->span.file, use->span.file) &&
+            tt_strings_contain(tt_files_near(fixer, use->span.file), other->span.file)) {
             before = tt_files_before(fixer, home.uses.items[0].span);
             break;
         }

@@ -10,6 +10,7 @@ struct tt_file_index {
     tt_strings all;
     tt_map groups_of; /* For each file, the files of each translation unit that has it. */
     tt_map near;
+    tt_map included; /* For each directive its file, or "". */
 };
 
 static void add_group(tt_fixer *fixer, tt_strings files)
@@ -91,10 +92,10 @@ const tt_strings *tt_files_near(tt_fixer *fixer, const char *path)
     return near;
 }
 
-const char *tt_included_file(tt_fixer *fixer, const tt_text *text, const tt_directive *include)
+static const char *find_included(tt_fixer *fixer, const tt_text *text, const tt_directive *include)
 {
     const tt_token *opening = tt_token_at(text, include->span.begin) + 2;
-    if (include->kind != TT_DIRECTIVE_INCLUDE || opening->begin + 2 >= include->span.end)
+    if (opening->begin + 2 >= include->span.end)
         return NULL;
     const char *path = text->source->path;
     const char *name =
@@ -105,11 +106,26 @@ const char *tt_included_file(tt_fixer *fixer, const tt_text *text, const tt_dire
     const char *ending = tt_format(fixer->arena, "/%s", name);
     const char *found = NULL;
     TT_EACH (file, *tt_files_near(fixer, path)) {
-        if (found && tt_ends_with(*file, ending))
+        if (!tt_ends_with(*file, ending))
+            continue;
+        if (found)
             return NULL;
-        found = tt_ends_with(*file, ending) ? *file : found;
+        found = *file;
     }
     return found;
+}
+
+const char *tt_included_file(tt_fixer *fixer, const tt_text *text, const tt_directive *include)
+{
+    if (include->kind != TT_DIRECTIVE_INCLUDE)
+        return NULL;
+    const char **known =
+        (const char **)tt_map_slot(fixer->arena, &file_index(fixer)->included, (const void *)&include, sizeof(void *));
+    if (!*known) {
+        const char *found = find_included(fixer, text, include);
+        *known = found ? found : "";
+    }
+    return **known ? *known : NULL;
 }
 
 /* Adds what the file includes under no #if, at any depth. False when that leads back to `start`. */
@@ -123,8 +139,10 @@ static bool add_with_includes(tt_fixer *fixer, tt_strings *files, const char *pa
         if (!text || tt_equal(files->items[next], start))
             return false;
         TT_EACH (directive, text->directives) {
+            if ((*directive)->kind != TT_DIRECTIVE_INCLUDE || tt_branch_at(text, (*directive)->span.begin))
+                continue;
             const char *included = tt_included_file(fixer, text, *directive);
-            if (included && !tt_branch_at(text, (*directive)->span.begin) && !tt_strings_contain(files, included))
+            if (included && !tt_strings_contain(files, included))
                 TT_PUSH(fixer->arena, *files, included);
         }
     }

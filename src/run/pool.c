@@ -55,14 +55,7 @@ static int start(worker *child)
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     char *arguments[] = {"traverse-tidy", TT_WORKER_FLAG, NULL};
-    /* Huge pages for Clang's heap spare most of its page faults. A user's own setting comes later and wins. */
-    tt_arena *scratch = tt_arena_new();
-    TT_VEC(char *) variables = {0};
-    TT_PUSH(scratch, variables, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
-    for (char **variable = environ; variables.items[variables.count - 1]; variable++)
-        TT_PUSH(scratch, variables, *variable);
-    int error = posix_spawn(&child->pid, "/proc/self/exe", &actions, NULL, arguments, variables.items);
-    tt_arena_free(scratch);
+    int error = posix_spawn(&child->pid, "/proc/self/exe", &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     child->socket = ends[0];

@@ -2,6 +2,7 @@
 #include "preamble.h"
 #include "schedule.h"
 #include "traverse_tidy/checks.h"
+#include "traverse_tidy/fix.h"
 #include "traverse_tidy/os.h"
 
 static bool is_excluded(void *project, const char *path)
@@ -65,9 +66,18 @@ static bool check_build(tt_runner *runner, tt_build *build, tt_nolint *nolint)
     for (int round = 0; going; round++) {
         tt_arena *arena = tt_arena_new();
         tt_check check = check_units(runner, arena, nolint);
-        tt_schedule(runner, relevance, &check.program->needs, round);
+        const tt_needs *needs = &check.program->needs;
         runner->changed = false;
+        tt_schedule(runner, relevance, needs, round);
         going = tt_runner_parse(runner);
+        if (going && !runner->changed) {
+            /* Fixes are worked out only for the final findings, and can have needs of their own. */
+            size_t known = needs->count;
+            tt_fix_attach(&check);
+            if (needs->count > known)
+                tt_schedule(runner, relevance, &(tt_needs){needs->items + known, needs->count - known}, round);
+            going = tt_runner_parse(runner);
+        }
         if (going && !runner->changed) {
             tt_arena_adopt(project->arena, arena);
             conclude(runner, &check, build->label);

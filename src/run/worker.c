@@ -4,13 +4,10 @@
 #include "traverse_tidy/checks.h"
 #include "traverse_tidy/run.h"
 
-#include <malloc.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-enum { KEPT_HEAP = 256 << 20 };
 
 typedef struct {
     tt_arena *arena;
@@ -75,9 +72,7 @@ int tt_worker_main(void)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* A crash must leave no file in the user's project. */
-    /* The next file reuses the heap, which spares the kernel from clearing its pages again. */
-    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP / 8);
-    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP);
+    tt_reserve_heap();
     for (bool more = true; more;) {
         tt_arena *arena = tt_arena_new();
         more = serve_next(arena);

@@ -2,6 +2,7 @@
 #include "tidy.h"
 #include "traverse_tidy/baseline.h"
 #include "traverse_tidy/checks.h"
+#include "traverse_tidy/fix.h"
 
 static bool is_excluded(void *project, const char *path)
 {
@@ -23,6 +24,7 @@ void tt_tidy_check(tt_result *result, tt_project *project, tt_front *front)
                       .nolint = &nolint,
                       .whole_program = false};
     tt_check_program(&check);
+    tt_fix_attach(&check);
     tt_check_collect(result, &check, NULL);
     tt_result_finish(result, arena);
     tt_baseline_apply(result, project);
