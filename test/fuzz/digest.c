@@ -1,6 +1,6 @@
 /* Reads any bytes as a source file whose names are wanted. Text with a NUL must be doubted, and a definition that
  * follows sound text must be seen. */
-#include "../../src/run/digest.h"
+#include "run/digest.h"
 
 #include <stdlib.h>
 #include <string.h>
