@@ -68,7 +68,7 @@ static void scan_pairs(tt_program *program, const tt_node *node)
 /* What a call of the node's function passes for it, if it is a parameter; else the node. */
 static const tt_node *passed_for(const tt_node *node, const tt_node *call)
 {
-    int position = tt_node_is(node, TT_NODE_VARIABLE, NULL) ? tt_parameter_index(node->variable) : -1;
+    int position = node && node->kind == TT_NODE_VARIABLE ? tt_parameter_index(node->variable) : -1;
     return position < 0 ? node : tt_operand(call, (size_t)position);
 }
 

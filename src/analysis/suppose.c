@@ -130,7 +130,7 @@ static void evaluate(tt_path *path, const tt_node *node)
     const tt_node *written = node->kind == TT_NODE_DECLARE ? node : NULL;
     if (node->kind == TT_NODE_ASSIGN || (node->kind == TT_NODE_UNARY && !strchr("*!~", node->text[0])))
         written = tt_operand(node, 0);
-    if (tt_names_local(written)) {
+    if (written && tt_names_local(written)) {
         forget(path, written->variable);
         if (kept && (depends(&result) || path->count < TT_MOST_FACTS / 2))
             tt_path_set(path, (tt_fact){written->variable, result.value, result.kind});

@@ -19,7 +19,7 @@ static bool add_bits(uint64_t *bits, tt_program *program, const tt_node *value)
                 TT_PUSH(program->arena, work, *operand);
         else
             complete = false;
-        if (tt_names_local(node))
+        if (node && tt_names_local(node))
             stores = tt_variable_stores(program, node->variable);
         TT_EACH (store, stores)
             if (tt_written_value(*store) || tt_equal((*store)->text, "|="))

@@ -3,6 +3,7 @@
 #include "returning.h"
 #include "traverse_tidy/contract_fixes.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* A root's parameters, as the new code spells them. */
@@ -68,6 +69,7 @@ static void insert_at_start(tt_draft *draft, const tt_reach *root, const char *c
     const tt_text *text = tt_draft_text(draft, written ? whole->extent : (tt_span){0});
     if (!text)
         return;
+    assert(written);
     const tt_token *brace = tt_token_at(text, whole->extent.begin);
     const tt_statement *first = first_action(draft->check->program, root);
     if (first && first->extent.file && tt_branch_at(text, first->extent.begin) == tt_branch_at(text, brace->begin)) {

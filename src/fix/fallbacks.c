@@ -4,6 +4,7 @@
 #include "layout.h"
 #include "traverse_tidy/os.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { VARIANTS_SINCE = 15 };
@@ -223,6 +224,7 @@ static demand home_of(tt_fixer *fixer, const tt_variant_use *use)
 {
     const char *variant = use->replacement->replacement;
     demand home = demand_of(fixer, use->span.file, variant);
+    assert(home.uses.items); /* `use` is one of them. */
     tt_strings before = {0};
     TT_EACH (other, fixer->variants) {
         if (tt_equal(other->replacement->replacement, variant) && !tt_equal(other->span.file, use->span.file) &&

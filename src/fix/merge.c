@@ -45,6 +45,8 @@ bool tt_fix_merge(tt_edits *edits, tt_arena *arena, const tt_fix *fix)
             return false;
         TT_PUSH(arena, added, *edit);
     }
+    if (!added.count)
+        return true;
     TT_SORT_UNIQUE(added, compare_edits);
     for (size_t i = 1; i < added.count; i++)
         if (overlap(&added.items[i - 1], &added.items[i]))

@@ -3,6 +3,7 @@
 
 #include "traverse_tidy/contract_fixes.h"
 
+#include <assert.h>
 #include <string.h>
 
 const char *tt_returning_code(tt_check *check, const tt_function *function, const char *name, const char *call,
@@ -160,6 +161,7 @@ static void draft_return(tt_draft *draft, const tt_reach *reach, const tt_node *
     const tt_text *text = tt_draft_text(draft, written ? call->extent : (tt_span){0});
     if (!text)
         return;
+    assert(written);
     bool dropped = statement->kind == TT_STATEMENT_EXPRESSION && !tt_parent(check->program, call);
     if (!returns_int(call->body))
         tt_draft_decline(draft, call->extent, "the function cannot return the result");
