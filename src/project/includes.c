@@ -98,7 +98,9 @@ static bool opens_guard(const char *condition)
         name++;
     name += strspn(name, " \t(");
     const char *next = strchr(name, '#');
-    next = next ? skip_blanks(next + 1) : "";
+    if (!next)
+        return false;
+    next = skip_blanks(next + 1);
     return tt_starts_with(next, "define") &&
            strncmp(skip_blanks(next + strlen("define")), name, strcspn(name, " \t\r\n)/")) == 0;
 }

@@ -5,6 +5,7 @@
 
 #include "traverse_tidy/os.h"
 
+#include <assert.h>
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -184,11 +185,13 @@ void tt_cache_close(tt_cache *cache)
     DIR *folder = cache && cache->grew ? opendir(cache->folder) : NULL;
     if (!folder)
         return;
+    int descriptor = dirfd(folder);
+    assert(descriptor >= 0);
     tt_arena *scratch = tt_arena_new();
     TT_VEC(stored) entries = {0};
     for (const struct dirent *each; (each = readdir(folder));) {
         stored entry = {tt_strdup(scratch, each->d_name)};
-        if (tt_ends_with(entry.name, SUFFIX) && fstatat(dirfd(folder), entry.name, &entry.status, 0) == 0)
+        if (tt_ends_with(entry.name, SUFFIX) && fstatat(descriptor, entry.name, &entry.status, 0) == 0)
             TT_PUSH(scratch, entries, entry);
     }
     TT_SORT(entries, newest_first);
@@ -196,7 +199,7 @@ void tt_cache_close(tt_cache *cache)
     TT_EACH (entry, entries) {
         total += entry->status.st_size;
         if (total > (int64_t)cache->mebibytes << 20)
-            unlinkat(dirfd(folder), entry->name, 0);
+            unlinkat(descriptor, entry->name, 0);
     }
     closedir(folder);
     tt_arena_free(scratch);

@@ -81,7 +81,10 @@ static bool names_all_fields(const char *at)
 {
     static const char blanks[] = " \t\r\n";
     at = skip_space(skip_word(at), blanks);
-    if (*at != '=' || *(at = skip_space(at + 1, blanks)) != '{')
+    if (*at != '=')
+        return false;
+    at = skip_space(at + 1, blanks);
+    if (*at != '{')
         return false;
     at = skip_space(at + 1, blanks);
     if (!tt_starts_with(at, "Py") && !tt_starts_with(at, ".")) /* Another macro may hold any number of values. */
@@ -172,7 +175,9 @@ static const char *read_define(reader *self, const char *name)
             at = skip_literal(at);
         else if (!is_word((unsigned char)*at))
             at++;
-        else if ((at = read_paste(self, &macro, parameters, at)) == start)
+        else
+            at = read_paste(self, &macro, parameters, at);
+        if (at == start)
             at = read_word(&hash, self, at);
         if (hash)
             TT_PUSH(self->arena, macro.mentions, hash);

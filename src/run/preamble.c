@@ -63,7 +63,8 @@ static candidates candidates_of(chooser *self, const tt_job *job, tt_prefix *pre
     TT_EACH (path, prefix->pythons)
         TT_PUSH(self->scratch, model.headers, (tt_ranked_header){*path, *popularity_of(self, *path)});
     TT_SORT(model.headers, highest_first);
-    for (size_t i = 0; i < prefix->pythons.count; i++) {
+    size_t header_count = model.headers.count;
+    for (size_t i = 0; i < header_count; i++) {
         const tt_source *source = tt_sources_get(self->runner->project->sources, model.headers.items[i].path);
         tt_buffer_puts(&key, model.headers.items[i].path);
         model.headers.count = i + 1;
@@ -190,7 +191,9 @@ static bool choose(tt_runner *runner, const candidates *found)
     for (;;) {
         hand_out(runner, found);
         tt_preamble *best = runner->preambles.count < MOST_PREAMBLES ? best_addition(runner, found) : NULL;
-        if (!best || (best->file = memfd_create("traverse-tidy-preamble", MFD_CLOEXEC)) < 0)
+        if (best)
+            best->file = memfd_create("traverse-tidy-preamble", MFD_CLOEXEC);
+        if (!best || best->file < 0)
             return runner->preambles.count > before;
         best->tried = true;
         TT_PUSH(runner->project->arena, runner->preambles, best);

@@ -46,10 +46,13 @@ static const char *next_line(reading *self)
             at += strcspn(at, "\r\n") - 1;
             if (*at == '\\')
                 return NULL;
-        } else if (tt_starts_with(at, "/*") && (at = strstr(at + 2, "*/"))) {
+        } else if (tt_starts_with(at, "/*")) {
+            at = strstr(at + 2, "*/");
+            if (!at)
+                return NULL;
             at++;
             space = true;
-        } else if (!at || (!line.size && *at != '#' && !isspace((unsigned char)*at))) {
+        } else if (!line.size && *at != '#' && !isspace((unsigned char)*at)) {
             return NULL;
         } else if (isspace((unsigned char)*at)) {
             space = true;
@@ -113,11 +116,15 @@ static const char *find_header(reading *self, const char *name, bool quoted, boo
     if (*beside)
         return path;
     const char *options[] = {"-iquote", "-I"};
-    for (size_t i = quoted ? 0 : 1; i < TT_COUNT(options); i++)
-        TT_EACH (argument, self->job->arguments)
-            if (tt_starts_with(*argument, options[i]) &&
-                tt_is_file(path = tt_path_join(self->arena, *argument + strlen(options[i]), name)))
+    for (size_t i = quoted ? 0 : 1; i < TT_COUNT(options); i++) {
+        TT_EACH (argument, self->job->arguments) {
+            if (!tt_starts_with(*argument, options[i]))
+                continue;
+            path = tt_path_join(self->arena, *argument + strlen(options[i]), name);
+            if (tt_is_file(path))
                 return path;
+        }
+    }
     return NULL;
 }
 

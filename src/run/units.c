@@ -227,8 +227,10 @@ static bool parse_batch(tt_runner *runner)
         if (next < batch.count && tt_pool_has_room(runner->pool)) {
             tt_request request = request_for(scratch, runner, batch.items[next]);
             tt_pool_submit(runner->pool, batch.items[next++], &request);
-        } else if ((going = tt_pool_wait(&reply, scratch, runner->pool, runner->observer))) {
-            receive(runner, scratch, &reply);
+        } else {
+            going = tt_pool_wait(&reply, scratch, runner->pool, runner->observer);
+            if (going)
+                receive(runner, scratch, &reply);
         }
         tt_arena_free(scratch);
     }
