@@ -24,10 +24,26 @@ static bool tests_own_macro(tt_check *check, const tt_unit *unit, const tt_text 
     return false;
 }
 
+/* The end of every variant's name, and of every twin's. As `variant` it stands for any of them. */
+static const char any_variant[] = "_DuringGC";
+
+static bool branch_has(const tt_text *text, const tt_directive *branch, const char *variant)
+{
+    tt_span span = tt_branch_span(text, branch);
+    size_t length = strlen(variant);
+    for (const tt_token *token = tt_token_at(text, span.begin); token->kind != TT_TOKEN_END && token->end <= span.end;
+         token++)
+        if (token->end - token->begin >= length && !memcmp(text->source->text + token->end - length, variant, length))
+            return true;
+    return false;
+}
+
 static bool has_sibling_with(const tt_text *text, const tt_directive *branch, const char *variant)
 {
+    if (variant == any_variant && branch_has(text, branch, variant))
+        return false;
     for (const tt_directive *other = branch->first; other && other->kind != TT_DIRECTIVE_ENDIF; other = other->next)
-        if (other != branch && tt_token_find(text, tt_branch_span(text, other), variant))
+        if (other != branch && branch_has(text, other, variant))
             return true;
     return false;
 }
@@ -51,14 +67,38 @@ static bool is_guarded(tt_check *check, const tt_unit *unit, tt_place place, con
     }
 }
 
+/* Whether an earlier branch of the function, with no #else, returns with the variant on new Pythons. */
+static bool follows_guarded_return(tt_check *check, const tt_body *body, tt_place place, const char *variant)
+{
+    tt_span call = tt_place_span(place);
+    const tt_source *source = call.file ? tt_sources_get(check->project->sources, call.file) : NULL;
+    if (!source || !strstr(source->text, variant))
+        return false;
+    const tt_text *text = tt_text_of(check->project->sources, call.file);
+    TT_EACH (each, text->directives) {
+        const tt_directive *branch = *each;
+        const tt_directive *end = branch->kind == TT_DIRECTIVE_IF ? branch->next : NULL;
+        if (!end || end->kind != TT_DIRECTIVE_ENDIF || end->span.end > call.begin ||
+            !tt_span_within(branch->span, body->function->extent) || !branch_has(text, branch, variant))
+            continue;
+        /* The branch's last statement is the return. */
+        const tt_token *last = tt_token_at(text, end->span.begin) - 1;
+        if (tt_token_is(text, tt_item_start(text, last), "return") &&
+            (tt_tests_version(text, branch) || tests_own_macro(check, body->unit, text, branch)))
+            return true;
+    }
+    return false;
+}
+
 static const tt_replacement *guarded_call(tt_check *check, const tt_node *node)
 {
     tt_judgement judged = tt_judge(node);
     const tt_replacement *replacement = judged.api ? tt_replacement_find(judged.name) : NULL;
-    return replacement && replacement->fallback &&
-                   is_guarded(check, node->body->unit, judged.place, replacement->replacement)
-               ? replacement
-               : NULL;
+    if (!replacement || !replacement->fallback)
+        return NULL;
+    bool guarded = is_guarded(check, node->body->unit, judged.place, replacement->replacement) ||
+                   follows_guarded_return(check, node->body, judged.place, replacement->replacement);
+    return guarded ? replacement : NULL;
 }
 
 /* The variable that receives the call's reference, or NULL. */
@@ -98,4 +138,9 @@ bool tt_is_version_guarded(tt_check *check, const tt_node *node)
     if (judged.api && judged.api->traits & TT_TRAIT_RELEASES && !(judged.api->traits & TT_TRAIT_BINDING))
         return releases_guarded(check, node, judged.place);
     return guarded_call(check, node) != NULL;
+}
+
+bool tt_is_fallback_call(tt_check *check, const tt_site *site)
+{
+    return is_guarded(check, site->node->body->unit, site->judged.place, any_variant);
 }

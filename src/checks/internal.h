@@ -16,6 +16,9 @@ const tt_hidden *tt_behind(tt_check *check, tt_reach *entry);
 /* The enabled rule that a site breaks by itself, or TT_RULE_COUNT. */
 tt_rule_id tt_site_rule(tt_check *check, const tt_site *site);
 
+/* guards.c: whether a helper is called only in place of a _DuringGC function, in another branch of a version test. */
+bool tt_is_fallback_call(tt_check *check, const tt_site *site);
+
 /* routes.c: the shortest way from a root to each visible reach. */
 typedef struct {
     const tt_registration *registration; /* NULL when there is no way. */

@@ -1,5 +1,5 @@
 /* Finds, for one rule, the shortest chain of calls from a root to each function. A NOLINT comment on a call closes
- * that way, so the chains differ from rule to rule. */
+ * that way, and so may a version guard, so the chains differ from rule to rule. */
 #include "internal.h"
 
 struct tt_routes {
@@ -38,6 +38,8 @@ static void spread(tt_check *check, tt_rule_id rule, tt_route *routes, tt_reache
         TT_EACH (site, work->items[i]->sites) {
             tt_reaches targets = tt_next_visible(check, *site);
             if (!targets.count || (open && tt_nolint_covers(check->nolint, tt_place_span((*site)->judged.place), rule)))
+                continue;
+            if (rule == TT_RULE_PREFER_DURINGGC && tt_is_fallback_call(check, *site))
                 continue;
             bool in_scope = from.in_scope || tt_in_scope(check, (*site)->judged.place);
             TT_EACH (target, targets) {
