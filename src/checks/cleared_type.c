@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     tt_check *check;
     bool *returns_null; /* For each reach. */
-    tt_map parameters;  /* A reach and a position: whether NULL does harm there. */
+    tt_map helpers;     /* A reach and what is supposed in it: trial */
 } survey;
 
 /* One run through one function. */
@@ -26,6 +26,9 @@ typedef struct {
     int depth;
     tt_nodes uses;
     bool returns_null, reached;
+    tt_fact result; /* What it returns, unless that `varies`. */
+    bool varies;
+    tt_fact answer; /* The result of the call that is being evaluated, if its helper tests the value. */
 } trial;
 
 static bool is_listed(tt_program *program, const char *list, const tt_node *node)
@@ -81,6 +84,8 @@ static const tt_node *output_of(bool *has_output, const tt_node *call)
 static void after(const tt_supposition *supposition, tt_path *path, const tt_node *node)
 {
     const trial *run = supposition->context;
+    if (run->answer.holder == node)
+        tt_path_set(path, run->answer);
     if (!run->supposed.name || (node->kind != TT_NODE_CALL && node->kind != TT_NODE_FIELD) ||
         !is_alike(lookup_at(run->survey, supposition->reach, node), run->supposed))
         return;
@@ -95,20 +100,57 @@ static void try_out(trial *run, const tt_reach *reach, const tt_fact *known);
 
 /* NOLINTBEGIN(misc-no-recursion): bounded by DEEPEST_HELPER */
 
+/* Runs a helper with the supposed value in a parameter or, with none, as the result of its own lookups. */
+static const trial *try_helper(const trial *run, const tt_reach *helper, const tt_variable *parameter)
+{
+    tt_arena *arena = run->survey->check->arena;
+    lookup supposed = {parameter ? NULL : run->supposed.name, .no_object = run->supposed.no_object};
+    uintptr_t key[] = {helper->index, (uintptr_t)parameter, (uintptr_t)supposed.name, supposed.no_object};
+    trial **slot = (trial **)tt_map_slot(arena, &run->survey->helpers, key, sizeof key);
+    if (*slot)
+        return *slot;
+    trial *inner = *slot = TT_NEW(arena, trial);
+    *inner = (trial){run->survey, supposed, .depth = run->depth + 1};
+    try_out(inner, helper, parameter ? &(tt_fact){parameter, supposed.no_object, TT_FACT_SUPPOSED} : NULL);
+    return inner;
+}
+
 static bool harms_helper(const trial *run, const tt_reach *helper, size_t position)
 {
     const tt_body *body = helper->function->body;
-    if (position >= body->parameters.count || run->depth == DEEPEST_HELPER)
-        return false;
-    size_t key[] = {helper->index, position, run->supposed.no_object};
-    trial **inner = (trial **)tt_map_slot(run->survey->check->arena, &run->survey->parameters, key, sizeof key);
-    if (!*inner) {
-        *inner = TT_NEW(run->survey->check->arena, trial);
-        **inner = (trial){run->survey, {.no_object = run->supposed.no_object}, .depth = run->depth + 1};
-        try_out(*inner, helper,
-                &(tt_fact){body->parameters.items[position], run->supposed.no_object, TT_FACT_SUPPOSED});
+    return position < body->parameters.count && run->depth < DEEPEST_HELPER &&
+           try_helper(run, helper, body->parameters.items[position])->uses.count > 0;
+}
+
+/* What a helper that tests the value answers, as `is_cleared(type)` does. `holder` is NULL for any other node. */
+static tt_fact answer_of(const tt_supposition *supposition, const tt_path *path, const tt_node *call)
+{
+    const trial *run = supposition->context;
+    bool asks = tt_node_is(call, TT_NODE_CALL, NULL) && !(call->flags & TT_NODE_POINTER) && run->depth < DEEPEST_HELPER;
+    tt_reaches targets = asks ? tt_targets(supposition->program, supposition->reach, call) : (tt_reaches){0};
+    if (targets.count != 1)
+        return (tt_fact){0};
+    const tt_body *body = targets.items[0]->function->body;
+    const tt_variable *parameter = NULL;
+    for (size_t i = 0; i < body->parameters.count; i++) {
+        const tt_fact *fact = tt_path_fact(path, tt_operand(call, i));
+        if (fact && fact->kind == TT_FACT_SUPPOSED)
+            parameter = body->parameters.items[i];
     }
-    return (*inner)->uses.count > 0;
+    const trial *inner = parameter || run->supposed.name ? try_helper(run, targets.items[0], parameter) : NULL;
+    bool tests = inner && !inner->varies && inner->result.kind == TT_FACT_COMPUTED;
+    return tests ? (tt_fact){call, inner->result.value, TT_FACT_COMPUTED} : (tt_fact){0};
+}
+
+static void note_result(trial *run, const tt_path *path, const tt_node *value)
+{
+    const tt_fact *fact = tt_path_fact(path, value);
+    int64_t result = fact ? fact->value : value->value;
+    run->varies |= (!fact && !(value->flags & TT_NODE_KNOWN)) || (run->result.holder && run->result.value != result);
+    run->result.holder = value;
+    run->result.value = result;
+    if (path->decided || (fact && fact->kind != TT_FACT_CONSTANT))
+        run->result.kind = TT_FACT_COMPUTED;
 }
 
 static bool is_use(const tt_supposition *supposition, const tt_node *node, size_t position)
@@ -144,6 +186,9 @@ static bool before(const tt_supposition *supposition, tt_path *path, const tt_no
         if (node->kind == TT_NODE_RETURN && zero && (supposed || path->decided))
             run->returns_null = true;
     }
+    if (tt_node_is(node, TT_NODE_RETURN, NULL) && tt_operand(node, 0))
+        note_result(run, path, tt_operand(node, 0));
+    run->answer = answer_of(supposition, path, node);
     return true;
 }
 

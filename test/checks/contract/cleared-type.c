@@ -67,3 +67,12 @@ static int of_module(PyObject *module, visitproc visit, void *arg)
     return 0;
 }
 PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_traverse = of_module};
+
+// A helper may make the test.
+static int has_mro(PyTypeObject *type) { return type->tp_mro != NULL; }
+static int is_missing(void *pointer) { if (pointer) return 0; return 1; }
+static int is_named(PyTypeObject *type) { return type->tp_name != NULL; }
+ROOT(asked) { return has_mro(TYPE) && PyTuple_GET_SIZE(TYPE->tp_mro); }
+ROOT(asked_of_value) { State *s = STATE; return is_missing(s) ? 0 : s->flag; }
+ROOT(misread) { State *s = STATE; return is_missing(s) ? s->flag : 0; }         // expect: cleared-type
+ROOT(asked_amiss) { return is_named(TYPE) && PyTuple_GET_SIZE(TYPE->tp_mro); } // expect: cleared-type
