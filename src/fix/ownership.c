@@ -237,8 +237,10 @@ void tt_check_borrowable(tt_draft *draft, const tt_ownership_survey *survey, con
                   TT_ARRAY(arena, unsigned char, count)};
     bool is_plain = reference->subject->variable ? tt_is_local(reference->subject->variable)
                                                  : reference->subject->kind == TT_NODE_CALL;
+    bool is_released = false;
     TT_EACH (each, reference->counts) {
         const tt_count *change = *each;
+        is_released |= !tt_count_acquires(change);
         state.count_at[change->moment->index] = change;
         state.holds |=
             change->kind == TT_COUNT_TAKE || (change->kind == TT_COUNT_NEW && change->moment != change->node);
@@ -251,6 +253,7 @@ void tt_check_borrowable(tt_draft *draft, const tt_ownership_survey *survey, con
     check_escapes(&state);
     check_balance(&state, entering);
     check_hidden_uses(&state);
-    if (state.holds)
+    /* What looks like a leak may be released under another name. */
+    if (state.holds || !is_released)
         check_hazards(&state);
 }

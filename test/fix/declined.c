@@ -86,6 +86,13 @@ static void *expects_exception(PyObject *m)
     return state;
 }
 
+static void released_under_other_name(PyObject *op)
+{
+    PyObject *type = PyObject_Type(op);
+    if (type)
+        Py_DECREF(Py_TYPE(op)); // CHECK-DAG: :[[@LINE]]:9: note: no fix: 'Py_DECREF' may free the object
+}
+
 static int box_traverse(PyObject *op, visitproc visit, void *arg)
 {
     Py_XDECREF(returned(op));
@@ -94,6 +101,7 @@ static int box_traverse(PyObject *op, visitproc visit, void *arg)
     taken_for_caller((Box *)op);
     released_in_other_build(op);
     released_twice(op);
+    released_under_other_name(op);
     return counted(op) && taken(op) && getters[0](op) && expects_exception(op);
 }
 
