@@ -164,9 +164,17 @@ static bool binds_to_type(const copy *state)
     return star && star[-1].end == star->begin;
 }
 
+/* Whether it makes a `pair<K, V>` of a map's `pair<const K, V>`. A reference of that type would bind to a copy too. */
+static bool converts(const copy *state)
+{
+    return strstr(state->creation->function->parameters, "<const ") && !strstr(state->creation->type, "<const ");
+}
+
 static void make_reference(const copy *state, tt_span type, const tt_token *name)
 {
-    if (!state->needs_mutable && !tt_token_find(state->text, type, "const"))
+    if (converts(state))
+        tt_draft_replace(state->draft, type, state->needs_mutable ? "auto" : "const auto");
+    else if (!state->needs_mutable && !tt_token_find(state->text, type, "const"))
         tt_draft_replace(state->draft, (tt_span){type.file, type.begin, type.begin}, "const ");
     tt_draft_replace(state->draft, (tt_span){type.file, type.end, name->begin}, binds_to_type(state) ? "& " : " &");
 }

@@ -34,6 +34,10 @@ static int visit_copies(Bag *self, visitproc visit, void *arg)
     // CHECK: for (const auto &[key, value] : self->named)
     for (auto [key, value] : self->named)
         Py_VISIT(value.ptr());
+    // CHECK: for (const auto &entry : self->named)
+    for (std::pair<int, py::object> entry : self->named)
+        if (entry.first < 0)
+            return -1;
     // CHECK: py::handle wrapped = self->raw;
     auto wrapped = py::reinterpret_borrow<py::object>(self->raw);
     Py_VISIT(wrapped.ptr());
