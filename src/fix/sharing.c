@@ -220,6 +220,17 @@ static bool is_hidden_by(const tt_symbol *symbol, const tt_mentions *mentions)
     return false;
 }
 
+/* Whether a library's header means a thing of its own by the name, such as a parameter. A macro or a call may still
+ * mean the project's function. */
+static bool is_namesake(tt_fixer *fixer, const tt_symbol *symbol, const tt_mention *mention)
+{
+    const tt_function *function = symbol->function;
+    return function && function->declared == TT_FROM_PROJECT && !(function->flags & TT_FUNCTION_METHOD) &&
+           !mention->token->in_directive &&
+           (mention->kind != TT_MENTION_USE || !tt_token_is(mention->text, mention->token + 1, "(")) &&
+           !tt_owns(&fixer->check->project->ownership, mention->text->source->path);
+}
+
 static void add_mention(tt_fixer *fixer, tt_symbol *symbol, tt_mention mention)
 {
     if (mention.holder)
@@ -256,6 +267,8 @@ static void find_mentions(tt_fixer *fixer, tt_symbol *symbol)
         if (is_hidden_by(symbol, &mentions))
             continue;
         TT_EACH (mention, mentions) {
+            if (is_namesake(fixer, symbol, mention))
+                continue;
             if (mention->kind == TT_MENTION_USE)
                 mention->kind = kind_of_use(fixer, symbol, mention);
             if (mention->kind == TT_MENTION_USE)
