@@ -43,14 +43,6 @@ static bool depends(const tt_fact *fact)
     return fact && fact->kind != TT_FACT_CONSTANT;
 }
 
-static bool holds_value(const tt_path *path)
-{
-    for (uint32_t i = 0; i < path->count; i++)
-        if (depends(&path->facts[i]))
-            return true;
-    return false;
-}
-
 /* `holder` is NULL when the value is unknown. */
 static tt_fact value_of(const tt_path *path, const tt_node *node)
 {
@@ -119,11 +111,18 @@ static tt_fact result_of(const tt_path *path, const tt_node *node)
     return held ? *held : (tt_fact){0};
 }
 
+/* Each constant may double the paths. Those worth it are flags that the supposed value has led to, and a few that
+ * start as zero, which its test may leave so. */
+static bool is_worth_holding(const tt_path *path, tt_fact value)
+{
+    if (depends(&value))
+        return true;
+    return path->decided ? path->count < TT_MOST_FACTS / 2 : !value.value && path->count < TT_MOST_FACTS / 3;
+}
+
 static void evaluate(tt_path *path, const tt_node *node)
 {
     tt_fact result = node->flags & TT_NODE_KNOWN ? (tt_fact){0} : result_of(path, node);
-    /* A constant is worth keeping only as a flag that the supposed value has led to. */
-    bool kept = result.holder && (depends(&result) || path->decided);
     TT_EACH (operand, node->operands)
         forget(path, *operand);
     forget(path, node);
@@ -132,10 +131,10 @@ static void evaluate(tt_path *path, const tt_node *node)
         written = tt_operand(node, 0);
     if (written && tt_names_local(written)) {
         forget(path, written->variable);
-        if (kept && (depends(&result) || path->count < TT_MOST_FACTS / 2))
+        if (result.holder && is_worth_holding(path, result))
             tt_path_set(path, (tt_fact){written->variable, result.value, result.kind});
     }
-    if (kept)
+    if (result.holder)
         tt_path_set(path, (tt_fact){node, result.value, result.kind});
 }
 
@@ -202,8 +201,6 @@ static void leave(run *state, tt_path path)
     const tt_node *tested = block->condition ? block->condition : block->subject;
     if (tested && !tt_parent(supposition->program, tested))
         forget(&path, tested);
-    if (!path.decided && !holds_value(&path))
-        path.count = 0;
     for (size_t i = 0; i < block->successors.count; i++)
         if (side < 0 || (size_t)side == i)
             enter(state, path, block->successors.items[i]);

@@ -3,7 +3,7 @@
 #include "internal.h"
 #include "traverse_tidy/contract.h"
 
-enum { DEEPEST_HELPER = 8, MOST_LOOKUPS = 32, PATHS_PER_BLOCK = 8 };
+enum { DEEPEST_HELPER = 8, MOST_LOOKUPS = 32, PATHS_PER_BLOCK = 24 };
 
 typedef struct {
     const char *name;      /* The function or field that gives the value. */

@@ -76,3 +76,16 @@ ROOT(asked) { return has_mro(TYPE) && PyTuple_GET_SIZE(TYPE->tp_mro); }
 ROOT(asked_of_value) { State *s = STATE; return is_missing(s) ? 0 : s->flag; }
 ROOT(misread) { State *s = STATE; return is_missing(s) ? s->flag : 0; }         // expect: cleared-type
 ROOT(asked_amiss) { return is_named(TYPE) && PyTuple_GET_SIZE(TYPE->tp_mro); } // expect: cleared-type
+
+// A local that stays zero unless the test passes stands for the test.
+ROOT(flagged)
+{
+    int found = 0;
+    Py_VISIT(op);
+    State *s = STATE;
+    if (s && s->flag)
+        found = 1;
+    return found ? s->flag : 0;
+}
+ROOT(counted) { int n = 0; State *s = STATE; if (s) n = s->flag; for (int i = 0; i < n; i++) Py_VISIT(s[i].kept); return 0; }
+ROOT(flagged_amiss) { int found = 0; State *s = STATE; if (arg) found = 1; return found ? s->flag : 0; } // expect: cleared-type
