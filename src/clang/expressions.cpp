@@ -31,6 +31,13 @@ const Expr *wrapped(const Stmt *source)
     return nullptr;
 }
 
+tt_node *markIfDiscarded(tt_node *node, const Stmt *wrapper)
+{
+    if (node && isa<CastExpr>(wrapper) && cast<CastExpr>(wrapper)->getCastKind() == CK_ToVoid)
+        node->flags |= TT_NODE_DISCARDED;
+    return node;
+}
+
 } // namespace
 
 namespace tt
@@ -95,12 +102,8 @@ tt_node *Body::borrow(const Expr *source, SourceLocation use)
 
 tt_node *Body::build(const Stmt *source)
 {
-    if (const Expr *inner = wrapped(source)) {
-        tt_node *node = of(inner);
-        if (node && isa<CastExpr>(source) && cast<CastExpr>(source)->getCastKind() == CK_ToVoid)
-            node->flags |= TT_NODE_DISCARDED;
-        return node;
-    }
+    if (const Expr *inner = wrapped(source))
+        return markIfDiscarded(of(inner), source);
     if (const auto *reference = dyn_cast<DeclRefExpr>(source))
         return name(reference->getDecl(), reference->getLocation(), source);
     if (const auto *access = dyn_cast<MemberExpr>(source))
