@@ -136,7 +136,7 @@ static void check_lifetime(copy *state)
     TT_EACH (each, body->nodes) {
         const tt_node *node = *each;
         bool same_statement = node->statement == declaration->statement;
-        if (same_statement && node->flags & TT_NODE_TEMPORARY && !is_loop && !state->as_handle)
+        if (same_statement && node->flags & TT_NODE_TEMPORARY && !is_loop)
             tt_draft_decline(state->draft, tt_place_span(node->place), "the original may be a part of this temporary");
         if (same_statement && node->kind == TT_NODE_DECLARE && node != declaration && *declaration->variable->name)
             tt_draft_decline(state->draft, tt_place_span(node->place), "the declaration has several variables");
