@@ -68,6 +68,7 @@ typedef struct {
     tt_symbols symbols;
     tt_variant_uses variants; /* Of all repairs. */
     struct tt_file_index *files;
+    struct tt_word_index *words;
     struct tt_symbol_index *index;
     tt_map repairs;  /* By tt_span_key of the call. */
     tt_map surveyed; /* The functions whose references are in `repairs`. */
@@ -79,6 +80,9 @@ const char *tt_span_key(tt_arena *arena, tt_span span);
 /* files.c */
 /* The project's files that share a translation unit with this one; all of them for NULL. */
 const tt_strings *tt_files_near(tt_fixer *fixer, const char *path);
+/* Of a list from tt_files_near: at least those that have the word; and whether any pastes tokens. */
+tt_strings tt_files_with_word(tt_fixer *fixer, const tt_strings *paths, const char *word);
+bool tt_files_paste(tt_fixer *fixer, const tt_strings *paths);
 /* The project's file that an #include names, or NULL. */
 const char *tt_included_file(tt_fixer *fixer, const tt_text *text, const tt_directive *include);
 /* The files that are certain to have been read whole before this place. */

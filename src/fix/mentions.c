@@ -79,7 +79,8 @@ tt_mentions tt_mentions_in(tt_fixer *fixer, const char *path, const char *name)
 tt_mentions tt_mentions_among(tt_fixer *fixer, const tt_strings *paths, const char *name)
 {
     tt_mentions all = {0};
-    TT_EACH (path, *paths) {
+    tt_strings candidates = tt_files_with_word(fixer, paths, name);
+    TT_EACH (path, candidates) {
         tt_mentions found = tt_mentions_in(fixer, *path, name);
         TT_EACH (mention, found)
             TT_PUSH(fixer->arena, all, *mention);

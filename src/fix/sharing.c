@@ -243,11 +243,7 @@ static void add_mention(tt_fixer *fixer, tt_symbol *symbol, tt_mention mention)
 /* Only the parser knows these, and asking it costs another parse. */
 static void add_pasted_uses(tt_fixer *fixer, tt_symbol *symbol, const tt_strings *files)
 {
-    bool pastes = false;
-    TT_EACH (path, *files) {
-        const tt_source *source = tt_sources_get(fixer->sources, *path);
-        pastes = pastes || (source && strstr(source->text, "##"));
-    }
+    bool pastes = tt_files_paste(fixer, files);
     tt_nodes uses = pastes ? tt_function_uses(fixer->check->program, symbol->function) : (tt_nodes){0};
     TT_EACH (use, uses)
         if (!(*use)->place.spelled.file)
@@ -262,7 +258,8 @@ static void find_mentions(tt_fixer *fixer, tt_symbol *symbol)
     if (function && function->flags & TT_FUNCTION_LAMBDA)
         return;
     const tt_strings *files = tt_files_near(fixer, is_external(symbol) ? NULL : symbol->file);
-    TT_EACH (path, *files) {
+    tt_strings candidates = tt_files_with_word(fixer, files, symbol->name);
+    TT_EACH (path, candidates) {
         tt_mentions mentions = tt_mentions_in(fixer, *path, symbol->name);
         if (is_hidden_by(symbol, &mentions))
             continue;

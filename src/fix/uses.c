@@ -1,6 +1,9 @@
 /* What a function does with a pointer, and whether anything in it may free an object. */
 #include "internal.h"
 
+/* Each reference is followed afresh, so a longer search gives up and there is no fix. That keeps a run linear. */
+enum { MOST_USES = 4096, MOST_CALLS = 2048 };
+
 typedef struct {
     tt_fixer *fixer;
     TT_VEC(const tt_node *) values;
@@ -117,7 +120,7 @@ const tt_node *tt_find_escape(const char **how, tt_fixer *fixer, const tt_escape
         const tt_node *parent = tt_parent_of(fixer, value);
         if (!parent || (value->body == query->body && (query->settled[value->index] || query->settled[parent->index])))
             continue;
-        *how = follow(&state, parent, value);
+        *how = i < MOST_USES ? follow(&state, parent, value) : "is passed on too far to follow";
         if (*how)
             return parent;
     }
@@ -137,9 +140,9 @@ static bool leads_to_free(tt_arena *arena, tt_map *seen, const tt_site *start)
 {
     TT_VEC(const tt_site *) work = {0};
     TT_PUSH(arena, work, start);
-    while (work.count) {
+    for (size_t calls = 0; work.count; calls++) {
         const tt_site *site = work.items[--work.count];
-        if (may_free(site))
+        if (may_free(site) || calls == MOST_CALLS)
             return true;
         if (site->target && is_new(arena, seen, site->target))
             TT_EACH (next, site->target->sites)
@@ -150,13 +153,16 @@ static bool leads_to_free(tt_arena *arena, tt_map *seen, const tt_site *start)
 
 const tt_site *tt_find_hazard(tt_fixer *fixer, const tt_function *function, const bool *watched)
 {
+    tt_arena *scratch = tt_arena_new();
     tt_map seen = {0};
+    const tt_site *hazard = NULL;
     tt_reaches reaches = tt_reaches_of(fixer->check->program, function);
     TT_EACH (reach, reaches)
-        is_new(fixer->arena, &seen, *reach);
+        is_new(scratch, &seen, *reach);
     TT_EACH (reach, reaches)
         TT_EACH (site, (*reach)->sites)
-            if (watched[(*site)->node->index] && leads_to_free(fixer->arena, &seen, *site))
-                return *site;
-    return NULL;
+            if (!hazard && watched[(*site)->node->index] && leads_to_free(scratch, &seen, *site))
+                hazard = *site;
+    tt_arena_free(scratch);
+    return hazard;
 }
