@@ -5,6 +5,7 @@
  * library, #ifndef without #else, and an #undef that no test precedes. */
 #include "prefix.h"
 
+#include "relevance.h"
 #include "traverse_tidy/os.h"
 
 #include <ctype.h>
@@ -150,8 +151,7 @@ static bool take_include(reading *self, const char *line)
     if (beside)
         return false;
     /* In C++ the libraries that follow cost more than Python's headers. */
-    self->after_python =
-        tt_equal(name, "Python.h") && !self->open_tests && !tt_strings_contain(&self->job->arguments, "-xc++");
+    self->after_python = tt_equal(name, "Python.h") && !self->open_tests && !tt_job_is_cxx(self->job);
     if (origin == TT_FROM_PYTHON && !strchr(path, '"')) /* So that both kinds of quotes share a preamble. */
         line = tt_format(self->arena, "#include \"%s\"", path);
     tt_buffer_printf(&self->prefix.text, "%s\n", line);

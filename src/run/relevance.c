@@ -95,7 +95,7 @@ tt_job_text *tt_relevance_read(tt_relevance *relevance, const tt_job *job)
     tt_job_text *text = TT_NEW(arena, tt_job_text);
     tt_strings paths = {0};
     text->complete = tt_project_job_files(&paths, relevance->project, job);
-    text->cxx = tt_strings_contain(&job->arguments, "-xc++");
+    text->cxx = tt_job_is_cxx(job);
     TT_EACH (path, paths) {
         file_text *file = text_of(relevance, *path);
         if (!file->is_library)

@@ -5,6 +5,11 @@
 #include "traverse_tidy/project.h"
 #include "wanted.h"
 
+static inline bool tt_job_is_cxx(const tt_job *job)
+{
+    return tt_strings_contain(&job->arguments, "-xc++");
+}
+
 typedef struct tt_relevance tt_relevance;
 typedef struct tt_job_text tt_job_text;
 

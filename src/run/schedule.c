@@ -7,6 +7,7 @@ enum {
     PATIENT_ROUNDS = 8,
     /* So few files that cannot matter are parsed all the same, since that finds their errors. */
     HANDFUL = 8,
+    CXX_COST = 4, /* A C++ file counts as this many. */
 };
 
 static void ask(tt_runner *runner, tt_entry *entry, const tt_need_list *needs)
@@ -29,7 +30,8 @@ static void queue_for_errors(tt_runner *runner)
 {
     size_t left = 0;
     TT_EACH (entry, runner->entries)
-        left += is_unparsed(entry) && entry->job->required && !entry->job->named;
+        if (is_unparsed(entry) && entry->job->required && !entry->job->named)
+            left += tt_job_is_cxx(entry->job) ? CXX_COST : 1;
     TT_EACH (entry, runner->entries)
         if (is_unparsed(entry) && (entry->job->named || (entry->job->required && left <= HANDFUL)))
             tt_runner_queue(runner, entry);
