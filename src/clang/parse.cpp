@@ -216,7 +216,7 @@ std::unique_ptr<CompilerInstance> createCompiler(const tt_parse &parse, const In
 #else
     options.Diags = CompilerInstance::createDiagnostics(new DiagnosticOptions, &errors, false);
 #endif
-    std::shared_ptr<CompilerInvocation> invocation =
+    const std::shared_ptr<CompilerInvocation> invocation =
         createInvocation(ArrayRef(parse.arguments.items, parse.arguments.count), options);
     if (!invocation || options.Diags->hasErrorOccurred())
         return nullptr;
