@@ -185,7 +185,7 @@ static void check_reach(tt_check *check, const tt_reach *reach)
     study_temporaries(&state);
     TT_EACH (site, reach->sites) {
         offence judged = judge(check, *site);
-        if (judged.rule == TT_RULE_COUNT)
+        if (judged.rule == TT_RULE_COUNT || (judged.rule == TT_RULE_REFCOUNT && tt_is_fallback_lookup(check, *site)))
             continue;
         if (is_passing(&state, &judged))
             judged.rule = TT_RULE_TEMPORARY_REFERENCE;

@@ -90,13 +90,14 @@ static bool follows_guarded_return(tt_check *check, const tt_body *body, tt_plac
     return false;
 }
 
-static const tt_replacement *guarded_call(tt_check *check, const tt_node *node)
+/* With `wholly`, the guard lies around every call of the node's function. */
+static const tt_replacement *guarded_call(tt_check *check, const tt_node *node, bool wholly)
 {
     tt_judgement judged = tt_judge(node);
     const tt_replacement *replacement = judged.api ? tt_replacement_find(judged.name) : NULL;
     if (!replacement || !replacement->fallback)
         return NULL;
-    bool guarded = is_guarded(check, node->body->unit, judged.place, replacement->replacement) ||
+    bool guarded = wholly || is_guarded(check, node->body->unit, judged.place, replacement->replacement) ||
                    follows_guarded_return(check, node->body, judged.place, replacement->replacement);
     return guarded ? replacement : NULL;
 }
@@ -116,28 +117,40 @@ static const tt_variable *receiver(const tt_node *call, const tt_replacement *re
 }
 
 /* Whether the release is of a reference that a guarded call in the same function took. */
-static bool releases_guarded(tt_check *check, const tt_node *release, tt_place place)
+static bool releases_guarded(tt_check *check, const tt_node *release, tt_place place, bool wholly)
 {
     const tt_body *body = release->body;
     TT_EACH (node, body->nodes) {
-        const tt_replacement *replacement = (*node)->kind == TT_NODE_CALL ? guarded_call(check, *node) : NULL;
+        const tt_replacement *replacement = (*node)->kind == TT_NODE_CALL ? guarded_call(check, *node, wholly) : NULL;
         const tt_variable *variable = replacement && replacement->borrows ? receiver(*node, replacement) : NULL;
         const tt_text *text = variable ? tt_text_of(check->project->sources, tt_place_span(place).file) : NULL;
         const tt_token *closing = text ? tt_token_partner(text, tt_token_at(text, tt_place_span(place).end)) : NULL;
         if (closing && tt_token_is(text, closing - 1, variable->name) && !TT_TOKEN_IN(text, closing - 2, ".", "->"))
-            return is_guarded(check, body->unit, place, NULL);
+            return wholly || is_guarded(check, body->unit, place, NULL);
     }
     return false;
 }
 
-bool tt_is_version_guarded(tt_check *check, const tt_node *node)
+static bool is_accepted(tt_check *check, const tt_node *node, bool wholly)
 {
     if (!node->statement)
         return false;
     tt_judgement judged = tt_judge(node);
     if (judged.api && judged.api->traits & TT_TRAIT_RELEASES && !(judged.api->traits & TT_TRAIT_BINDING))
-        return releases_guarded(check, node, judged.place);
-    return guarded_call(check, node) != NULL;
+        return releases_guarded(check, node, judged.place, wholly);
+    return guarded_call(check, node, wholly) != NULL;
+}
+
+bool tt_is_version_guarded(tt_check *check, const tt_node *node)
+{
+    return is_accepted(check, node, false);
+}
+
+/* The routes of traverse-prefer-duringgc are those that pass no fallback call. */
+bool tt_is_fallback_lookup(tt_check *check, const tt_site *site)
+{
+    return !tt_route_to(check, TT_RULE_PREFER_DURINGGC, site->caller)->registration &&
+           is_accepted(check, site->node, true);
 }
 
 bool tt_is_fallback_call(tt_check *check, const tt_site *site)

@@ -18,6 +18,8 @@ tt_rule_id tt_site_rule(tt_check *check, const tt_site *site);
 
 /* guards.c: whether a helper is called only in place of a _DuringGC function, in another branch of a version test. */
 bool tt_is_fallback_call(tt_check *check, const tt_site *site);
+/* Whether a site of a visible reach is a lookup that has a variant, or its release, in such a helper. */
+bool tt_is_fallback_lookup(tt_check *check, const tt_site *site);
 
 /* routes.c: the shortest way from a root to each visible reach. */
 typedef struct {
