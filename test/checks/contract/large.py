@@ -12,7 +12,11 @@ def root(name, body, rule=None):
 
 
 print("#include <Python.h>")
-print("typedef struct Box { PyObject_HEAD struct Box *next; PyObject", ", ".join(f"*m{i}" for i in range(SIZE)), "; } Box;")
+print(
+    "typedef struct Box { PyObject_HEAD struct Box *next; PyObject",
+    ", ".join(f"*m{i}" for i in range(SIZE)),
+    "; } Box;",
+)
 for chain, end in ("careful", "Py_VISIT(Py_TYPE(self)); return 0;"), ("careless", "return 0;"):
     print(f"static int {chain}{SIZE}{SIGNATURE} {{ {end} }}")
     for i in reversed(range(SIZE)):
