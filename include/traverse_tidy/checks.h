@@ -32,7 +32,7 @@ typedef struct {
     size_t suppressed;
     tt_strings changed; /* Files whose text is no longer what was parsed. */
     struct tt_routes *routes[TT_RULE_COUNT];
-    tt_map positions, hidden;
+    tt_map positions, hidden, variant_files;
 } tt_check;
 
 /* What a rule reports. */

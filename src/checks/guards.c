@@ -27,6 +27,16 @@ static bool tests_own_macro(tt_check *check, const tt_unit *unit, const tt_text 
 /* The end of every variant's name, and of every twin's. As `variant` it stands for any of them. */
 static const char any_variant[] = "_DuringGC";
 
+/* Asked for every call, so the answer is kept. Most files need not be split into tokens at all. */
+static bool names_a_variant(tt_check *check, const tt_source *source)
+{
+    enum { UNASKED, NO, YES } *answer =
+        tt_map_object(check->arena, &check->variant_files, (const void *)&source, sizeof(void *), sizeof *answer);
+    if (*answer == UNASKED)
+        *answer = strstr(source->text, any_variant) ? YES : NO;
+    return *answer == YES;
+}
+
 static bool branch_has(const tt_text *text, const tt_directive *branch, const char *variant)
 {
     tt_span span = tt_branch_span(text, branch);
@@ -56,7 +66,7 @@ static bool is_guarded(tt_check *check, const tt_unit *unit, tt_place place, con
     for (;; place = place.macro->place) {
         const tt_source *source = place.spelled.file ? tt_sources_get(sources, place.spelled.file) : NULL;
         const tt_text *text =
-            source && (!variant || strstr(source->text, variant)) ? tt_text_of(sources, source->path) : NULL;
+            source && (!variant || names_a_variant(check, source)) ? tt_text_of(sources, source->path) : NULL;
         for (const tt_directive *branch = text ? tt_branch_at(text, place.spelled.begin) : NULL; branch;
              branch = branch->parent)
             if ((!variant || has_sibling_with(text, branch, variant)) &&
@@ -72,7 +82,7 @@ static bool follows_guarded_return(tt_check *check, const tt_body *body, tt_plac
 {
     tt_span call = tt_place_span(place);
     const tt_source *source = call.file ? tt_sources_get(check->project->sources, call.file) : NULL;
-    if (!source || !strstr(source->text, variant))
+    if (!source || !names_a_variant(check, source))
         return false;
     const tt_text *text = tt_text_of(check->project->sources, call.file);
     TT_EACH (each, text->directives) {
