@@ -1,6 +1,7 @@
 /* Lists the project's files, and finds them by the names that #include uses. */
 #include "tree.h"
 #include "flags.h"
+#include "plan.h"
 #include "process.h"
 #include "python.h"
 #include "state.h"
@@ -95,12 +96,12 @@ static bool should_enter(tt_tree *tree, const char *folder)
     return kind == TT_FOLDER_PLAIN && !tt_map_get(&tree->ignored, folder);
 }
 
-static void report_unreadable(tt_tree *tree, const char *path, const char *failure)
+static void report_unreadable(tt_tree *tree, const char *folder)
 {
     tt_project *project = tree->project;
-    const char *cause = tt_format(project->arena, "%s: %s", failure, strerror(errno));
-    if (!tree->with_skipped && tt_project_names(project, path) && !tt_project_excludes(project, path))
-        TT_PUSH(project->arena, project->state->result->errors, (tt_error){path, cause});
+    const char *cause = tt_format(project->arena, "cannot be listed: %s", strerror(errno));
+    if (!tree->with_skipped && tt_project_names(project, folder) && !tt_project_excludes(project, folder))
+        TT_PUSH(project->arena, project->state->result->errors, (tt_error){folder, cause});
 }
 
 /* A source that should be there, as when a submodule is not checked out. Editors' lock files are hidden links. */
@@ -108,7 +109,8 @@ static bool is_lost_source(const tt_tree *tree, const char *link)
 {
     struct stat status;
     tt_language language = tt_language_of(link);
-    return (language == TT_LANGUAGE_C || language == TT_LANGUAGE_CXX) && *tt_path_name(link) != '.' &&
+    return !tree->with_skipped && tt_project_names(tree->project, link) && !tt_project_excludes(tree->project, link) &&
+           (language == TT_LANGUAGE_C || language == TT_LANGUAGE_CXX) && *tt_path_name(link) != '.' &&
            !tt_map_get(&tree->ignored, link) && stat(link, &status) != 0;
 }
 
@@ -137,7 +139,7 @@ static void list_folder(tt_tree *tree, const char *folder, tt_strings *pending)
         return;
     DIR *listing = opendir(folder);
     if (!listing) {
-        report_unreadable(tree, folder, "cannot be listed");
+        report_unreadable(tree, folder);
         return;
     }
     for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
@@ -152,7 +154,8 @@ static void list_folder(tt_tree *tree, const char *folder, tt_strings *pending)
         else if (type == DT_DIR && pending && should_enter(tree, path))
             TT_PUSH(arena, *pending, path);
         else if (type == DT_LNK && is_lost_source(tree, path))
-            report_unreadable(tree, path, "is a symlink that leads nowhere");
+            TT_PLAN_REMARK(tree->project, "left out %s, a symlink that leads nowhere",
+                           tt_plan_show(tree->project, path));
         else if (type == DT_LNK && pending)
             follow_folder_link(tree, path, pending);
     }
