@@ -30,7 +30,11 @@ static const char any_variant[] = "_DuringGC";
 /* Asked for every call, so the answer is kept. Most files need not be split into tokens at all. */
 static bool names_a_variant(tt_check *check, const tt_source *source)
 {
-    enum { UNASKED, NO, YES } *answer =
+    enum {
+        UNASKED,
+        NO,
+        YES
+    } *answer =
         tt_map_object(check->arena, &check->variant_files, (const void *)&source, sizeof(void *), sizeof *answer);
     if (*answer == UNASKED)
         *answer = strstr(source->text, any_variant) ? YES : NO;
