@@ -34,8 +34,8 @@ stands_alone() (
     rm -rf example && cp -r "$repository/docs/examples" example && cd example || return
     export PATH=/usr/bin:/bin
     strace --follow-forks --successful-only --trace=open,openat,execve,socket --output=../trace "$@" --no-cache >../found
-    (($? == 1)) && grep -F "'Py_XINCREF'" ../found | grep -qF '[traverse-refcount]' &&
-        grep -F "\"$prefix/" ../trace | grep -q '/lib/traverse-tidy/include/stddef\.h"' &&
+    (($? == 1)) && grep -F "'Py_XINCREF'" ../found | grep -F '[traverse-refcount]' &&
+        grep -F "\"$prefix/" ../trace | grep '/lib/traverse-tidy/include/stddef\.h"' &&
         ! grep -E 'libLLVM|libclang|/llvm-[0-9]|/usr/(include|lib)/clang|AF_INET' ../trace &&
         "$@" --fix && "$@" && ! grep -F Py_XINCREF memo.c
 )
