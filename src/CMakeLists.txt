@@ -1,16 +1,17 @@
-# The core is every part that needs no Clang; the hosts link it.
-file(GLOB base_sources CONFIGURE_DEPENDS base/*.c base/*.cpp)
-add_library(tt_base STATIC ${base_sources})
-target_link_libraries(tt_base PUBLIC tt_dependencies)
+# One static library for each layer. A layer uses only those before it, which tools/lint checks.
 
-add_subdirectory(rules)
-add_subdirectory(cli/manual)
-
-file(GLOB core_sources CONFIGURE_DEPENDS
-  ir/*.c project/*.c analysis/*.c checks/*.c fix/*.c report/*.c run/*.c)
-add_library(tt_core STATIC ${core_sources})
-target_link_libraries(tt_core PUBLIC tt_rules)
-target_compile_definitions(tt_core PRIVATE TT_LLVM_VERSION=${TT_LLVM_VERSION})
+# Builds the C files of a folder as tt_<folder>, on top of the further arguments.
+function(tt_add_layer folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  if(sources)
+    add_library(tt_${folder} STATIC ${sources})
+    target_link_libraries(tt_${folder} PUBLIC ${ARGN})
+    target_compile_definitions(tt_${folder} PRIVATE TT_LLVM_VERSION=${TT_LLVM_VERSION})
+  else()
+    add_library(tt_${folder} INTERFACE)
+    target_link_libraries(tt_${folder} INTERFACE ${ARGN})
+  endif()
+endfunction()
 
 # Nearly all the time of a C++ file goes into Clang's headers. Only the everyday build keeps the files apart, so that
 # a change recompiles little.
@@ -20,24 +21,55 @@ function(tt_compile_as_one target version)
   endif()
 endfunction()
 
-# The part of the front end that lowers an AST. The clang-tidy modules need it too, each for its own LLVM.
-set(lowering_sources blocks calls catalog expressions front places statements symbols types)
-list(TRANSFORM lowering_sources REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/clang/\\0.cpp")
+# The lexer, and the part of the front end that lowers an AST. Each clang-tidy module has them for its own LLVM.
+file(GLOB lowering_sources CONFIGURE_DEPENDS clang/*.cpp)
+set(parsing_sources lazy parse preamble)
+list(TRANSFORM parsing_sources REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/clang/\\0.cpp")
+list(REMOVE_ITEM lowering_sources ${parsing_sources})
+file(GLOB parsing_sources CONFIGURE_DEPENDS ${parsing_sources})
 function(tt_add_lowering version)
   if(NOT TARGET tt_lowering_${version})
+    add_library(tt_lexer_${version} OBJECT ${PROJECT_SOURCE_DIR}/src/text/lexer.cpp)
+    target_link_libraries(tt_lexer_${version} PRIVATE tt_llvm_${version})
     add_library(tt_lowering_${version} OBJECT ${lowering_sources})
     target_link_libraries(tt_lowering_${version} PRIVATE tt_llvm_${version} tt_rules)
     tt_compile_as_one(tt_lowering_${version} ${version})
   endif()
 endfunction()
-
 tt_add_lowering(${TT_LLVM_VERSION})
-file(GLOB clang_sources CONFIGURE_DEPENDS clang/*.cpp)
-list(REMOVE_ITEM clang_sources ${lowering_sources})
-add_library(tt_clang STATIC ${clang_sources} $<TARGET_OBJECTS:tt_lowering_${TT_LLVM_VERSION}>)
-target_link_libraries(tt_clang PRIVATE tt_llvm_${TT_LLVM_VERSION})
-target_link_libraries(tt_clang PUBLIC tt_rules)
+# A program links Clang's libraries. A module finds them in the clang-tidy that loads it.
+set(in_program "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
+
+tt_add_layer(base tt_dependencies)
+target_sources(tt_base PRIVATE base/toml.cpp)
+
+add_library(tt_lexer STATIC $<TARGET_OBJECTS:tt_lexer_${TT_LLVM_VERSION}>)
+target_link_libraries(tt_lexer PRIVATE ${TT_LLVM_LIBRARIES})
+tt_add_layer(text tt_base)
+target_link_libraries(tt_text INTERFACE $<${in_program}:tt_lexer>)
+
+add_subdirectory(rules)
+tt_add_layer(ir tt_rules tt_text)
+
+add_library(tt_database STATIC project/database.cpp)
+target_link_libraries(tt_database PRIVATE tt_base tt_llvm_${TT_LLVM_VERSION} ${TT_LLVM_LIBRARIES})
+tt_add_layer(project tt_ir)
+target_link_libraries(tt_project INTERFACE $<${in_program}:tt_database>)
+
+add_library(tt_clang STATIC ${parsing_sources} $<TARGET_OBJECTS:tt_lowering_${TT_LLVM_VERSION}>)
+target_link_libraries(tt_clang PUBLIC tt_project PRIVATE tt_llvm_${TT_LLVM_VERSION} ${TT_LLVM_LIBRARIES})
 tt_compile_as_one(tt_clang ${TT_LLVM_VERSION})
+
+tt_add_layer(link tt_project)
+target_link_libraries(tt_link INTERFACE $<${in_program}:tt_clang>)
+tt_add_layer(model tt_link)
+tt_add_layer(flow tt_model)
+tt_add_layer(analysis tt_flow)
+tt_add_layer(checks tt_analysis)
+tt_add_layer(fix tt_checks)
+tt_add_layer(report tt_fix)
+tt_add_layer(run tt_report)
+add_subdirectory(cli/manual)
 
 # An uninstrumented clang-tidy cannot load a sanitized module.
 if(TT_PLUGIN AND NOT TT_SANITIZE)
@@ -59,7 +91,7 @@ file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c lsp/*.c)
 add_executable(traverse-tidy ${command_sources})
 add_dependencies(traverse-tidy tt_builtin_headers)
 target_compile_definitions(traverse-tidy PRIVATE TT_LLVM_VERSION=${TT_LLVM_VERSION})
-target_link_libraries(traverse-tidy PRIVATE "$<LINK_GROUP:RESCAN,tt_core,tt_clang>" ${TT_LLVM_LIBRARIES})
+target_link_libraries(traverse-tidy PRIVATE tt_run)
 target_link_options(traverse-tidy PRIVATE LINKER:--gc-sections,--as-needed)
 if(TT_LLVM_STATIC AND NOT TT_SANITIZE)
   # Every worker pays for start-up, and most of that would be relocating Clang's tables and loading libraries.

@@ -1,13 +1,14 @@
 # The programs that the tests call, and lit's configuration for this build.
 
-# Builds each C file of a folder as build/test/bin/<folder>/<name>, linked with the core and the further arguments.
+# Builds each C file of a folder as build/test/bin/<folder>/<name>, linked with the layers and the further arguments.
 function(tt_add_test_programs folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
     add_executable(${folder}_${name} ${source})
     target_include_directories(${folder}_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
-    target_link_libraries(${folder}_${name} PRIVATE tt_core ${ARGN})
+    target_link_libraries(${folder}_${name} PRIVATE tt_run ${ARGN})
+    target_link_options(${folder}_${name} PRIVATE LINKER:--gc-sections)
     set_target_properties(${folder}_${name} PROPERTIES
       OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin/${folder})
   endforeach()

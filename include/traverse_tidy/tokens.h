@@ -3,11 +3,10 @@
 #ifndef TRAVERSE_TIDY_TOKENS_H
 #define TRAVERSE_TIDY_TOKENS_H
 
+#include "traverse_tidy/lexer.h"
 #include "traverse_tidy/source.h"
 
 TT_BEGIN_DECLS
-
-typedef enum { TT_TOKEN_END, TT_TOKEN_WORD, TT_TOKEN_NUMBER, TT_TOKEN_LITERAL, TT_TOKEN_PUNCTUATION } tt_token_kind;
 
 /* What the innermost braces hold. Those of a namespace leave it TT_SCOPE_FILE. */
 typedef enum { TT_SCOPE_FILE, TT_SCOPE_RECORD, TT_SCOPE_CODE } tt_scope;
@@ -73,8 +72,8 @@ const tt_directive *tt_directive_at(const tt_text *text, uint32_t offset);
 const tt_directive *tt_branch_at(const tt_text *text, uint32_t offset);
 /* Whether `inner` is `outer` or lies in it. NULL stands for the whole file. */
 bool tt_branch_within(const tt_directive *inner, const tt_directive *outer);
-/* Whether the conditional of the branch, which may be NULL, tests the version of Python or of its limited API. */
-bool tt_tests_version(const tt_text *text, const tt_directive *branch);
+/* Whether the conditional of the branch, which may be NULL, tests one of the macros. They end in NULL. */
+bool tt_branch_tests(const tt_text *text, const tt_directive *branch, const char *const *macros);
 /* What lies between the branch's directive and the next. */
 tt_span tt_branch_span(const tt_text *text, const tt_directive *branch);
 

@@ -1,27 +1,9 @@
 /* Hash maps: uthash, with its memory taken from an arena. */
-#include "traverse_tidy/base.h"
+#include "traverse_tidy/hash.h"
 
 #include <string.h>
 
-#define GOLDEN 0x9E3779B97F4A7C15U
-
-/* Keys are mostly long paths and names, so they are hashed a word at a time. */
-static unsigned hash_of(const void *key, size_t size)
-{
-    uint64_t hash = size;
-    uint64_t word = 0;
-    const char *at = key;
-    for (; size >= sizeof word; size -= sizeof word, at += sizeof word) {
-        memcpy(&word, at, sizeof word);
-        hash = (hash ^ word) * GOLDEN;
-        hash ^= hash >> 32;
-    }
-    for (word = 0; size; size--)
-        word = word << 8 | (unsigned char)*at++;
-    return (unsigned)(((hash ^ word) * GOLDEN) >> 32);
-}
-
-#define HASH_FUNCTION(key, size, hash) ((hash) = hash_of(key, size))
+#define HASH_FUNCTION(key, size, hash) ((hash) = (unsigned)tt_hash(key, size))
 #define uthash_malloc(size) tt_alloc(arena, size)
 #define uthash_free(memory, size) ((void)0)
 #include <uthash.h>

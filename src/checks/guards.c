@@ -14,7 +14,8 @@ static bool tests_own_macro(tt_check *check, const tt_unit *unit, const tt_text 
         for (size_t i = 0; other && i < other->directives.count; i++) {
             const tt_directive *define = other->directives.items[i];
             if (define->kind != TT_DIRECTIVE_DEFINE ||
-                !(tt_token_find(other, define->span, "PY_VERSION_HEX") || tt_tests_version(other, define->parent)))
+                !(tt_token_find(other, define->span, "PY_VERSION_HEX") ||
+                  tt_branch_tests(other, define->parent, tt_list("version-macros"))))
                 continue;
             const char *name = tt_token_text(check->arena, other, tt_token_at(other, define->span.begin) + 2);
             if (tt_token_find(text, branch->first->span, name))
@@ -74,7 +75,8 @@ static bool is_guarded(tt_check *check, const tt_unit *unit, tt_place place, con
         for (const tt_directive *branch = text ? tt_branch_at(text, place.spelled.begin) : NULL; branch;
              branch = branch->parent)
             if ((!variant || has_sibling_with(text, branch, variant)) &&
-                (tt_tests_version(text, branch) || tests_own_macro(check, unit, text, branch)))
+                (tt_branch_tests(text, branch, tt_list("version-macros")) ||
+                 tests_own_macro(check, unit, text, branch)))
                 return true;
         if (!place.macro)
             return false;
@@ -98,7 +100,8 @@ static bool follows_guarded_return(tt_check *check, const tt_body *body, tt_plac
         /* The branch's last statement is the return. */
         const tt_token *last = tt_token_at(text, end->span.begin) - 1;
         if (tt_token_is(text, tt_item_start(text, last), "return") &&
-            (tt_tests_version(text, branch) || tests_own_macro(check, body->unit, text, branch)))
+            (tt_branch_tests(text, branch, tt_list("version-macros")) ||
+             tests_own_macro(check, body->unit, text, branch)))
             return true;
     }
     return false;

@@ -7,14 +7,8 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/xxhash.h>
 
 using namespace clang;
-
-uint64_t tt_hash(const void *bytes, size_t size)
-{
-    return llvm::xxh3_64bits(llvm::ArrayRef(static_cast<const uint8_t *>(bytes), size));
-}
 
 namespace tt
 {

@@ -1,7 +1,6 @@
 /* Which files may hold a word. A few searches read the files; after many, an index of all words is cheaper. */
 #include "internal.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,25 +21,21 @@ static struct tt_word_index *word_index(tt_fixer *fixer)
     return fixer->words;
 }
 
-static bool is_word(char c)
-{
-    return isalnum((unsigned char)c) || c == '_' || c == '$' || c & 0x80;
-}
-
 static void index_file(tt_fixer *fixer, const char *path)
 {
     const tt_source *source = tt_sources_get(fixer->sources, path);
-    for (size_t at = 0; source && at < source->size; at++) {
-        size_t start = at;
-        while (is_word(source->text[at]))
-            at++;
-        if (at == start)
+    if (!source)
+        return;
+    tt_lexer *lexer = tt_lexer_new(source->text, source->size);
+    for (tt_lexeme word; tt_lexer_next(&word, lexer);) {
+        if (word.kind != TT_TOKEN_WORD)
             continue;
-        tt_strings *files =
-            tt_map_object(fixer->arena, &fixer->words->files, source->text + start, at - start, sizeof *files);
+        tt_strings *files = tt_map_object(fixer->arena, &fixer->words->files, source->text + word.begin,
+                                          word.end - word.begin, sizeof *files);
         if (!files->count || files->items[files->count - 1] != path)
             TT_PUSH(fixer->arena, *files, path);
     }
+    tt_lexer_free(lexer);
 }
 
 static int compare_paths(const void *left, const void *right)
@@ -53,7 +48,7 @@ tt_strings tt_files_with_word(tt_fixer *fixer, const tt_strings *paths, const ch
     struct tt_word_index *index = word_index(fixer);
     const tt_strings *all = tt_files_near(fixer, NULL);
     index->searched += paths->count;
-    if (paths->count <= 1 || index->searched <= all->count * SEARCHES_PER_INDEX || !is_word(*word))
+    if (paths->count <= 1 || index->searched <= all->count * SEARCHES_PER_INDEX)
         return *paths;
     for (size_t i = 0; !index->built && i < all->count; i++)
         index_file(fixer, all->items[i]);

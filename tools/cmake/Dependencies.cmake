@@ -32,6 +32,8 @@ find_path(TT_TOML_INCLUDE toml++/toml.h)
 tt_require(libtomlplusplus-dev TT_TOML_INCLUDE)
 find_path(TT_UTHASH_INCLUDE uthash.h)
 tt_require(uthash-dev TT_UTHASH_INCLUDE)
+find_path(TT_XXHASH_INCLUDE xxhash.h)
+tt_require(libxxhash-dev TT_XXHASH_INCLUDE)
 
 if(TT_LLVM_STATIC)
   find_library(TT_ZLIB_LIBRARY NAMES libz.a z)
@@ -49,7 +51,8 @@ if(missing)
 endif()
 
 add_library(tt_dependencies INTERFACE)
-target_include_directories(tt_dependencies SYSTEM INTERFACE ${TT_JANSSON_INCLUDE} ${TT_TOML_INCLUDE} ${TT_UTHASH_INCLUDE})
+target_include_directories(tt_dependencies SYSTEM INTERFACE
+  ${TT_JANSSON_INCLUDE} ${TT_TOML_INCLUDE} ${TT_UTHASH_INCLUDE} ${TT_XXHASH_INCLUDE})
 target_link_libraries(tt_dependencies INTERFACE
   $<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,${TT_JANSSON_LIBRARY},${TT_JANSSON_SHARED}>)
 

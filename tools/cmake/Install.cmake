@@ -16,6 +16,7 @@ set(notices
   jansson=doc/libjansson-dev/copyright
   tomlplusplus=doc/libtomlplusplus-dev/copyright
   uthash=doc/uthash-dev/copyright
+  xxhash=doc/libxxhash-dev/copyright
   zlib=doc/zlib1g-dev/copyright
   zstd=doc/libzstd-dev/copyright
   Apache-2.0=common-licenses/Apache-2.0

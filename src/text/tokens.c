@@ -1,8 +1,6 @@
 /* Small questions about a lexed file. */
 #include "traverse_tidy/tokens.h"
 
-#include "traverse_tidy/rules.h"
-
 #include <string.h>
 
 const tt_token *tt_token_at(const tt_text *text, uint32_t offset)
@@ -143,10 +141,10 @@ bool tt_branch_within(const tt_directive *inner, const tt_directive *outer)
     return inner == outer || outer->include_guard;
 }
 
-bool tt_tests_version(const tt_text *text, const tt_directive *branch)
+bool tt_branch_tests(const tt_text *text, const tt_directive *branch, const char *const *macros)
 {
     for (const tt_directive *each = branch ? branch->first : NULL; each; each = each->next)
-        for (const char *const *name = tt_list("version-macros"); *name; name++)
+        for (const char *const *name = macros; *name; name++)
             if (tt_token_find(text, each->span, *name))
                 return true;
     return false;

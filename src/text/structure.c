@@ -1,110 +1,30 @@
-/* Splits a file into tokens, links the directives of each conditional, and notes what braces each token is in. */
+/* Lists a file's tokens, links the directives of each conditional, and notes what braces each token is in. */
 #include "traverse_tidy/tokens.h"
 
-#include <ctype.h>
 #include <string.h>
-
-static bool is_word_byte(char byte)
-{
-    return isalnum((unsigned char)byte) || byte == '_' || byte == '$' || (unsigned char)byte >= 0x80;
-}
-
-/* The length of the backslash and line end at `at`, or zero. */
-static size_t splice_length(const char *at)
-{
-    if (*at != '\\')
-        return 0;
-    size_t length = 1 + strspn(at + 1, " \t");
-    if (at[length] == '\r' && at[length + 1] == '\n')
-        return length + 2;
-    return at[length] == '\r' || at[length] == '\n' ? length + 1 : 0;
-}
-
-/* Where the logical line ends, or where `quote` closes before that. */
-static const char *skip_line(const char *at, char quote)
-{
-    while (*at && *at != '\n' && *at != '\r') {
-        if (*at == quote)
-            return at + 1;
-        size_t splice = splice_length(at);
-        at += splice ? splice : 1U + (quote && *at == '\\' && at[1]);
-    }
-    return at;
-}
-
-static const char *skip_past(const char *at, const char *closing, size_t length)
-{
-    size_t rest = 0;
-    while (at[rest] && strncmp(at + rest, closing, length) != 0)
-        rest++;
-    return at + rest + (at[rest] ? length : 0);
-}
-
-static const char *skip_raw_string(tt_arena *arena, const char *quote)
-{
-    const char *closing = tt_format(arena, ")%.*s\"", (int)strcspn(quote + 1, "(\n"), quote + 1);
-    return skip_past(quote, closing, strlen(closing));
-}
-
-static const char *skip_token(tt_token_kind *kind, tt_arena *arena, const char *start)
-{
-    static const char pairs[] = "->::##==!=<=>=&&||++--+=-=*=/=%=&=|=^=";
-    const char *at = start;
-    if (isdigit((unsigned char)*at)) {
-        *kind = TT_TOKEN_NUMBER;
-        while (is_word_byte(*at) || *at == '.' || (*at == '\'' && is_word_byte(at[1])))
-            at++;
-        return at;
-    }
-    while (is_word_byte(*at))
-        at++;
-    *kind = TT_TOKEN_LITERAL;
-    if (at > start && *at == '"' && at[-1] == 'R' && strspn(start, "uUL8") == (size_t)(at - start - 1))
-        return skip_raw_string(arena, at);
-    if (at == start && (*at == '"' || *at == '\''))
-        return skip_line(at + 1, *at);
-    *kind = at > start ? TT_TOKEN_WORD : TT_TOKEN_PUNCTUATION;
-    for (const char *pair = pairs; at == start && *pair; pair += 2)
-        if (pair[0] == at[0] && pair[1] == at[1])
-            return at + 2;
-    return at + (at == start);
-}
 
 static void read_tokens(tt_text *text)
 {
     tt_source *source = text->source;
-    const char *at = source->text + (tt_starts_with(source->text, "\xEF\xBB\xBF") ? 3 : 0);
+    tt_lexer *lexer = tt_lexer_new(source->text, source->size);
     tt_directive *directive = NULL;
-    bool line_start = true;
     TT_PUSH(source->arena, text->tokens, (tt_token){0});
-    while (at < source->text + source->size) {
-        if (*at == '\n' || *at == '\r') {
-            directive = NULL;
-            line_start = true;
+    for (tt_lexeme next; tt_lexer_next(&next, lexer);) {
+        if (next.kind == TT_TOKEN_COMMENT)
+            continue;
+        if (next.starts_line)
+            directive = source->text[next.begin] == '#' ? TT_NEW(source->arena, tt_directive) : NULL;
+        if (next.starts_line && directive) {
+            directive->span = (tt_span){.file = source->path, .begin = next.begin};
+            TT_PUSH(source->arena, text->directives, directive);
         }
-        if (isspace((unsigned char)*at) || !*at) {
-            at++;
-        } else if (splice_length(at)) {
-            at += splice_length(at);
-        } else if (at[0] == '/' && (at[1] == '/' || at[1] == '*')) {
-            at = at[1] == '/' ? skip_line(at, '\0') : skip_past(at + 2, "*/", 2);
-        } else {
-            uint32_t begin = (uint32_t)(at - source->text);
-            if (line_start && *at == '#') {
-                directive = TT_NEW(source->arena, tt_directive);
-                directive->span = (tt_span){source->path, begin};
-                TT_PUSH(source->arena, text->directives, directive);
-            }
-            tt_token_kind kind;
-            at = skip_token(&kind, source->arena, at);
-            tt_token token = {begin, (uint32_t)(at - source->text), .kind = kind, .in_directive = directive != NULL};
-            TT_PUSH(source->arena, text->tokens, token);
-            if (directive)
-                directive->span.end = token.end;
-            line_start = false;
-        }
+        if (directive)
+            directive->span.end = next.end;
+        TT_PUSH(source->arena, text->tokens,
+                (tt_token){.begin = next.begin, .end = next.end, .kind = next.kind, .in_directive = directive != NULL});
     }
-    TT_PUSH(source->arena, text->tokens, (tt_token){(uint32_t)source->size, (uint32_t)source->size});
+    TT_PUSH(source->arena, text->tokens, (tt_token){.begin = (uint32_t)source->size, .end = (uint32_t)source->size});
+    tt_lexer_free(lexer);
 }
 
 static tt_directive_kind kind_of(const tt_text *text, const tt_directive *directive)
