@@ -10,7 +10,7 @@ TT_BEGIN_DECLS
 /* The node that has this one as an operand or as its target, or NULL. */
 const tt_node *tt_parent(tt_program *program, const tt_node *node);
 /* Whether the field, which may be NULL, is one of Python's that the list names. */
-bool tt_field_is_in(tt_program *program, const char *list, const tt_field *field);
+bool tt_field_is_in(tt_program *program, tt_list_id list, const tt_field *field);
 /* Every reach, each after those that it calls, except around a cycle. */
 tt_reaches tt_callees_first(tt_program *program);
 /* The bodies that a call runs, with the function in the slot of one of the project's static types. */

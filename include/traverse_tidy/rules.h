@@ -3,7 +3,8 @@
 #define TRAVERSE_TIDY_RULES_H
 
 #include "traverse_tidy/base.h"
-/* Generated from rules/checks.toml: enum tt_rule_id, from TT_RULE_REFCOUNT to TT_RULE_COUNT. */
+/* Generated from rules/. In tt_rule_id, which ends in TT_RULE_COUNT, traverse-refcount is TT_RULE_REFCOUNT and
+ * gc-late-untrack is TT_RULE_GC_LATE_UNTRACK. In tt_list_id, [lists.type-flags] is TT_LIST_TYPE_FLAGS. */
 #include "traverse_tidy/rule_ids.h"
 
 TT_BEGIN_DECLS
@@ -87,9 +88,13 @@ extern const size_t tt_replacement_count;
 
 const tt_replacement *tt_replacement_find(const char *name);
 
-/* The strings of a named list in rules/, ending in NULL. An unknown list is empty. */
-const char *const *tt_list(const char *list);
-bool tt_list_has(const char *list, const char *name);
+/* The strings of a [lists.NAME] table in rules/, ending in NULL. */
+const char *const *tt_list(tt_list_id list);
+const char *tt_list_name(tt_list_id list);
+/* False for a NULL name. */
+bool tt_list_has(tt_list_id list, const char *name);
+/* The same for a list of globs. */
+bool tt_list_matches(tt_list_id list, const char *name);
 
 TT_END_DECLS
 

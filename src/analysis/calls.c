@@ -63,7 +63,7 @@ static void hand_over(tt_call *call, tt_visit_kind kind)
 static bool is_own_base(tt_program *program, const tt_object *type)
 {
     const tt_object *holder = type->kind == TT_OBJECT_MEMBER ? type->base->base : NULL;
-    return holder && holder->kind == TT_OBJECT_TYPE && tt_field_is_in(program, "base-getters", type->field);
+    return holder && holder->kind == TT_OBJECT_TYPE && tt_field_is_in(program, TT_LIST_BASE_GETTERS, type->field);
 }
 
 /* `slot` reads a type's traverse function. */
@@ -104,7 +104,7 @@ static void sort_call(const sorting *state, tt_call *call)
     const tt_function *callee = call->node->function;
     if (!callee) {
         sort_indirect(state, call);
-    } else if (tt_list_has("managed-dict-visitors", callee->name)) {
+    } else if (tt_list_has(TT_LIST_MANAGED_DICT_VISITORS, callee->name)) {
         call->targets.count = 0;
         if (passes_visitor(state, call->node))
             hand_over(call, TT_VISIT_DICT);

@@ -97,7 +97,7 @@ static const tt_object *global(tt_program *program, const tt_variable *variable)
     return intern(program, (tt_object){TT_OBJECT_GLOBAL, .variable = variable}, NULL);
 }
 
-bool tt_field_is_in(tt_program *program, const char *list, const tt_field *field)
+bool tt_field_is_in(tt_program *program, tt_list_id list, const tt_field *field)
 {
     return field && field->origin == TT_FROM_PYTHON && tt_list_has(list, tt_field_name(program->arena, field));
 }
@@ -139,7 +139,7 @@ static const tt_object *holder(tt_program *program, const tt_node *field, int de
 static const tt_object *trace_field(tt_program *program, const tt_node *node, int depth)
 {
     const tt_object *pointer = holder(program, node, depth);
-    if (tt_field_is_in(program, "type-getters", node->field))
+    if (tt_field_is_in(program, TT_LIST_TYPE_GETTERS, node->field))
         return make(program, (tt_object){TT_OBJECT_TYPE, pointer});
     return make(program, (tt_object){TT_OBJECT_MEMBER, pointee(program, pointer),
                                      .field = canonical(program, node->field->key, node->field)});
@@ -173,7 +173,7 @@ static const tt_object *substitute(tt_program *program, const tt_object *object,
     if (object->kind == TT_OBJECT_UNTRACED)
         return intern(program, (tt_object){TT_OBJECT_UNTRACED, object}, call);
     if (object->kind == TT_OBJECT_PARAMETER && object->variable->function == function) {
-        bool wrapped = call->function && tt_list_has("wrapper-calls", call->function->name);
+        bool wrapped = call->function && tt_list_has(TT_LIST_WRAPPER_CALLS, call->function->name);
         const tt_node *argument = tt_operand(call, (size_t)tt_parameter_index(object->variable) + wrapped);
         const tt_object *passed = argument ? trace(program, argument, depth) : untraced(program, call);
         bool is_this = object->variable->flags & TT_VARIABLE_IMPLICIT;
@@ -197,7 +197,7 @@ static const tt_object *trace_call(tt_program *program, const tt_node *call, int
         bool through = returned == first && callee->flags & TT_FUNCTION_METHOD && first->flags & TT_NODE_POINTER;
         return through ? pointee(program, trace(program, returned, depth)) : trace(program, returned, depth);
     }
-    if (first && tt_list_has("type-getters", callee->name))
+    if (first && tt_list_has(TT_LIST_TYPE_GETTERS, callee->name))
         return make(program, (tt_object){TT_OBJECT_TYPE, trace(program, first, depth)});
     const tt_api *api = tt_function_api(callee);
     const tt_replacement *replaced = tt_replacement_find(callee->name);

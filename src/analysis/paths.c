@@ -14,7 +14,7 @@ static const tt_node *last_call(const tt_block *block)
 
 static bool throws_quietly(const tt_function *function)
 {
-    for (const char *const *pattern = tt_list("quiet-throwers"); function && *pattern; pattern++)
+    for (const char *const *pattern = tt_list(TT_LIST_QUIET_THROWERS); function && *pattern; pattern++)
         if (tt_glob(*pattern, function->name))
             return true;
     return false;

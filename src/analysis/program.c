@@ -87,7 +87,7 @@ static const tt_node *destination_of(const tt_node *node)
 {
     if (node->kind == TT_NODE_ASSIGN ||
         (node->kind == TT_NODE_CALL && node->function && node->function->flags & TT_FUNCTION_ASSIGNMENT &&
-         tt_list_has("wrapper-assignments", node->function->name)))
+         tt_list_has(TT_LIST_WRAPPER_ASSIGNMENTS, node->function->name)))
         return tt_storage(tt_operand(node, 0));
     return (node->kind == TT_NODE_DECLARE || node->kind == TT_NODE_ENTRY) && tt_operand(node, 0) ? node : NULL;
 }

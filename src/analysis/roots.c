@@ -9,9 +9,10 @@ enum { DEEPEST_HELPER = 4 };
 /* The slot that this way of registering fills, or NULL. */
 static const char *slot_of(const char *way)
 {
-    for (const char *const *slot = tt_list("root-slots"); *slot; slot++)
-        if (tt_list_has(*slot, way))
-            return *slot;
+    static const tt_list_id slots[] = {TT_LIST_TP_TRAVERSE, TT_LIST_M_TRAVERSE, TT_LIST_CAPSULE};
+    for (size_t i = 0; i < TT_COUNT(slots); i++)
+        if (tt_list_has(slots[i], way))
+            return tt_list_name(slots[i]);
     return NULL;
 }
 
@@ -109,7 +110,7 @@ static void register_slot(tt_program *program, tt_slot slot, const tt_node *stor
 static const char *slot_of_field(tt_program *program, const tt_node *node)
 {
     const tt_field *field = node ? node->field : NULL;
-    if (!field || field->origin != TT_FROM_PYTHON || !tt_list_has("root-mentions", field->name))
+    if (!field || field->origin != TT_FROM_PYTHON || !tt_list_has(TT_LIST_ROOT_MENTIONS, field->name))
         return NULL;
     return slot_of(tt_field_name(program->arena, field));
 }
@@ -165,7 +166,7 @@ static int compare_registrations(const void *left_pointer, const void *right_poi
 
 void tt_find_roots(tt_program *program)
 {
-    for (const char *const *name = tt_list("root-mentions"); *name; name++)
+    for (const char *const *name = tt_list(TT_LIST_ROOT_MENTIONS); *name; name++)
         tt_program_need(program, TT_NEED_USES, *name, NULL);
     TT_EACH (body, program->index->bodies)
         TT_EACH (node, (*body)->nodes)

@@ -3,14 +3,14 @@
 
 #include <string.h>
 
-static bool is_field_in(tt_arena *arena, const char *list, const tt_field *field)
+static bool is_field_in(tt_arena *arena, tt_list_id list, const tt_field *field)
 {
     /* Every record of the lists has this in its name, and most fields that are asked about belong to others. */
     return field && field->origin == TT_FROM_PYTHON && strstr(field->record, "Slot") &&
            tt_list_has(list, tt_field_name(arena, field));
 }
 
-static const tt_node *entry_in(tt_arena *arena, const char *list, const tt_node *aggregate)
+static const tt_node *entry_in(tt_arena *arena, tt_list_id list, const tt_node *aggregate)
 {
     TT_EACH (entry, aggregate->operands)
         if (*entry && is_field_in(arena, list, (*entry)->field))
@@ -49,8 +49,8 @@ static const tt_node *assigned_id(tt_arena *arena, const tt_node *store)
         if (!tt_node_is(written, TT_NODE_FIELD, NULL) || written->field->origin != TT_FROM_PYTHON ||
             !share_object(written, tt_operand(store, 0)))
             continue;
-        bool is_id = is_field_in(arena, "slot-id-fields", written->field);
-        if (!first && (is_id || is_field_in(arena, "slot-value-fields", written->field))) {
+        bool is_id = is_field_in(arena, TT_LIST_SLOT_ID_FIELDS, written->field);
+        if (!first && (is_id || is_field_in(arena, TT_LIST_SLOT_VALUE_FIELDS, written->field))) {
             first = *node;
             ids_lead = is_id;
         }
@@ -69,13 +69,13 @@ static const tt_node *tested_id(tt_program *program, const tt_node *store)
     const tt_block *block = store->block;
     while (predecessors[block->index].count == 1 && predecessors[block->index].items[0]->index < block->index) {
         const tt_block *before = predecessors[block->index].items[0];
-        if (before->subject && is_field_in(program->arena, "slot-id-fields", before->subject->field))
+        if (before->subject && is_field_in(program->arena, TT_LIST_SLOT_ID_FIELDS, before->subject->field))
             return block->label;
         bool equal = before->condition &&
                      tt_node_is(before->condition, TT_NODE_BINARY, before->successors.items[0] == block ? "==" : "!=");
         for (size_t side = 0; equal && side < 2; side++) {
             const tt_node *read = tt_operand(before->condition, side);
-            if (read && is_field_in(program->arena, "slot-id-fields", read->field))
+            if (read && is_field_in(program->arena, TT_LIST_SLOT_ID_FIELDS, read->field))
                 return tt_operand(before->condition, 1 - side);
         }
         block = before;
@@ -89,20 +89,20 @@ static const tt_node *initial_id(tt_program *program, const tt_node *store)
     tt_values objects = tt_resolve_nearby(program, NULL, tt_operand(tt_operand(store, 0), 0));
     if (objects.count != 1 || objects.items[0].kind != TT_VALUE_OBJECT)
         return NULL;
-    return tt_operand(entry_in(program->arena, "slot-id-fields", objects.items[0].node), 0);
+    return tt_operand(entry_in(program->arena, TT_LIST_SLOT_ID_FIELDS, objects.items[0].node), 0);
 }
 
 bool tt_slot_at(tt_slot *slot, tt_program *program, const tt_node *node)
 {
     tt_arena *arena = program->arena;
     if (node->kind == TT_NODE_AGGREGATE && node->text) {
-        const tt_node *id = entry_in(arena, "slot-id-fields", node);
-        const tt_node *value = id ? entry_in(arena, "slot-value-fields", node) : NULL;
+        const tt_node *id = entry_in(arena, TT_LIST_SLOT_ID_FIELDS, node);
+        const tt_node *value = id ? entry_in(arena, TT_LIST_SLOT_VALUE_FIELDS, node) : NULL;
         *slot = (tt_slot){node->text, tt_operand(id, 0), tt_operand(value, 0)};
         return slot->id && slot->value;
     }
     const tt_node *written = node->kind == TT_NODE_ASSIGN ? tt_operand(node, 0) : NULL;
-    if (!tt_node_is(written, TT_NODE_FIELD, NULL) || !is_field_in(arena, "slot-value-fields", written->field))
+    if (!tt_node_is(written, TT_NODE_FIELD, NULL) || !is_field_in(arena, TT_LIST_SLOT_VALUE_FIELDS, written->field))
         return false;
     const tt_node *id = assigned_id(arena, node);
     id = id ? id : tested_id(program, node);

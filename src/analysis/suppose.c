@@ -142,7 +142,7 @@ static bool is_assertion(const tt_block *block)
 {
     TT_EACH (node, block->nodes)
         for (const tt_macro *macro = (*node)->place.macro; macro; macro = macro->place.macro)
-            for (const char *const *pattern = tt_list("assertion-macros"); *pattern; pattern++)
+            for (const char *const *pattern = tt_list(TT_LIST_ASSERTION_MACROS); *pattern; pattern++)
                 if (tt_glob(*pattern, macro->name))
                     return true;
     return false;

@@ -108,7 +108,7 @@ static void rise(survey *state, const tt_node *node)
             TT_PUSH(program->arena, state->slots, tt_operand(*entry, 0));
     const tt_node *assignment = tt_node_is(user, TT_NODE_ASSIGN, NULL) ? user : node;
     if (assignment->kind == TT_NODE_ASSIGN) {
-        bool spec = tt_field_is_in(program, "type-slots", tt_operand(assignment, 0)->field);
+        bool spec = tt_field_is_in(program, TT_LIST_TYPE_SLOTS, tt_operand(assignment, 0)->field);
         follow_variable(state, assigned_variable(assignment, spec), spec);
     } else if (tt_node_is(user, TT_NODE_DECLARE, NULL)) {
         follow_variable(state, user->variable, false);
@@ -130,7 +130,7 @@ static void add_slot(survey *state, const tt_node *node, tt_map *added)
     *seen = true;
     const char *way = tt_format(program->arena, "%s=%" PRId64, slot.record, slot.id->value);
     TT_PUSH(program->arena, state->type->settings, (tt_type_setting){way, node, slot.value});
-    if (!tt_list_has("type-slots", way))
+    if (!tt_list_has(TT_LIST_TYPE_SLOTS, way))
         return;
     tt_values nested = tt_resolve_nearby(program, NULL, slot.value);
     TT_EACH (value, nested)
@@ -147,8 +147,8 @@ static bool is_reused(const tt_type_parts *found)
     TT_EACH (each, found->settings) {
         if (each->value->flags & TT_NODE_KNOWN)
             continue;
-        bool array = !strchr(each->way, '=') && tt_list_has("type-slots", each->way);
-        roots += tt_list_has("tp_traverse", each->way);
+        bool array = !strchr(each->way, '=') && tt_list_has(TT_LIST_TYPE_SLOTS, each->way);
+        roots += tt_list_has(TT_LIST_TP_TRAVERSE, each->way);
         arrays += array;
         assigned |= array && each->store->kind == TT_NODE_ASSIGN;
     }
@@ -194,7 +194,8 @@ const tt_type_parts *tt_type_parts_of(tt_program *program, const tt_registration
         return found;
     found->known = true;
     const tt_node *written = store->kind == TT_NODE_ASSIGN ? tt_operand(store, 0) : store;
-    if (tt_field_is_in(program, registration->slot, written->field))
+    if (tt_field_is_in(program, TT_LIST_TP_TRAVERSE, written->field) ||
+        tt_field_is_in(program, TT_LIST_M_TRAVERSE, written->field))
         survey_fields(program, found, store);
     else
         survey_slots(program, found, store);
@@ -222,14 +223,14 @@ static const tt_map *assignments_in(tt_program *program, const tt_unit *unit, co
 }
 
 static void select_settings(tt_program *program, tt_type_settings *found, const tt_type_settings *all,
-                            const char *property)
+                            tt_list_id property)
 {
     for (size_t i = 0; all && i < all->count; i++)
         if (tt_list_has(property, all->items[i].way))
             TT_PUSH(program->arena, *found, all->items[i]);
 }
 
-tt_type_settings tt_type_values(tt_program *program, const tt_registration *registration, const char *property)
+tt_type_settings tt_type_values(tt_program *program, const tt_registration *registration, tt_list_id property)
 {
     const tt_type_parts *described = tt_type_parts_of(program, registration);
     tt_type_settings found = {0};

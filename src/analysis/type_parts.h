@@ -22,6 +22,6 @@ typedef struct {
 
 const tt_type_parts *tt_type_parts_of(tt_program *program, const tt_registration *registration);
 /* `property` is a list of rules/contract.toml. */
-tt_type_settings tt_type_values(tt_program *program, const tt_registration *registration, const char *property);
+tt_type_settings tt_type_values(tt_program *program, const tt_registration *registration, tt_list_id property);
 
 #endif

@@ -30,7 +30,7 @@ static bool add_bits(uint64_t *bits, tt_program *program, const tt_node *value)
 
 tt_type_flags tt_type_flags_of(tt_program *program, const tt_registration *registration)
 {
-    tt_type_settings all = tt_type_values(program, registration, "type-flags");
+    tt_type_settings all = tt_type_values(program, registration, TT_LIST_TYPE_FLAGS);
     tt_type_flags flags = {.every = UINT64_MAX, .complete = true};
     uint64_t added = 0;
     bool set = false;
@@ -63,7 +63,7 @@ static const tt_node *definition_of(tt_program *program, const tt_node *node)
     return value ? value : node;
 }
 
-static bool calls_one_of(const char *list, const tt_node *node)
+static bool calls_one_of(tt_list_id list, const tt_node *node)
 {
     return tt_node_is(node, TT_NODE_CALL, NULL) && node->function && tt_list_has(list, node->function->name);
 }
@@ -74,7 +74,7 @@ tt_type_kind tt_type_kind_of(tt_program *program, const tt_registration *registr
         return registration->store ? TT_TYPE_NONE : TT_TYPE_UNKNOWN;
     const tt_node *store = registration->store;
     const tt_node *written = store->kind == TT_NODE_ASSIGN ? tt_operand(store, 0) : store;
-    if (!tt_field_is_in(program, registration->slot, written->field))
+    if (!tt_field_is_in(program, TT_LIST_TP_TRAVERSE, written->field))
         return TT_TYPE_HEAP;
     const tt_object *object = tt_type_parts_of(program, registration)->object;
     bool builtin = false;
@@ -83,8 +83,8 @@ tt_type_kind tt_type_kind_of(tt_program *program, const tt_registration *registr
     if (tt_is_static_type(&builtin, object))
         return TT_TYPE_STATIC;
     bool heap =
-        (object->kind == TT_OBJECT_ADDRESS && tt_field_is_in(program, "heap-type-fields", object->base->field)) ||
-        calls_one_of("heap-type-makers", definition_of(program, tt_operand(written, 0))) ||
+        (object->kind == TT_OBJECT_ADDRESS && tt_field_is_in(program, TT_LIST_HEAP_TYPE_FIELDS, object->base->field)) ||
+        calls_one_of(TT_LIST_HEAP_TYPE_MAKERS, definition_of(program, tt_operand(written, 0))) ||
         tt_type_flags_of(program, registration).every & TT_FLAG_HEAP_TYPE;
     return heap ? TT_TYPE_HEAP : TT_TYPE_UNKNOWN;
 }
@@ -98,12 +98,12 @@ const tt_object *tt_type_object(tt_program *program, const tt_registration *regi
 bool tt_type_has_static_base(tt_program *program, const tt_registration *registration)
 {
     tt_node_list bases = {0};
-    tt_type_settings all = tt_type_values(program, registration, "type-base");
+    tt_type_settings all = tt_type_values(program, registration, TT_LIST_TYPE_BASE);
     TT_EACH (each, all)
         TT_PUSH(program->arena, bases, each->value);
     TT_EACH (spec, tt_type_parts_of(program, registration)->specs) {
         const tt_node *call = tt_parent(program, *spec);
-        if (!calls_one_of("heap-type-makers", call))
+        if (!calls_one_of(TT_LIST_HEAP_TYPE_MAKERS, call))
             return false;
         if (call->operands.items[call->operands.count - 1] != *spec)
             TT_PUSH(program->arena, bases, call->operands.items[call->operands.count - 1]);
@@ -111,7 +111,7 @@ bool tt_type_has_static_base(tt_program *program, const tt_registration *registr
     bool found = false;
     TT_EACH (each, bases) {
         const tt_node *base = definition_of(program, *each);
-        base = calls_one_of("base-tuples", base) && base->operands.count == 2 ? tt_operand(base, 1) : base;
+        base = calls_one_of(TT_LIST_BASE_TUPLES, base) && base->operands.count == 2 ? tt_operand(base, 1) : base;
         const tt_object *object = tt_object_of(program, base);
         bool builtin = false;
         if (object->kind != TT_OBJECT_NUMBER && !tt_is_static_type(&builtin, object))
@@ -130,15 +130,15 @@ static void add_offset(tt_program *program, tt_fields *fields, const tt_node *of
 tt_fields tt_type_weak_lists(tt_program *program, const tt_registration *registration)
 {
     tt_fields fields = {0};
-    tt_type_settings offsets = tt_type_values(program, registration, "type-weak-list");
+    tt_type_settings offsets = tt_type_values(program, registration, TT_LIST_TYPE_WEAK_LIST);
     TT_EACH (offset, offsets)
         add_offset(program, &fields, offset->value);
-    tt_type_settings tables = tt_type_values(program, registration, "type-members");
+    tt_type_settings tables = tt_type_values(program, registration, TT_LIST_TYPE_MEMBERS);
     TT_EACH (table, tables) {
         tt_values members = tt_resolve_nearby(program, NULL, table->value);
         TT_EACH (member, members) {
             const tt_node *name = tt_aggregate_field(member->node, "name");
-            if (tt_node_is(name, TT_NODE_STRING, NULL) && tt_list_has("weak-list-members", name->text))
+            if (tt_node_is(name, TT_NODE_STRING, NULL) && tt_list_has(TT_LIST_WEAK_LIST_MEMBERS, name->text))
                 add_offset(program, &fields, tt_aggregate_field(member->node, "offset"));
         }
     }
@@ -148,7 +148,7 @@ tt_fields tt_type_weak_lists(tt_program *program, const tt_registration *registr
 tt_functions tt_type_clear(tt_program *program, const tt_registration *registration)
 {
     tt_functions found = {0};
-    tt_type_settings all = tt_type_values(program, registration, "type-clear");
+    tt_type_settings all = tt_type_values(program, registration, TT_LIST_TYPE_CLEAR);
     TT_EACH (each, all) {
         tt_values values = tt_resolve_nearby(program, NULL, each->value);
         TT_EACH (value, values) {

@@ -188,9 +188,9 @@ static void follow_result(search *state, item at)
 {
     const tt_function *callee = at.node->function;
     const tt_api *api = callee ? tt_function_api(callee) : NULL;
-    if (callee && tt_list_has("slot-getters", callee->name)) {
+    if (callee && tt_list_has(TT_LIST_SLOT_GETTERS, callee->name)) {
         yield(state, TT_VALUE_SLOT, at.node);
-    } else if (callee && tt_list_has("wrapper-constructors", callee->name)) {
+    } else if (callee && tt_list_has(TT_LIST_WRAPPER_CONSTRUCTORS, callee->name)) {
         visit(state, tt_operand(at.node, 1), at.frame, at.element);
     } else if (api && api->traits & TT_TRAIT_RETURNS_ARG) {
         visit(state, tt_operand(at.node, callee->flags & TT_FUNCTION_CONSTRUCTOR ? 1 : 0), at.frame, at.element);

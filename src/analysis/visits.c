@@ -89,11 +89,11 @@ static void add_guesses(listing *state)
     TT_EACH (each, state->reach->function->body->nodes) {
         const tt_node *node = *each;
         const char *callee = node->kind == TT_NODE_CALL && node->function ? node->function->name : NULL;
-        if (callee && tt_list_has("managed-dict-getters", callee))
+        if (callee && tt_list_has(TT_LIST_MANAGED_DICT_GETTERS, callee))
             add_operand(state, TT_VISIT_DICT, node, 0, false);
         if (!state->untraced ||
-            !(callee ? tt_list_has("type-getters", callee)
-                     : node->kind == TT_NODE_FIELD && tt_field_is_in(program, "type-getters", node->field)))
+            !(callee ? tt_list_has(TT_LIST_TYPE_GETTERS, callee)
+                     : node->kind == TT_NODE_FIELD && tt_field_is_in(program, TT_LIST_TYPE_GETTERS, node->field)))
             continue;
         /* A type that is only read from goes nowhere. */
         const tt_node *user = tt_parent(program, node);

@@ -124,7 +124,7 @@ static void add_slot(tt_program *program, tt_site site, const tt_node *slot)
             api = &unlisted;
     } else if (tt_macro_named(tt_operand(slot, 1), "Py_")) {
         site.judged.name = tt_macro_named(tt_operand(slot, 1), "Py_");
-        api = tt_list_has("tp_traverse", site.judged.name) ? &harmless : api;
+        api = tt_list_has(TT_LIST_TP_TRAVERSE, site.judged.name) ? &harmless : api;
     }
     if (api && api->verdict == TT_API_UNSAFE)
         add_verdict(program, site, api);
@@ -188,7 +188,7 @@ static void add_indirect(tt_program *program, tt_site site, const tt_node *point
 static void add_known(tt_program *program, tt_site site)
 {
     const tt_node *wait = tt_constant_of(site.caller, tt_operand(site.node, 1));
-    bool tries = wait && !wait->value && tt_list_has("waits-unless-zero", site.judged.name);
+    bool tries = wait && !wait->value && tt_list_has(TT_LIST_WAITS_UNLESS_ZERO, site.judged.name);
     add_verdict(program, site, tries ? &harmless : site.judged.api);
     if (site.judged.api->verdict == TT_API_ALLOWED && !site.judged.macro)
         add_callbacks(program, site);
@@ -212,7 +212,7 @@ static bool writes_count(tt_arena *arena, const tt_node *node)
     bool writes =
         node->kind == TT_NODE_ASSIGN || tt_node_is(node, TT_NODE_UNARY, "++") || tt_node_is(node, TT_NODE_UNARY, "--");
     const tt_field *field = writes && tt_operand(node, 0) ? tt_operand(node, 0)->field : NULL;
-    return field && field->origin == TT_FROM_PYTHON && tt_list_has("count-fields", tt_field_name(arena, field));
+    return field && field->origin == TT_FROM_PYTHON && tt_list_has(TT_LIST_COUNT_FIELDS, tt_field_name(arena, field));
 }
 
 static void walk_node(tt_program *program, tt_reach *reach, const tt_node *node, tt_map *macros)
@@ -237,7 +237,7 @@ static void walk_node(tt_program *program, tt_reach *reach, const tt_node *node,
         return;
     } else if (!node->function) {
         add_indirect(program, site, node->target, 0);
-    } else if (tt_list_has("wrapper-calls", node->function->name)) {
+    } else if (tt_list_has(TT_LIST_WRAPPER_CALLS, node->function->name)) {
         add_indirect(program, site, tt_operand(node, 0), 1);
     } else if (site.judged.api) {
         add_known(program, site);

@@ -31,7 +31,7 @@ typedef struct {
     tt_fact answer; /* The result of the call that is being evaluated, if its helper tests the value. */
 } trial;
 
-static bool is_listed(tt_program *program, const char *list, const tt_node *node)
+static bool is_listed(tt_program *program, tt_list_id list, const tt_node *node)
 {
     if (node->kind == TT_NODE_CALL)
         return node->function && tt_list_has(list, node->function->name);
@@ -42,8 +42,8 @@ static bool is_listed(tt_program *program, const char *list, const tt_node *node
 static lookup lookup_at(const survey *state, const tt_reach *reach, const tt_node *node)
 {
     tt_program *program = state->check->program;
-    lookup found = {.node = node, .no_object = is_listed(program, "not-objects", node)};
-    if (found.no_object || is_listed(program, "cleared-lookups", node))
+    lookup found = {.node = node, .no_object = is_listed(program, TT_LIST_NOT_OBJECTS, node)};
+    if (found.no_object || is_listed(program, TT_LIST_CLEARED_LOOKUPS, node))
         found.name = node->field ? node->field->name : node->function->name;
     tt_reaches targets = found.name ? (tt_reaches){0} : tt_targets(program, reach, node);
     TT_EACH (target, targets)
@@ -163,7 +163,7 @@ static bool is_use(const tt_supposition *supposition, const tt_node *node, size_
         return !position;
     tt_reaches targets = tt_targets(supposition->program, supposition->reach, node);
     if (!targets.count && node->function && node->function->declared == TT_FROM_PYTHON)
-        return run->supposed.no_object || !tt_list_has("accepts-null", node->function->name);
+        return run->supposed.no_object || !tt_list_has(TT_LIST_ACCEPTS_NULL, node->function->name);
     TT_EACH (target, targets)
         if (harms_helper(run, *target, position))
             return true;
@@ -286,6 +286,6 @@ void tt_check_cleared_type(tt_check *check)
     tt_reaches order = tt_callees_first(check->program);
     /* A project's own definition of a lookup stands in for Python's. */
     TT_EACH (reach, order)
-        if (!tt_list_has("cleared-lookups", (*reach)->function->name))
+        if (!tt_list_has(TT_LIST_CLEARED_LOOKUPS, (*reach)->function->name))
             check_reach(&state, *reach);
 }

@@ -15,7 +15,7 @@ static bool tests_own_macro(tt_check *check, const tt_unit *unit, const tt_text 
             const tt_directive *define = other->directives.items[i];
             if (define->kind != TT_DIRECTIVE_DEFINE ||
                 !(tt_token_find(other, define->span, "PY_VERSION_HEX") ||
-                  tt_branch_tests(other, define->parent, tt_list("version-macros"))))
+                  tt_branch_tests(other, define->parent, tt_list(TT_LIST_VERSION_MACROS))))
                 continue;
             const char *name = tt_token_text(check->arena, other, tt_token_at(other, define->span.begin) + 2);
             if (tt_token_find(text, branch->first->span, name))
@@ -75,7 +75,7 @@ static bool is_guarded(tt_check *check, const tt_unit *unit, tt_place place, con
         for (const tt_directive *branch = text ? tt_branch_at(text, place.spelled.begin) : NULL; branch;
              branch = branch->parent)
             if ((!variant || has_sibling_with(text, branch, variant)) &&
-                (tt_branch_tests(text, branch, tt_list("version-macros")) ||
+                (tt_branch_tests(text, branch, tt_list(TT_LIST_VERSION_MACROS)) ||
                  tests_own_macro(check, unit, text, branch)))
                 return true;
         if (!place.macro)
@@ -100,7 +100,7 @@ static bool follows_guarded_return(tt_check *check, const tt_body *body, tt_plac
         /* The branch's last statement is the return. */
         const tt_token *last = tt_token_at(text, end->span.begin) - 1;
         if (tt_token_is(text, tt_item_start(text, last), "return") &&
-            (tt_branch_tests(text, branch, tt_list("version-macros")) ||
+            (tt_branch_tests(text, branch, tt_list(TT_LIST_VERSION_MACROS)) ||
              tests_own_macro(check, body->unit, text, branch)))
             return true;
     }

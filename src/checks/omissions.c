@@ -135,7 +135,7 @@ static tt_omission weigh(audit *state, const tt_registration *registration)
 
 static bool is_generated(const tt_function *root)
 {
-    for (const char *const *pattern = tt_list("generated-roots"); *pattern; pattern++)
+    for (const char *const *pattern = tt_list(TT_LIST_GENERATED_ROOTS); *pattern; pattern++)
         if (tt_glob(*pattern, root->name))
             return true;
     return false;

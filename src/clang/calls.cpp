@@ -78,7 +78,7 @@ tt_node *Body::passed(const FunctionDecl *callee, const Stmt *source)
         !isa<CXXMethodDecl>(callee) || declaresSameEntity(record, cast<CXXMethodDecl>(callee)->getParent()))
         return value;
     const char *receiver = front.symbols.function(callee)->name;
-    if (!tt_list_has("wrapper-constructors", receiver) && !tt_list_has("wrapper-assignments", receiver))
+    if (!tt_list_has(TT_LIST_WRAPPER_CONSTRUCTORS, receiver) && !tt_list_has(TT_LIST_WRAPPER_ASSIGNMENTS, receiver))
         return value;
     tt_node *choice = nullptr;
     for (const FunctionDecl *function : callOperators(record, front.context)) {

@@ -54,7 +54,7 @@ static bool expects_exception(tt_fixer *fixer, const tt_function *function, uint
         function->origin == TT_FROM_PROJECT ? tt_text_of(fixer->sources, function->extent.file) : NULL;
     for (const tt_token *token = text ? tt_token_at(text, offset) : NULL;
          token && token->kind && token->end <= function->extent.end; token++)
-        if (token->kind == TT_TOKEN_WORD && tt_token_among(text, token, tt_list("exception-readers")) &&
+        if (token->kind == TT_TOKEN_WORD && tt_token_among(text, token, tt_list(TT_LIST_EXCEPTION_READERS)) &&
             !(tt_token_is(text, token - 1, "!") && tt_token_is(text, token - 3, "assert")))
             return true;
     return false;
@@ -113,7 +113,7 @@ static bool is_on_failure_path(const tt_body *body, const tt_statement *statemen
 
 tt_repair *tt_repair_exception(tt_fixer *fixer, const tt_site *site)
 {
-    if (site->target || !tt_list_has("exception-setters", site->judged.name) || site->judged.place.macro)
+    if (site->target || !tt_list_has(TT_LIST_EXCEPTION_SETTERS, site->judged.name) || site->judged.place.macro)
         return NULL;
     tt_span span = site->judged.place.spelled;
     tt_repair *repair = tt_repair_new(fixer, span, tt_format(fixer->arena, "Remove '%s'", site->judged.name));

@@ -91,7 +91,7 @@ static bool is_read(copy *state, const tt_node *node)
                 state->needs_mutable = true;
                 return is_getter(state, callee) && !tt_starts_with(state->source->type, "const ");
             }
-            if (!tt_list_has("const-overloads", strrchr(callee->name, ':') + 1))
+            if (!tt_list_has(TT_LIST_CONST_OVERLOADS, strrchr(callee->name, ':') + 1))
                 return false;
             if (!tt_ends_with(callee->returns, "&"))
                 return true;
@@ -106,7 +106,7 @@ static bool suits_handle(const copy *state, const tt_node *use)
 {
     const tt_node *parent = tt_parent_of(state->fixer, use);
     return parent && parent->function &&
-           (parent->flags & TT_NODE_CLEANUP || tt_list_has("handle-methods", parent->function->name));
+           (parent->flags & TT_NODE_CLEANUP || tt_list_has(TT_LIST_HANDLE_METHODS, parent->function->name));
 }
 
 static void check_uses(copy *state, const tt_variable *variable)
@@ -205,7 +205,7 @@ tt_repair *tt_repair_copy(tt_fixer *fixer, const tt_site *site)
         return NULL;
     const tt_variable *variable = declaration->variable;
     copy state = {fixer, .declaration = declaration, .creation = creation, .source = tt_operand(creation, 1),
-                  .as_handle = tt_list_has("borrowing-wrappers", creation->function->name)};
+                  .as_handle = tt_list_has(TT_LIST_BORROWING_WRAPPERS, creation->function->name)};
     bool is_copy = is_copy_constructor(creation->function) && is_lvalue(state.source) &&
                    !tt_span_compare(creation->place.spelled, variable->place.spelled);
     if ((!is_copy && !state.as_handle) || variable->flags & (TT_VARIABLE_STATIC | TT_VARIABLE_REFERENCE))

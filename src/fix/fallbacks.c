@@ -145,8 +145,8 @@ static const tt_directive *outside_guards(tt_fixer *fixer, const tt_mention *def
     const tt_text *text = definition->text;
     const char *name = tt_token_text(fixer->arena, text, definition->token);
     const tt_directive *branch = tt_branch_at(text, definition->token->begin);
-    while (branch &&
-           (tt_branch_tests(text, branch, tt_list("version-macros")) || tt_token_find(text, branch->first->span, name)))
+    while (branch && (tt_branch_tests(text, branch, tt_list(TT_LIST_VERSION_MACROS)) ||
+                      tt_token_find(text, branch->first->span, name)))
         branch = branch->parent;
     return branch;
 }

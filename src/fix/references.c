@@ -115,7 +115,8 @@ static void unwrap(const tt_text *text, tt_draft *draft, const tt_count *count)
     const tt_token *closing = tt_token_at(text, count->call.end - 1);
     const tt_node *value = count->argument;
     bool is_cast = name[2].begin < value->extent.begin;
-    bool is_object = is_cast ? tt_token_is(text, name + 3, "PyObject") : tt_list_has("object-pointers", value->type);
+    bool is_object =
+        is_cast ? tt_token_is(text, name + 3, "PyObject") : tt_list_has(TT_LIST_OBJECT_POINTERS, value->type);
     const char *cast = is_object || cast_before(text, name, NULL) ? "" : "(PyObject *)";
     if (value->kind == TT_NODE_BINARY || value->kind == TT_NODE_CHOICE || value->kind == TT_NODE_ASSIGN) {
         tt_draft_replace(draft, count->span, cast);

@@ -178,7 +178,7 @@ static bool is_registration(tt_fixer *fixer, const tt_symbol *symbol, const tt_m
         tt_branch_at(text, token->begin))
         return true;
     for (int i = 1; i < LONGEST_SLOT_CAST && token[-i].kind && !tt_token_is(text, token - i, ";"); i++)
-        if (tt_token_among(text, token - i, tt_list("root-mentions")))
+        if (tt_token_among(text, token - i, tt_list(TT_LIST_ROOT_MENTIONS)))
             return true;
     tt_sites sites = tt_sites_calling(fixer, symbol->function);
     TT_EACH (site, sites)

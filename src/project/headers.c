@@ -89,7 +89,7 @@ static bool from_interpreter(tt_project *project, tt_job *job, const char *heade
 {
     struct tt_project_state *state = project->state;
     const char *package = tt_strndup(project->arena, header, strcspn(header, "/"));
-    if (project->options->pythons.count || !tt_list_has("package-headers", package))
+    if (project->options->pythons.count || !tt_list_has(TT_LIST_PACKAGE_HEADERS, package))
         return false;
     if (!state->asked_default_python) {
         const char *error = NULL;

@@ -6,7 +6,7 @@
 static bool is_pythons(tt_origins *origins, const char *folder)
 {
     tt_arena *arena = origins->arena;
-    for (int up = 0; up < 3 && tt_list_has("python-header-folders", tt_path_name(folder)); up++)
+    for (int up = 0; up < 3 && tt_list_has(TT_LIST_PYTHON_HEADER_FOLDERS, tt_path_name(folder)); up++)
         folder = tt_path_parent(arena, folder);
     return tt_is_file(tt_path_join(arena, folder, "Python.h")) &&
            tt_is_file(tt_path_join(arena, folder, "patchlevel.h"));

@@ -91,19 +91,28 @@ const tt_replacement *tt_replacement_find(const char *name)
     return NULL;
 }
 
-const char *const *tt_list(const char *list)
+const char *const *tt_list(tt_list_id list)
 {
-    static const char *const empty[] = {NULL};
-    for (size_t i = 0; i < tt_list_count; i++)
-        if (*tt_lists[i].name == *list && tt_equal(tt_lists[i].name, list))
-            return tt_lists[i].names;
-    return empty;
+    return tt_lists[list].names;
 }
 
-bool tt_list_has(const char *list, const char *name)
+const char *tt_list_name(tt_list_id list)
+{
+    return tt_lists[list].name;
+}
+
+bool tt_list_has(tt_list_id list, const char *name)
 {
     for (const char *const *item = tt_list(list); name && *item; item++)
         if (**item == *name && tt_equal(*item, name))
+            return true;
+    return false;
+}
+
+bool tt_list_matches(tt_list_id list, const char *name)
+{
+    for (const char *const *pattern = tt_list(list); name && *pattern; pattern++)
+        if (tt_glob(*pattern, name))
             return true;
     return false;
 }

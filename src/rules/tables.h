@@ -37,7 +37,7 @@ extern const size_t tt_api_name_count;
 /* The most specific comes first. */
 extern const tt_api_entry tt_api_patterns[];
 extern const size_t tt_api_pattern_count;
+/* Indexed by tt_list_id. */
 extern const tt_named_list tt_lists[];
-extern const size_t tt_list_count;
 
 #endif

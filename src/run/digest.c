@@ -280,7 +280,7 @@ tt_digest *tt_digest_of(tt_arena *arena, const char *text, size_t size)
                    .code = {&digest->code},
                    .heads = {&digest->heads},
                    .declared = {&digest->declared}};
-    for (const char *const *type = tt_list("root-types"); *type && self.type_count < MOST_TYPES; type++)
+    for (const char *const *type = tt_list(TT_LIST_ROOT_TYPES); *type && self.type_count < MOST_TYPES; type++)
         self.types[self.type_count++] = tt_name_hash(*type);
     const char *at = text + (tt_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0);
     while (*at)

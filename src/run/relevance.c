@@ -144,7 +144,7 @@ void tt_relevance_aim(tt_relevance *relevance, tt_arena *arena, const tt_wanted 
     close_over_macros(relevance, &relevance->generators, work);
 
     work = (tt_strings){0};
-    const char *const *lists[] = {tt_list("root-types"), tt_list("root-hints")};
+    const char *const *lists[] = {tt_list(TT_LIST_ROOT_TYPES), tt_list(TT_LIST_ROOT_HINTS)};
     for (size_t i = 0; i < TT_COUNT(lists); i++) {
         for (const char *const *name = lists[i]; *name; name++) {
             tt_name_table_add(&relevance->suspects, tt_name_hash(*name), sizeof(bool));

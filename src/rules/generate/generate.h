@@ -48,7 +48,7 @@ const char *gen_rule_id(tt_arena *arena, const char *rule);
 /* tables.c and api.c: each checks one kind of table and writes its C. */
 void gen_rules(generator *gen, tt_buffer *header, tt_buffer *code);
 void gen_replacements(generator *gen, tt_buffer *code);
-void gen_lists(generator *gen, tt_buffer *code);
+void gen_lists(generator *gen, tt_buffer *header, tt_buffer *code);
 void gen_apis(generator *gen, tt_buffer *code);
 
 #endif

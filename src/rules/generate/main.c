@@ -1,4 +1,4 @@
-/* Reads the files of rules/ and writes the header of rule ids and the C tables, or nothing when a table is wrong. */
+/* Reads the files of rules/ and writes the header of ids and the C tables, or nothing when a table is wrong. */
 #include "generate.h"
 #include "traverse_tidy/os.h"
 
@@ -80,12 +80,15 @@ static void generate(generator *gen, const char *header_path, const char *code_p
 {
     tt_buffer header = {.arena = gen->arena};
     tt_buffer code = {.arena = gen->arena};
-    tt_buffer_puts(&header, "/* Generated from rules/. */\n");
+    tt_buffer_puts(
+        &header,
+        "/* Generated from rules/. */\n#ifndef TRAVERSE_TIDY_RULE_IDS_H\n#define TRAVERSE_TIDY_RULE_IDS_H\n\n");
     tt_buffer_puts(&code, "/* Generated from rules/. */\n#include \"tables.h\"\n\n");
     gen_rules(gen, &header, &code);
     gen_apis(gen, &code);
     gen_replacements(gen, &code);
-    gen_lists(gen, &code);
+    gen_lists(gen, &header, &code);
+    tt_buffer_puts(&header, "#endif\n");
     if (gen->errors.size)
         return;
     write_file(gen, header_path, &header);

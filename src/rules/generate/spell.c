@@ -43,6 +43,6 @@ const char *gen_constant(tt_arena *arena, const char *prefix, const char *word)
 
 const char *gen_rule_id(tt_arena *arena, const char *rule)
 {
-    const char *dash = strchr(rule, '-');
-    return gen_constant(arena, "TT_RULE_", dash ? dash + 1 : rule);
+    static const char family[] = "traverse-";
+    return gen_constant(arena, "TT_RULE_", tt_starts_with(rule, family) ? rule + strlen(family) : rule);
 }

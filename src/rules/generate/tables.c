@@ -27,22 +27,23 @@ static const char *quoted(generator *gen, const gen_table *table, const char *ke
 void gen_rules(generator *gen, tt_buffer *header, tt_buffer *code)
 {
     tt_map seen = {0};
-    tt_buffer_puts(header, "#ifndef TRAVERSE_TIDY_RULE_IDS_H\n#define TRAVERSE_TIDY_RULE_IDS_H\n\ntypedef enum {\n");
+    tt_buffer_puts(header, "typedef enum {\n");
     tt_buffer_puts(code, "const tt_rule tt_rules[TT_RULE_COUNT] = {\n");
     TT_EACH (rule, gen->rules) {
         if (!gen_check_keys(gen, rule, rule_keys))
             continue;
         const char *name = gen_text(rule, "name");
-        if (!tt_starts_with(name, "traverse-"))
-            gen_error(gen, rule, "name", "a rule's name starts with 'traverse-'");
+        bool gc = tt_starts_with(name, "gc-");
+        const json_t *on = json_object_get(rule->value, "default");
+        if (!gc && !tt_starts_with(name, "traverse-"))
+            gen_error(gen, rule, "name", "a rule's name starts with 'traverse-' or 'gc-'");
         gen_claim(gen, &seen, rule, name, name);
         tt_buffer_printf(header, "    %s,\n", gen_rule_id(gen->arena, name));
         tt_buffer_printf(code, "    {%s, %s, %d, %s, %s, %s},\n", quoted(gen, rule, "name"),
-                         gen_constant(gen->arena, "TT_", gen_text(rule, "severity")),
-                         !json_is_false(json_object_get(rule->value, "default")), quoted(gen, rule, "summary"),
-                         quoted(gen, rule, "description"), quoted(gen, rule, "advice"));
+                         gen_constant(gen->arena, "TT_", gen_text(rule, "severity")), on ? json_is_true(on) : !gc,
+                         quoted(gen, rule, "summary"), quoted(gen, rule, "description"), quoted(gen, rule, "advice"));
     }
-    tt_buffer_puts(header, "    TT_RULE_COUNT\n} tt_rule_id;\n\n#endif\n");
+    tt_buffer_puts(header, "    TT_RULE_COUNT\n} tt_rule_id;\n\n");
     tt_buffer_puts(code, "};\n\n");
 }
 
@@ -64,16 +65,19 @@ void gen_replacements(generator *gen, tt_buffer *code)
     tt_buffer_printf(code, "    {0},\n};\nconst size_t tt_replacement_count = %zu;\n\n", gen->replacements.count);
 }
 
-void gen_lists(generator *gen, tt_buffer *code)
+void gen_lists(generator *gen, tt_buffer *header, tt_buffer *code)
 {
     tt_map seen = {0};
+    tt_buffer_puts(header, "typedef enum {\n");
     tt_buffer_puts(code, "const tt_named_list tt_lists[] = {\n");
     TT_EACH (list, gen->lists) {
         if (!gen_check_keys(gen, list, list_keys))
             continue;
         gen_claim(gen, &seen, list, list->key, list->key);
+        tt_buffer_printf(header, "    %s,\n", gen_constant(gen->arena, "TT_LIST_", list->key));
         tt_buffer_printf(code, "    {%s, %s},\n", gen_string(gen->arena, list->key),
                          gen_strings(gen->arena, json_object_get(list->value, "names")));
     }
-    tt_buffer_printf(code, "    {0},\n};\nconst size_t tt_list_count = %zu;\n\n", gen->lists.count);
+    tt_buffer_puts(header, "} tt_list_id;\n\n");
+    tt_buffer_puts(code, "};\n\n");
 }
