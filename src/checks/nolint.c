@@ -1,6 +1,8 @@
-/* Reads clang-tidy's suppression comments as clang-tidy does: anywhere in the text, with an optional list of
- * globs directly after the word. Comments that cover none of our rules are another tool's business. */
+/* Reads clang-tidy's suppression comments as clang-tidy does, with an optional list of globs directly after the
+ * word. Unlike there, the word counts only in a comment. Those that cover none of our rules are not our business. */
 #include "traverse_tidy/nolint.h"
+
+#include "traverse_tidy/lexer.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -31,6 +33,8 @@ typedef TT_VEC(silence) silences;
 typedef struct {
     tt_source *source;
     tt_arena *arena;
+    tt_lexer *lexer;
+    tt_lexeme lexeme; /* The last that was read. */
     const char *at, *end;
     const char *list_end; /* The last bracket or line end found, so that no byte is searched twice. */
 } scanner;
@@ -89,6 +93,14 @@ static directive_kind read_kind(scanner *scan)
     return UNKNOWN;
 }
 
+/* Offsets must not go back. */
+static bool is_in_comment(scanner *scan, uint32_t offset)
+{
+    while (scan->lexeme.end <= offset && tt_lexer_next(&scan->lexeme, scan->lexer))
+        continue;
+    return scan->lexeme.kind == TT_TOKEN_COMMENT;
+}
+
 /* Finds the next directive that covers one of our rules. */
 static bool next_directive(directive *found, scanner *scan)
 {
@@ -99,7 +111,7 @@ static bool next_directive(directive *found, scanner *scan)
         scan->at = word + strlen(WORD);
         found->offset = (uint32_t)(word - scan->source->text);
         found->kind = read_kind(scan);
-        if (found->kind == UNKNOWN)
+        if (found->kind == UNKNOWN || !is_in_comment(scan, found->offset))
             continue;
         read_list(found, scan);
         if (found->rules)
@@ -128,7 +140,12 @@ static silences *read_silences(tt_nolint *nolint, tt_source *source)
 {
     tt_arena *arena = nolint->sources->arena;
     silences *all = TT_NEW(arena, silences);
-    scanner scan = {source, arena, source->text, source->text + source->size, source->text};
+    scanner scan = {.source = source,
+                    .arena = arena,
+                    .lexer = tt_lexer_new(source->text, source->size),
+                    .at = source->text,
+                    .end = source->text + source->size,
+                    .list_end = source->text};
     TT_VEC(directive) open = {0};
     for (directive found; next_directive(&found, &scan);) {
         if (found.kind == BEGIN)
@@ -140,6 +157,7 @@ static silences *read_silences(tt_nolint *nolint, tt_source *source)
         else
             report_unmatched(nolint, source, &found);
     }
+    tt_lexer_free(scan.lexer);
     TT_EACH (lone, open)
         report_unmatched(nolint, source, lone);
     return all;

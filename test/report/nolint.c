@@ -18,6 +18,9 @@ static int walk(PyObject *op, visitproc visit, void *arg)
     Py_INCREF(op); // NOLINT() // reported
     Py_INCREF(op); // NOLINTED // reported
     Py_INCREF(op); // nolint // reported
+    Py_INCREF(op), (void)"// NOLINT"; // reported
+    int NOLINT_1 = (Py_INCREF(op), sizeof "NOLINTNEXTLINE"); // reported
+    Py_INCREF(op); // reported
 
     Py_INCREF(op); // NOLINTNEXTLINE(traverse-refcount) // reported
     Py_INCREF(op);
