@@ -11,6 +11,8 @@ char *tt_file_read(size_t *size, tt_arena *arena, const char *path);
 /* Replaces a file atomically, or creates it. A symlink and the file's mode survive, and a signal leaves no
  * partial file. */
 bool tt_file_replace(const char *path, const void *bytes, size_t size);
+/* Removes what tt_file_replace left in the folder when its process was killed. */
+void tt_remove_abandoned(const char *folder);
 bool tt_is_file(const char *path);
 bool tt_is_folder(const char *path);
 /* Creates a folder and its parents. */
