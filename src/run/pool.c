@@ -17,19 +17,22 @@
 #include <unistd.h>
 
 enum { MOST_WORKERS = 256, POLL_MILLISECONDS = 50 };
+/* A longer gap between two looks at the clock is taken for a suspension, in which the workers did not run either. */
+enum { LONGEST_GAP = 4 * POLL_MILLISECONDS };
 
 typedef struct {
     pid_t pid; /* Zero when it is not running. */
     int socket;
     void *tag; /* NULL when it is idle. */
-    int64_t started;
+    int64_t spent; /* Milliseconds on its request. */
+    bool past_clang;
     int start_error;
 } worker;
 
 struct tt_pool {
     TT_VEC(worker) workers;
     tt_limits limits;
-    int64_t checked; /* When the limits were last looked at. */
+    int64_t timed, measured; /* When the workers' time and memory were last looked at. */
 };
 
 tt_pool *tt_pool_new(tt_arena *arena, unsigned size, const tt_limits *limits)
@@ -108,7 +111,8 @@ void tt_pool_submit(tt_pool *pool, void *tag, tt_request *request)
 {
     worker *child = find(pool, false);
     child->tag = tag;
-    child->started = tt_milliseconds();
+    child->spent = 0;
+    child->past_clang = false;
     child->start_error = child->pid ? 0 : start(child);
     tt_buffer message = {.arena = tt_arena_new()};
     tt_codec writer = tt_codec_writer(&message);
@@ -131,11 +135,11 @@ static long resident_mebibytes(pid_t pid)
 }
 
 /* Why a busy worker must be given up, or NULL. */
-static const char *complaint_about(tt_arena *arena, const tt_pool *pool, const worker *child, bool measure)
+static const char *exceeded_limit(tt_arena *arena, const tt_pool *pool, const worker *child, bool measure)
 {
     if (child->start_error)
         return tt_format(arena, "could not be parsed, as no process would start: %s", strerror(child->start_error));
-    if (tt_milliseconds() - child->started > pool->limits.seconds * 1000)
+    if (child->spent > pool->limits.seconds * 1000)
         return tt_format(arena, "could not be parsed within the time limit of %ld s; " TT_TIME_VARIABLE " sets another",
                          pool->limits.seconds);
     if (measure && resident_mebibytes(child->pid) > pool->limits.mebibytes)
@@ -145,39 +149,58 @@ static const char *complaint_about(tt_arena *arena, const tt_pool *pool, const w
     return NULL;
 }
 
-static void give_up(tt_reply *reply, tt_arena *arena, worker *child, const char *cause)
+static const char *describe_crash(tt_arena *arena, const worker *child, int status)
+{
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+        return "could not be parsed, as its process was killed, perhaps for want of memory";
+    const char *how =
+        WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : tt_format(arena, "exit status %d", WEXITSTATUS(status));
+    return child->past_clang ? tt_format(arena, "made traverse-tidy crash (%s); please report this bug", how)
+                             : tt_format(arena, "made Clang crash (%s)", how);
+}
+
+/* Without a `limit` that it exceeded, the worker has crashed. */
+static void give_up(tt_reply *reply, tt_arena *arena, worker *child, const char *limit)
 {
     int status = stop(child);
-    bool crashed = !cause;
-    if (!cause && WIFSIGNALED(status))
-        cause = tt_format(arena, "made Clang crash (%s)", strsignal(WTERMSIG(status)));
-    else if (!cause)
-        cause = tt_format(arena, "made Clang crash (exit status %d)", WEXITSTATUS(status));
-    *reply = (tt_reply){.tag = child->tag, .response.outcome.error = cause, .died = true, .crashed = crashed};
+    *reply = (tt_reply){.tag = child->tag, .died = true, .crashed = !limit};
+    reply->response.outcome.error = limit ? limit : describe_crash(arena, child, status);
     child->tag = NULL;
 }
 
-static void receive(tt_reply *reply, tt_arena *arena, worker *child)
+/* False when the worker has only said how far it is. */
+static bool receive(tt_reply *reply, tt_arena *arena, worker *child)
 {
-    *reply = (tt_reply){.tag = child->tag};
     tt_buffer message = {.arena = arena};
     bool received = tt_message_receive(&message, child->socket);
+    if (received && !message.size) {
+        child->past_clang = true;
+        return false;
+    }
+    *reply = (tt_reply){.tag = child->tag};
     tt_codec reader = tt_codec_reader(arena, tt_buffer_text(&message), message.size);
     tt_code_response(&reader, &reply->response);
     if (!received || reader.failed)
         give_up(reply, arena, child, NULL);
     child->tag = NULL;
+    return true;
 }
 
-static bool enforce_limits(tt_reply *reply, tt_arena *arena, tt_pool *pool)
+/* Spares the workers whose socket has something to read. */
+static bool enforce_limits(tt_reply *reply, tt_arena *arena, tt_pool *pool, const struct pollfd *sockets)
 {
-    bool measure = tt_milliseconds() - pool->checked >= POLL_MILLISECONDS;
+    int64_t now = tt_milliseconds();
+    TT_EACH (child, pool->workers)
+        child->spent += now - pool->timed < LONGEST_GAP ? now - pool->timed : LONGEST_GAP;
+    pool->timed = now;
+    bool measure = now - pool->measured >= POLL_MILLISECONDS;
     if (measure)
-        pool->checked = tt_milliseconds();
-    TT_EACH (child, pool->workers) {
-        const char *cause = child->tag ? complaint_about(arena, pool, child, measure) : NULL;
-        if (cause) {
-            give_up(reply, arena, child, cause);
+        pool->measured = now;
+    for (size_t i = 0; i < pool->workers.count; i++) {
+        worker *child = &pool->workers.items[i];
+        const char *limit = child->tag && !sockets[i].revents ? exceeded_limit(arena, pool, child, measure) : NULL;
+        if (limit) {
+            give_up(reply, arena, child, limit);
             return true;
         }
     }
@@ -195,13 +218,10 @@ bool tt_pool_wait(tt_reply *reply, tt_arena *arena, tt_pool *pool, const tt_obse
         int ready = poll(sockets, pool->workers.count, POLL_MILLISECONDS);
         if (observer && observer->cancelled && observer->cancelled(observer->context))
             return false;
-        if (enforce_limits(reply, arena, pool))
+        if (enforce_limits(reply, arena, pool, sockets))
             return true;
-        for (size_t i = 0; ready > 0 && i < pool->workers.count; i++) {
-            if (sockets[i].revents) {
-                receive(reply, arena, &pool->workers.items[i]);
+        for (size_t i = 0; ready > 0 && i < pool->workers.count; i++)
+            if (sockets[i].revents && receive(reply, arena, &pool->workers.items[i]))
                 return true;
-            }
-        }
     }
 }

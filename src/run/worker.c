@@ -19,6 +19,7 @@ static void extract(void *context, tt_front *front)
 {
     task *work = context;
     const tt_request *request = work->request;
+    tt_message_send(STDIN_FILENO, &(tt_buffer){0});
     tt_unit_write(&work->unit,
                   tt_extract(work->arena, front, &request->settings, &request->needs, request->everything));
 }
