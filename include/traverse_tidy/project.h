@@ -3,6 +3,7 @@
 #define TRAVERSE_TIDY_PROJECT_H
 
 #include "traverse_tidy/options.h"
+#include "traverse_tidy/outline.h"
 #include "traverse_tidy/result.h"
 
 TT_BEGIN_DECLS
@@ -61,6 +62,7 @@ typedef struct {
     tt_arena *arena;
     const tt_options *options;
     tt_sources *sources;
+    tt_outlines outlines;
     const char *root; /* A real path. */
     tt_settings settings;
     tt_strings paths;        /* The real paths of the PATHs. */
@@ -80,6 +82,13 @@ bool tt_project_plan(tt_result *result, tt_project *project);
 bool tt_project_find_header(tt_project *project, tt_job *job, const char *header, const char *includer);
 /* After any other failure: gives a job whose C++ standard was a guess a second one. False when it has had it. */
 bool tt_project_try_other_standard(tt_job *job);
+/* Where a header is looked for that does not lie beside its includer. Either may be NULL. */
+typedef struct {
+    const tt_strings *arguments; /* The include folders among these. */
+    const tt_strings *files;     /* For want of flags, the only one of these that ends in its name. */
+} tt_include_path;
+/* The real path of the file that an #include in `includer` names. NULL when it is the system's, or not known. */
+const char *tt_project_resolve(tt_project *project, const char *includer, tt_header header, tt_include_path path);
 /* Adds the real paths of the job's file and of every file that it may include, under any macros, but for the
  * system's and the interpreter's. False when there may be more: a macro names an included file, or one is missing. */
 bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *job);

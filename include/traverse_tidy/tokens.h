@@ -1,4 +1,4 @@
-/* A C or C++ file as written: its tokens and directives, with every branch of every #if. This is how the fixes see
+/* A C or C++ file as written: its tokens and directives, with every branch of every #if. This is how to see
  * what the parser left out. */
 #ifndef TRAVERSE_TIDY_TOKENS_H
 #define TRAVERSE_TIDY_TOKENS_H
@@ -17,6 +17,7 @@ typedef struct {
     uint8_t kind;   /* tt_token_kind */
     uint8_t scope;  /* tt_scope */
     bool in_directive;
+    bool spliced; /* As in tt_lexeme. */
 } tt_token;
 
 typedef enum {
@@ -44,10 +45,13 @@ typedef struct tt_text {
     TT_VEC(tt_token) tokens; /* The first and the last are TT_TOKEN_END, so every other has two neighbours. */
     TT_VEC(tt_directive *) directives;
     const char *newline; /* As its first line ends. */
+    bool damaged;        /* It has a NUL, or a comment or a conditional that is not closed. */
 } tt_text;
 
 /* Lexes a file, once. NULL when it cannot be read. */
 const tt_text *tt_text_of(tt_sources *sources, const char *path);
+/* Lexes into the source's arena, and leaves out the tokens' depths and scopes. */
+tt_text *tt_text_lex(tt_source *source);
 
 /* The first token that ends after the offset. */
 const tt_token *tt_token_at(const tt_text *text, uint32_t offset);
@@ -65,6 +69,13 @@ const tt_token *tt_token_find(const tt_text *text, tt_span span, const char *spe
 const tt_token *tt_item_start(const tt_text *text, const tt_token *token);
 /* Whether the token lies in the parentheses of an `assert`. */
 bool tt_token_is_asserted(const tt_text *text, const tt_token *token);
+
+/* A file as an #include names it. */
+typedef struct {
+    const char *name; /* NULL where a macro gives it. */
+    bool quoted;
+} tt_header;
+tt_header tt_directive_header(tt_arena *arena, const tt_text *text, const tt_directive *include);
 
 /* The directive that holds the offset, or NULL. */
 const tt_directive *tt_directive_at(const tt_text *text, uint32_t offset);

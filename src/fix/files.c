@@ -1,6 +1,5 @@
 /* Which of the project's files see each other. It goes by the text, as most files are never parsed. */
 #include "internal.h"
-#include "traverse_tidy/os.h"
 
 #include <string.h>
 
@@ -92,29 +91,6 @@ const tt_strings *tt_files_near(tt_fixer *fixer, const char *path)
     return near;
 }
 
-static const char *find_included(tt_fixer *fixer, const tt_text *text, const tt_directive *include)
-{
-    const tt_token *opening = tt_token_at(text, include->span.begin) + 2;
-    if (opening->begin + 2 >= include->span.end)
-        return NULL;
-    const char *path = text->source->path;
-    const char *name =
-        tt_strndup(fixer->arena, text->source->text + opening->begin + 1, include->span.end - opening->begin - 2);
-    const char *beside = tt_path_join(fixer->arena, tt_path_parent(fixer->arena, path), name);
-    if (opening->kind == TT_TOKEN_LITERAL && tt_is_file(beside))
-        return tt_path_real(fixer->arena, beside);
-    const char *ending = tt_format(fixer->arena, "/%s", name);
-    const char *found = NULL;
-    TT_EACH (file, *tt_files_near(fixer, path)) {
-        if (!tt_ends_with(*file, ending))
-            continue;
-        if (found)
-            return NULL;
-        found = *file;
-    }
-    return found;
-}
-
 const char *tt_included_file(tt_fixer *fixer, const tt_text *text, const tt_directive *include)
 {
     if (include->kind != TT_DIRECTIVE_INCLUDE)
@@ -122,7 +98,10 @@ const char *tt_included_file(tt_fixer *fixer, const tt_text *text, const tt_dire
     const char **known =
         (const char **)tt_map_slot(fixer->arena, &file_index(fixer)->included, (const void *)&include, sizeof(void *));
     if (!*known) {
-        const char *found = find_included(fixer, text, include);
+        const char *path = text->source->path;
+        const char *found =
+            tt_project_resolve(fixer->check->project, path, tt_directive_header(fixer->arena, text, include),
+                               (tt_include_path){.files = tt_files_near(fixer, path)});
         *known = found ? found : "";
     }
     return **known ? *known : NULL;

@@ -1,6 +1,8 @@
 /* Small questions about the IR. */
 #include "traverse_tidy/ir.h"
 
+#include "traverse_tidy/hash.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,18 +61,10 @@ int tt_parameter_index(const tt_variable *variable)
     return -1;
 }
 
-/* FNV-1a. Two names with one hash cost a needless parse, no more. */
-uint32_t tt_name_hash_of(const char *name, size_t length)
-{
-    uint32_t hash = 2166136261U;
-    for (size_t i = 0; i < length; i++)
-        hash = (hash ^ (unsigned char)name[i]) * 16777619U;
-    return hash;
-}
-
+/* Two names with one hash cost a needless parse, no more. */
 uint32_t tt_name_hash(const char *name)
 {
-    return tt_name_hash_of(name, strlen(name));
+    return (uint32_t)tt_hash(name, strlen(name));
 }
 
 const char *tt_need_text(tt_arena *arena, const tt_need *need)

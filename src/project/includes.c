@@ -1,179 +1,71 @@
-/* Finds the #include directives of a file without preprocessing it, and follows them within the project. */
+/* Resolves #include directives without preprocessing, and follows them within the project. */
 #include "plan.h"
 #include "state.h"
 #include "traverse_tidy/os.h"
 #include "tree.h"
 
-#include <ctype.h>
 #include <string.h>
 
-typedef struct {
-    tt_tree *tree;
-    tt_tree_file *file;
-    const char *folder;
-    const char *text;    /* After any BOM. */
-    unsigned directives; /* Seen so far. */
-    unsigned depth;      /* Of #if, without the include guard. */
-} scanner;
-
-static const char *skip_blanks(const char *at)
+/* The path of the header if it is found without the include path, or NULL. */
+static const char *find_beside(tt_project *project, const char *folder, tt_header header)
 {
-    for (;;) {
-        const char *end = at[0] == '/' && at[1] == '*' ? strstr(at + 2, "*/") : NULL;
-        if (end)
-            at = end + 2;
-        else if (*at == ' ' || *at == '\t')
-            at++;
-        else if (at[0] == '\\' && (at[1] == '\n' || at[1] == '\r'))
-            at += at[1] == '\r' && at[2] == '\n' ? 3 : 2;
-        else
-            return at;
+    if (!header.quoted && header.name[0] != '/')
+        return NULL;
+    const tt_tree *tree = project->state->tree;
+    const char *path = tt_path_join(project->arena, folder, header.name);
+    if (tree && tt_map_get(&tree->by_path, path))
+        return path;
+    bool listed = tree && !strchr(header.name, '/') && tt_map_get(&tree->folders, folder);
+    return !listed && tt_is_file(path) ? path : NULL;
+}
+
+static const char *find_only_match(tt_arena *arena, const tt_strings *files, const char *name)
+{
+    const char *ending = tt_format(arena, "/%s", name);
+    const char *found = NULL;
+    TT_EACH (file, *files) {
+        if (!tt_ends_with(*file, ending))
+            continue;
+        if (found)
+            return NULL;
+        found = *file;
     }
+    return found;
 }
 
-/* What follows the name of a directive that reads a file, or NULL for any other. */
-static const char *after_include(const char *name)
+const char *tt_project_resolve(tt_project *project, const char *includer, tt_header header, tt_include_path path)
 {
-    static const char *const names[] = {"include_next", "include", "import"};
-    for (size_t i = 0; *name == 'i' && i < TT_COUNT(names); i++)
-        if (tt_starts_with(name, names[i]))
-            return skip_blanks(name + strlen(names[i]));
-    return NULL;
-}
-
-/* Most of a file lies after its last #include, and memchr crosses that far faster than the lexer below. */
-static const char *last_include(const char *text, size_t size)
-{
-    for (const char *at = NULL; (at = memrchr(text, '#', size)); size = (size_t)(at - text))
-        if (after_include(skip_blanks(at + 1)))
-            return at;
-    return NULL;
-}
-
-static bool starts_line(const scanner *self, const char *at)
-{
-    while (at > self->text && (at[-1] == ' ' || at[-1] == '\t' || at[-1] == '\f'))
-        at--;
-    return at == self->text || at[-1] == '\n' || at[-1] == '\r' ||
-           (at - self->text > 1 && tt_starts_with(at - 2, "*/"));
-}
-
-static void resolve(scanner *self, tt_include *include)
-{
-    tt_tree *tree = self->tree;
-    if (include->quoted || include->name[0] == '/') {
-        const char *path = tt_path_join(tree->project->arena, self->folder, include->name);
-        bool listed = !strchr(include->name, '/') && tt_map_get(&tree->folders, self->folder);
-        include->beside = tt_map_get(&tree->by_path, path);
-        if (!include->beside && !listed && tt_is_file(path))
-            include->beside = tt_tree_add(tree, path);
-    }
-    if (!include->beside)
-        include->matches = tt_tree_matches(tree, include->name);
-}
-
-/* Returns where to go on. */
-static const char *read_include(scanner *self, const char *at)
-{
-    tt_arena *arena = self->tree->project->arena;
-    if (*at != '"' && *at != '<') {
-        self->file->computed_include = true;
-        return at;
-    }
-    size_t length = strcspn(at + 1, *at == '"' ? "\"\r\n" : ">\r\n");
-    tt_include include = {.name = tt_strndup(arena, at + 1, length), .quoted = *at == '"', .conditional = self->depth};
-    resolve(self, &include);
-    TT_PUSH(arena, self->file->includes, include);
-    at += 1 + length;
-    return at + (*at == '"');
-}
-
-/* "#ifndef NAME" or "#if !defined(NAME)", when the next directive defines NAME. */
-static bool opens_guard(const char *condition)
-{
-    const char *name = strstr(condition, "def");
-    if (!name || (!tt_starts_with(condition, "ifndef") && *skip_blanks(condition + 2) != '!'))
-        return false;
-    while (isalpha((unsigned char)*name))
-        name++;
-    name += strspn(name, " \t(");
-    const char *next = strchr(name, '#');
-    if (!next)
-        return false;
-    next = skip_blanks(next + 1);
-    return tt_starts_with(next, "define") &&
-           strncmp(skip_blanks(next + strlen("define")), name, strcspn(name, " \t\r\n)/")) == 0;
-}
-
-static const char *read_directive(scanner *self, const char *name)
-{
-    const char *operand = after_include(name);
-    bool first = self->directives++ == 0;
-    if (operand)
-        return read_include(self, operand);
-    if (tt_starts_with(name, "if") && !(first && opens_guard(name)))
-        self->depth++;
-    else if (tt_starts_with(name, "endif") && self->depth)
-        self->depth--;
-    return name;
-}
-
-/* A literal that is not closed ends with its line, as an apostrophe in skipped text does. */
-static const char *skip_literal(const char *at)
-{
-    char quote = *at++;
-    for (; *at && *at != quote && *at != '\n' && *at != '\r'; at++)
-        if (at[0] == '\\' && at[1])
-            at++;
-    return at + (*at == quote);
-}
-
-static const char *skip_raw_string(const char *quote, const char *end)
-{
-    enum { LONGEST_DELIMITER = 16 };
-    size_t length = strcspn(quote + 1, "()\\ \"\r\n");
-    if (length > LONGEST_DELIMITER || quote[1 + length] != '(')
-        return skip_literal(quote);
-    for (const char *at = quote; (at = strchr(at + 1, ')'));)
-        if (strncmp(at + 1, quote + 1, length) == 0 && at[1 + length] == '"')
-            return at + length + 2;
-    return end;
-}
-
-static const char *skip_comment(const char *slash, const char *end)
-{
-    if (slash[1] == '/')
-        return slash + strcspn(slash, "\r\n");
-    if (slash[1] != '*')
-        return slash + 1;
-    const char *close = strstr(slash + 2, "*/");
-    return close ? close + 2 : end;
+    tt_arena *arena = project->arena;
+    if (!header.name)
+        return NULL;
+    const char *found = find_beside(project, tt_path_parent(arena, includer), header);
+    const char *folder = !found && path.arguments ? tt_plan_lookup(project, path.arguments, header.name) : NULL;
+    if (folder)
+        found = tt_path_join(arena, folder, header.name);
+    if (!found)
+        return path.files ? find_only_match(arena, path.files, header.name) : NULL;
+    return project->state->tree ? tt_tree_add(project->state->tree, found)->path : tt_path_real(arena, found);
 }
 
 void tt_includes_scan(tt_tree *tree, tt_tree_file *file)
 {
-    static const char bom[] = "\xEF\xBB\xBF";
-    if (file->scanned)
-        return;
+    tt_project *project = tree->project;
+    tt_source *source = file->scanned ? NULL : tt_sources_get(project->sources, file->path);
     file->scanned = true;
-    const tt_source *source = tt_sources_get(tree->project->sources, file->path);
-    const char *last = source ? last_include(source->text, source->size) : NULL;
-    if (!last)
+    if (!source)
         return;
-    scanner self = {tree, file, tt_path_parent(tree->project->arena, file->spelling),
-                    source->text + (tt_starts_with(source->text, bom) ? strlen(bom) : 0)};
-    const char *end = source->text + source->size;
-    for (const char *at = self.text; at <= last && (at += strcspn(at, "#/\"'")) <= last;) {
-        if (*at == '#' && starts_line(&self, at))
-            at = read_directive(&self, skip_blanks(at + 1));
-        else if (*at == '/')
-            at = skip_comment(at, end);
-        else if (*at == '"' && at > self.text && at[-1] == 'R')
-            at = skip_raw_string(at, end);
-        else if (*at == '"' || *at == '\'')
-            at = skip_literal(at);
+    const tt_outline *outline = tt_outline_of(&project->outlines, source);
+    const char *folder = tt_path_parent(project->arena, file->spelling);
+    file->computed_include = outline->computed_include;
+    TT_EACH (each, outline->includes) {
+        tt_include include = {
+            .name = each->header.name, .quoted = each->header.quoted, .conditional = each->conditional};
+        const char *beside = find_beside(project, folder, each->header);
+        if (beside)
+            include.beside = tt_tree_add(tree, beside);
         else
-            at++;
+            include.matches = tt_tree_matches(tree, include.name);
+        TT_PUSH(project->arena, file->includes, include);
     }
 }
 

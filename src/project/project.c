@@ -60,6 +60,7 @@ tt_project *tt_project_open(tt_errors *errors, tt_arena *arena, const tt_options
     *project = (tt_project){.arena = arena,
                             .options = options,
                             .sources = sources,
+                            .outlines = {.arena = arena},
                             .root = root ? root : options->folder,
                             .state = TT_NEW(arena, struct tt_project_state)};
     if (!tt_settings_read(errors, project))

@@ -1,8 +1,11 @@
-/* The cache: one file for each request, named by the request's hash. A file is a checksum and then a response, which
- * lists the content of every file that was read and every path where none was found. Files are replaced atomically,
- * so runs can share a folder without locks. */
+/* The cache: one file for each key, named by the key's hash. A file is a checksum, the key and the value. Files are
+ * replaced atomically, so runs can share a folder without locks.
+ *
+ * The value for a request is a response, which lists the content of every file that was read and every path where
+ * none was found. The value for a project is the outlines of its files. */
 #include "cache.h"
 
+#include "traverse_tidy/hash.h"
 #include "traverse_tidy/os.h"
 
 #include <assert.h>
@@ -15,6 +18,8 @@
 #include <unistd.h>
 
 #define SUFFIX ".traverse-tidy-cache"
+
+enum { FEWEST_OUTLINES = 8 }; /* That are worth an entry. */
 
 struct tt_cache {
     tt_project *project;
@@ -38,6 +43,79 @@ static const char *folder_for(const tt_project *project)
     return home && home[0] == '/' ? tt_path_join(project->arena, home, ".cache/traverse-tidy") : NULL;
 }
 
+static const char *path_of(const tt_cache *cache, const tt_buffer *key)
+{
+    return tt_format(key->arena, "%s/%016" PRIx64 SUFFIX, cache->folder, tt_hash(key->data, key->size));
+}
+
+/* A reader of the key's value, in the key's arena. It has failed if there is none. */
+static tt_codec read_entry(const tt_cache *cache, const tt_buffer *key)
+{
+    const char *path = path_of(cache, key);
+    size_t size = 0;
+    const char *bytes = tt_file_read(&size, key->arena, path);
+    uint64_t checksum = 0;
+    size_t head = sizeof checksum + key->size;
+    if (!bytes || size < head || memcmp(bytes + sizeof checksum, key->data, key->size) != 0)
+        return (tt_codec){.arena = key->arena, .failed = true};
+    memcpy(&checksum, bytes, sizeof checksum);
+    if (checksum != tt_hash(bytes + head, size - head))
+        return (tt_codec){.arena = key->arena, .failed = true};
+    utimensat(AT_FDCWD, path, NULL, 0);
+    return tt_codec_reader(key->arena, bytes + head, size - head);
+}
+
+/* An entry, to which the value is yet to be added. */
+static tt_buffer start_entry(const tt_buffer *key)
+{
+    tt_buffer entry = {.arena = key->arena};
+    tt_buffer_add(&entry, &(uint64_t){0}, sizeof(uint64_t));
+    tt_buffer_add(&entry, key->data, key->size);
+    return entry;
+}
+
+static void write_entry(tt_cache *cache, const tt_buffer *key, tt_buffer *entry)
+{
+    if (!cache->grew && !tt_is_folder(cache->folder) && tt_make_folders(cache->folder))
+        tt_file_replace(tt_path_join(key->arena, cache->folder, ".gitignore"), "*\n", 2);
+    cache->grew = true;
+    size_t head = sizeof(uint64_t) + key->size;
+    uint64_t checksum = tt_hash(entry->data + head, entry->size - head);
+    memcpy(entry->data, &checksum, sizeof checksum);
+    tt_file_replace(path_of(cache, key), entry->data, entry->size);
+}
+
+static tt_buffer outlines_key(tt_arena *arena, const tt_cache *cache)
+{
+    tt_buffer key = {.arena = arena};
+    tt_buffer_printf(&key, "outlines\n%s\n%s\n", cache->project->root, cache->tool);
+    return key;
+}
+
+static void load_outlines(const tt_cache *cache)
+{
+    tt_outlines *outlines = &cache->project->outlines;
+    tt_buffer key = outlines_key(outlines->arena, cache);
+    tt_codec reader = read_entry(cache, &key);
+    while (!reader.failed && reader.at < reader.end) {
+        tt_outline *outline = TT_NEW(outlines->arena, tt_outline);
+        tt_code_outline(&reader, outline);
+        if (!reader.failed)
+            tt_outlines_add(outlines, outline);
+    }
+}
+
+static void store_outlines(tt_cache *cache)
+{
+    tt_buffer key = outlines_key(tt_arena_new(), cache);
+    tt_buffer entry = start_entry(&key);
+    tt_codec writer = tt_codec_writer(&entry);
+    TT_EACH (outline, cache->project->outlines.used)
+        tt_code_outline(&writer, *outline);
+    write_entry(cache, &key, &entry);
+    tt_arena_free(key.arena);
+}
+
 tt_cache *tt_cache_open(tt_project *project, long mebibytes)
 {
     struct stat self;
@@ -52,20 +130,22 @@ tt_cache *tt_cache_open(tt_project *project, long mebibytes)
         tt_buffer_printf(&tool, "\n%s", getenv(variables[i]) ? getenv(variables[i]) : "");
     tt_cache *cache = TT_NEW(project->arena, tt_cache);
     *cache = (tt_cache){.project = project, .folder = folder, .tool = tool.data, .mebibytes = mebibytes};
+    load_outlines(cache);
     return cache;
 }
 
-static const char *path_for(tt_arena *arena, const tt_cache *cache, const tt_request *request)
+static tt_buffer key_of(tt_arena *arena, const tt_cache *cache, const tt_request *request)
 {
-    tt_request key = *request;
-    key.needs.count = key.overlays.count = 0;
-    key.preamble = NULL;
-    key.whole_main_file = false;
-    tt_buffer bytes = {.arena = arena};
-    tt_codec writer = tt_codec_writer(&bytes);
-    tt_code_request(&writer, &key);
-    tt_buffer_puts(&bytes, cache->tool);
-    return tt_format(arena, "%s/%016" PRIx64 SUFFIX, cache->folder, tt_hash(bytes.data, bytes.size));
+    tt_request lasting = *request;
+    lasting.needs.count = lasting.overlays.count = 0;
+    lasting.preamble = NULL;
+    lasting.whole_main_file = false;
+    tt_buffer key = {.arena = arena};
+    tt_codec writer = tt_codec_writer(&key);
+    tt_code_request(&writer, &lasting);
+    const char *tool = cache->tool;
+    tt_codec_string(&writer, &tool);
+    return key;
 }
 
 static const tt_source *overlay_of(tt_arena *scratch, const tt_sources *sources, const char *path)
@@ -127,23 +207,13 @@ bool tt_cache_load(tt_response *response, tt_arena *arena, tt_cache *cache, cons
 {
     if (!cache)
         return false;
-    const char *path = path_for(arena, cache, request);
-    size_t size = 0;
-    const char *bytes = tt_file_read(&size, arena, path);
-    uint64_t checksum = 0;
-    if (!bytes || size < sizeof checksum)
-        return false;
-    memcpy(&checksum, bytes, sizeof checksum);
-    if (checksum != tt_hash(bytes + sizeof checksum, size - sizeof checksum))
-        return false;
+    tt_buffer key = key_of(arena, cache, request);
+    tt_codec reader = read_entry(cache, &key);
     *response = (tt_response){0};
-    tt_codec reader = tt_codec_reader(arena, bytes + sizeof checksum, size - sizeof checksum);
-    tt_code_response(&reader, response);
-    if (reader.failed || !all_hold(cache, arena, &response->dependencies) ||
-        !all_hold(cache, arena, &response->shared_dependencies))
-        return false;
-    utimensat(AT_FDCWD, path, NULL, 0);
-    return true;
+    if (!reader.failed)
+        tt_code_response(&reader, response);
+    return !reader.failed && all_hold(cache, arena, &response->dependencies) &&
+           all_hold(cache, arena, &response->shared_dependencies);
 }
 
 void tt_cache_store(tt_cache *cache, const tt_request *request, tt_response *response)
@@ -151,19 +221,12 @@ void tt_cache_store(tt_cache *cache, const tt_request *request, tt_response *res
     /* A buffer's text is gone with the next key stroke. */
     if (!cache || request->overlays.count || !response->dependencies.size)
         return;
-    tt_arena *scratch = tt_arena_new();
-    if (!cache->grew && !tt_is_folder(cache->folder) && tt_make_folders(cache->folder))
-        tt_file_replace(tt_path_join(scratch, cache->folder, ".gitignore"), "*\n", 2);
-    cache->grew = true;
-    uint64_t checksum = 0;
-    tt_buffer bytes = {.arena = scratch};
-    tt_buffer_add(&bytes, &checksum, sizeof checksum);
-    tt_codec writer = tt_codec_writer(&bytes);
+    tt_buffer key = key_of(tt_arena_new(), cache, request);
+    tt_buffer entry = start_entry(&key);
+    tt_codec writer = tt_codec_writer(&entry);
     tt_code_response(&writer, response);
-    checksum = tt_hash(bytes.data + sizeof checksum, bytes.size - sizeof checksum);
-    memcpy(bytes.data, &checksum, sizeof checksum);
-    tt_file_replace(path_for(scratch, cache, request), bytes.data, bytes.size);
-    tt_arena_free(scratch);
+    write_entry(cache, &key, &entry);
+    tt_arena_free(key.arena);
 }
 
 typedef struct {
@@ -182,9 +245,12 @@ static int newest_first(const void *left, const void *right)
 
 void tt_cache_close(tt_cache *cache)
 {
+    if (cache && cache->project->outlines.grew && cache->project->outlines.used.count >= FEWEST_OUTLINES)
+        store_outlines(cache);
     DIR *folder = cache && cache->grew ? opendir(cache->folder) : NULL;
     if (!folder)
         return;
+    tt_remove_abandoned(cache->folder);
     int descriptor = dirfd(folder);
     assert(descriptor >= 0);
     tt_arena *scratch = tt_arena_new();

@@ -6,7 +6,8 @@
 
 typedef struct tt_cache tt_cache;
 
-/* NULL when the options turn it off; the other functions accept that. */
+/* NULL when the options turn it off; the other functions accept that. It adds the outlines of the last run to the
+ * project's, so open it before the plan. */
 tt_cache *tt_cache_open(tt_project *project, long mebibytes);
 /* Finds the response to an equal request, whatever its needs, if all that it was made from is unchanged. */
 bool tt_cache_load(tt_response *response, tt_arena *arena, tt_cache *cache, const tt_request *request);

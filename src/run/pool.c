@@ -23,7 +23,7 @@ enum { LONGEST_GAP = 4 * POLL_MILLISECONDS };
 typedef struct {
     pid_t pid; /* Zero when it is not running. */
     int socket;
-    void *tag; /* NULL when it is idle. */
+    void *tag;     /* NULL when it is idle. */
     int64_t spent; /* Milliseconds on its request. */
     bool past_clang;
     int start_error;

@@ -2,6 +2,7 @@
 #include "protocol.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/socket.h>
 
 void tt_code_request(tt_codec *codec, tt_request *request)
@@ -49,6 +50,39 @@ void tt_code_response(tt_codec *codec, tt_response *response)
     tt_codec_bytes(codec, &response->dependencies.data, &response->dependencies.size);
     tt_codec_bytes(codec, &response->shared_dependencies.data, &response->shared_dependencies.size);
     tt_codec_bytes(codec, &response->unit.data, &response->unit.size);
+}
+
+/* There are many, so they are copied as they lie in memory. */
+static void code_names(tt_codec *codec, tt_mentioned_names *names)
+{
+    tt_bytes bytes = {.data = (const char *)names->items, .size = names->count * sizeof *names->items};
+    tt_codec_bytes(codec, &bytes.data, &bytes.size);
+    if (codec->out)
+        return;
+    names->items = memcpy(tt_alloc(codec->arena, bytes.size), bytes.data, bytes.size);
+    names->count = bytes.size / sizeof *names->items;
+}
+
+void tt_code_outline(tt_codec *codec, tt_outline *outline)
+{
+    TT_CODE(codec, outline->hash, UINT64_MAX);
+    TT_CODE_VEC(codec, outline->includes);
+    TT_EACH (include, outline->includes) {
+        tt_codec_string(codec, &include->header.name);
+        TT_CODE(codec, include->header.quoted, 1);
+        TT_CODE(codec, include->conditional, 1);
+    }
+    TT_CODE(codec, outline->computed_include, 1);
+    TT_CODE(codec, outline->includes_fragment, 1);
+    TT_CODE(codec, outline->doubtful, 1);
+    code_names(codec, &outline->names);
+    TT_CODE_VEC(codec, outline->macros);
+    TT_EACH (macro, outline->macros) {
+        tt_codec_string(codec, &macro->name);
+        code_names(codec, &macro->names);
+        tt_codec_strings(codec, &macro->pastes);
+        TT_CODE(codec, macro->defines, 1);
+    }
 }
 
 static bool send_all(int socket, const char *bytes, size_t size)

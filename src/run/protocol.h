@@ -1,4 +1,5 @@
-/* What the command and its workers say to each other. A message is its size in four bytes, and then its content. */
+/* What the command and its workers say to each other. A message is its size in four bytes, and then its content.
+ * Before its response a worker sends an empty one when Clang has finished and our own code takes over. */
 #ifndef TRAVERSE_TIDY_RUN_PROTOCOL_H
 #define TRAVERSE_TIDY_RUN_PROTOCOL_H
 
@@ -43,6 +44,7 @@ typedef struct {
 void tt_code_request(tt_codec *codec, tt_request *request);
 void tt_code_response(tt_codec *codec, tt_response *response);
 void tt_code_dependencies(tt_codec *codec, tt_dependencies *dependencies);
+void tt_code_outline(tt_codec *codec, tt_outline *outline);
 
 /* Both block, and return false when the other side is gone. */
 bool tt_message_send(int socket, const tt_buffer *content);

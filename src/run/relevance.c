@@ -1,47 +1,52 @@
-/* A file can matter when its text, or that of a project header that it may include, has a wanted name or a macro
- * that could expand to one. Macros are taken by name from all headers, whichever of them a file includes. */
+/* A file can matter when its outline, or that of a project header that it may include, has a wanted name in a role
+ * that could answer the need, or a macro that could expand to the name. Macros are taken by name from all headers,
+ * whichever of them a file includes. */
 #include "relevance.h"
-
-#include "digest.h"
-#include "traverse_tidy/os.h"
 
 #include <string.h>
 
 typedef struct {
-    tt_digest *digest;
+    const tt_outline *outline;
     bool is_library; /* Only its macros count. */
-    unsigned round;  /* In which the next two were found. */
+    unsigned study;  /* The round and the kind of job for which the next two were found. */
     bool matters;
     tt_need_list needs;
 } file_text;
 
 struct tt_job_text {
-    TT_VEC(file_text *) files;
+    TT_VEC(file_text *) files; /* The main file comes first. */
     bool complete;
-    bool cxx; /* Functions are also defined inside braces. */
+    bool cxx;
+    bool has_fragment; /* What looks like a declaration in one of the files may be a statement. */
 };
 
-typedef TT_VEC(const tt_digest_macro *) macro_list;
+/* What a name is looked for as. */
+typedef enum { AS_USE, AS_BODY, AS_BODY_MACRO, AS_OBJECT, AS_GENERATOR, PURPOSE_COUNT } purpose;
+
+typedef struct {
+    const tt_outline_macro *macro;
+    uint32_t roles;
+} macro_use;
+typedef TT_VEC(macro_use) macro_uses;
 
 typedef struct {
     const char *glob;
-    macro_list macros;
+    macro_uses uses;
 } paste;
 
 struct tt_relevance {
     tt_project *project;
     tt_origins origins;
     tt_map files;
-    tt_name_table users; /* For each name, the macros that mention it. */
+    tt_name_table users; /* For each name, the macro_uses of it. */
     tt_map paste_of;
     TT_VEC(paste *) pastes;
-    macro_list defining;
+    macro_uses defining;
     /* The round's. */
     unsigned round;
     tt_arena *arena;
     const tt_wanted *wanted;
-    tt_name_table suspects;   /* Macros that could expand to a wanted name, and names that hint at a root. */
-    tt_name_table generators; /* Macros that could expand to a definition. */
+    tt_name_table purposes; /* For each name, a bit for each purpose. */
 };
 
 tt_relevance *tt_relevance_new(tt_project *project)
@@ -53,38 +58,45 @@ tt_relevance *tt_relevance_new(tt_project *project)
     return relevance;
 }
 
-static void index_macro(tt_relevance *relevance, const tt_digest_macro *macro)
+static void index_macro(tt_relevance *relevance, const tt_outline_macro *macro)
 {
     tt_arena *arena = relevance->project->arena;
-    TT_EACH (hash, macro->mentions) {
-        macro_list *users = tt_name_table_add(&relevance->users, *hash, sizeof *users);
-        if (!users->count || users->items[users->count - 1] != macro)
-            TT_PUSH(arena, *users, macro);
+    const macro_use whole = {.macro = macro, .roles = TT_ROLE_ANY};
+    TT_EACH (name, macro->names) {
+        macro_uses *uses = tt_name_table_add(&relevance->users, name->hash, sizeof *uses);
+        TT_PUSH(arena, *uses, (macro_use){.macro = macro, .roles = name->roles});
     }
     TT_EACH (glob, macro->pastes) {
         paste *same = tt_map_object(arena, &relevance->paste_of, *glob, strlen(*glob), sizeof *same);
         if (!same->glob)
             TT_PUSH(arena, relevance->pastes, same);
         same->glob = *glob;
-        TT_PUSH(arena, same->macros, macro);
+        TT_PUSH(arena, same->uses, whole);
     }
     if (macro->defines)
-        TT_PUSH(arena, relevance->defining, macro);
+        TT_PUSH(arena, relevance->defining, whole);
+}
+
+static tt_source *definition_of(tt_arena *arena, const char *option)
+{
+    tt_source *source = TT_NEW(arena, tt_source);
+    source->text = tt_format(arena, "#define %s", option + strlen("-D"));
+    source->size = strlen(source->text);
+    return source;
 }
 
 /* `name` is a real path, or the text itself of a -D option. */
 static file_text *text_of(tt_relevance *relevance, const char *name)
 {
+    static const tt_outline unreadable = {.doubtful = true};
     tt_project *project = relevance->project;
     file_text *file = tt_map_object(project->arena, &relevance->files, name, strlen(name), sizeof *file);
-    if (file->digest)
+    if (file->outline)
         return file;
-    const tt_source *source = name[0] == '/' ? tt_sources_get(project->sources, name) : NULL;
-    const char *text = source ? source->text : tt_format(project->arena, "#define %s", name + strlen("-D"));
-    file->digest = tt_digest_of(project->arena, text, source ? source->size : strlen(text));
-    file->digest->doubtful |= name[0] == '/' && !source;
-    file->is_library = source && tt_origin_of(&relevance->origins, name) != TT_FROM_PROJECT;
-    TT_EACH (macro, file->digest->macros)
+    tt_source *source = name[0] == '/' ? tt_sources_get(project->sources, name) : definition_of(project->arena, name);
+    file->outline = source ? tt_outline_of(&project->outlines, source) : &unreadable;
+    file->is_library = source && source->path && tt_origin_of(&relevance->origins, name) != TT_FROM_PROJECT;
+    TT_EACH (macro, file->outline->macros)
         index_macro(relevance, macro);
     return file;
 }
@@ -98,8 +110,10 @@ tt_job_text *tt_relevance_read(tt_relevance *relevance, const tt_job *job)
     text->cxx = tt_job_is_cxx(job);
     TT_EACH (path, paths) {
         file_text *file = text_of(relevance, *path);
-        if (!file->is_library)
-            TT_PUSH(arena, text->files, file);
+        if (file->is_library)
+            continue;
+        TT_PUSH(arena, text->files, file);
+        text->has_fragment |= file->outline->includes_fragment;
     }
     TT_EACH (argument, job->arguments)
         if (tt_starts_with(*argument, "-D"))
@@ -107,30 +121,48 @@ tt_job_text *tt_relevance_read(tt_relevance *relevance, const tt_job *job)
     return text;
 }
 
-static void add_macros(tt_name_table *set, tt_strings *work, const macro_list *macros)
+/* True when that is new. */
+static bool look_for(tt_relevance *relevance, const char *name, purpose as)
 {
-    for (size_t i = 0; macros && i < macros->count; i++) {
-        bool *member = tt_name_table_add(set, tt_name_hash(macros->items[i]->name), sizeof *member);
-        if (!*member)
-            TT_PUSH(set->arena, *work, macros->items[i]->name);
-        *member = true;
-    }
+    unsigned *purposes = tt_name_table_add(&relevance->purposes, tt_name_hash(name), sizeof *purposes);
+    bool is_new = !(*purposes & 1U << as);
+    *purposes |= 1U << as;
+    return is_new;
 }
 
-/* Adds every macro that could expand to one of the names in `work`. */
-static void close_over_macros(tt_relevance *relevance, tt_name_table *set, tt_strings work)
+static void add_macros(tt_relevance *relevance, tt_strings *work, const macro_uses *uses, uint32_t roles, purpose as)
 {
-    bool *pasted = TT_ARRAY(set->arena, bool, relevance->pastes.count);
-    while (work.count) {
-        const char *name = work.items[--work.count];
-        add_macros(set, &work, tt_name_table_find(&relevance->users, tt_name_hash(name)));
+    for (size_t i = 0; uses && i < uses->count; i++)
+        if (uses->items[i].roles & roles && look_for(relevance, uses->items[i].macro->name, as))
+            TT_PUSH(relevance->arena, *work, uses->items[i].macro->name);
+}
+
+/* Looks for every macro that could expand to one of the names, where that name has one of the roles. */
+static void look_for_macros(tt_relevance *relevance, tt_strings names, uint32_t roles, purpose as)
+{
+    bool *pasted = TT_ARRAY(relevance->arena, bool, relevance->pastes.count);
+    size_t given = names.count;
+    for (size_t next = 0; next < names.count; next++) {
+        const char *name = names.items[next];
+        const macro_uses *uses = tt_name_table_find(&relevance->users, tt_name_hash(name));
+        add_macros(relevance, &names, uses, next < given ? roles : TT_ROLE_ANY, as);
         for (size_t i = 0; i < relevance->pastes.count; i++) {
             if (!pasted[i] && tt_glob(relevance->pastes.items[i]->glob, name)) {
                 pasted[i] = true;
-                add_macros(set, &work, &relevance->pastes.items[i]->macros);
+                add_macros(relevance, &names, &relevance->pastes.items[i]->uses, TT_ROLE_ANY, as);
             }
         }
     }
+}
+
+static tt_strings look_for_needs(tt_relevance *relevance, tt_need_kind kind)
+{
+    tt_strings names = {0};
+    TT_EACH (need, *relevance->wanted->all)
+        if (!need->file && need->kind == kind &&
+            look_for(relevance, need->name, kind == TT_NEED_BODY ? AS_BODY : AS_USE))
+            TT_PUSH(relevance->arena, names, need->name);
+    return names;
 }
 
 void tt_relevance_aim(tt_relevance *relevance, tt_arena *arena, const tt_wanted *wanted)
@@ -138,57 +170,74 @@ void tt_relevance_aim(tt_relevance *relevance, tt_arena *arena, const tt_wanted 
     relevance->round++;
     relevance->arena = arena;
     relevance->wanted = wanted;
-    relevance->suspects = relevance->generators = (tt_name_table){.arena = arena};
-    tt_strings work = {0};
-    add_macros(&relevance->generators, &work, &relevance->defining);
-    close_over_macros(relevance, &relevance->generators, work);
-
-    work = (tt_strings){0};
-    const char *const *lists[] = {tt_list(TT_LIST_ROOT_TYPES), tt_list(TT_LIST_ROOT_HINTS)};
-    for (size_t i = 0; i < TT_COUNT(lists); i++) {
-        for (const char *const *name = lists[i]; *name; name++) {
-            tt_name_table_add(&relevance->suspects, tt_name_hash(*name), sizeof(bool));
-            TT_PUSH(arena, work, *name);
-        }
-    }
-    TT_EACH (need, *wanted->all)
-        if (!need->file)
-            TT_PUSH(arena, work, need->name);
-    close_over_macros(relevance, &relevance->suspects, work);
+    relevance->purposes = (tt_name_table){.arena = arena};
+    tt_strings generators = {0};
+    add_macros(relevance, &generators, &relevance->defining, TT_ROLE_ANY, AS_GENERATOR);
+    look_for_macros(relevance, generators, TT_ROLE_ANY, AS_GENERATOR);
+    look_for_macros(relevance, look_for_needs(relevance, TT_NEED_BODY), TT_ROLE_ANY, AS_BODY_MACRO);
+    look_for_macros(relevance, look_for_needs(relevance, TT_NEED_USES), TT_ROLE_ANY, AS_USE);
+    tt_strings types = {0};
+    for (const char *const *name = tt_list(TT_LIST_ROOT_TYPES); *name; name++)
+        if (look_for(relevance, *name, AS_OBJECT))
+            TT_PUSH(arena, types, *name);
+    look_for_macros(relevance, types, TT_ROLE_OBJECT, AS_USE);
 }
 
-static bool has_any(const tt_name_table *set, const tt_hashes *hashes)
+static unsigned purposes_of(const tt_relevance *relevance, const tt_mentioned_name *name)
 {
-    TT_EACH (hash, *hashes)
-        if (tt_name_table_find(set, *hash))
-            return true;
-    return false;
+    const unsigned *purposes = tt_name_table_find(&relevance->purposes, name->hash);
+    return purposes ? *purposes : 0;
 }
 
-static void match_needs(tt_relevance *relevance, file_text *file, const tt_hashes *hashes, tt_need_kind kind)
+/* The roles in which a name of the file could serve each purpose. */
+static void find_roles(uint32_t roles[PURPOSE_COUNT], const tt_relevance *relevance, const tt_outline *outline,
+                       const tt_job_text *job)
 {
-    TT_EACH (hash, *hashes) {
-        const tt_need_list *needs = tt_name_table_find(&relevance->wanted->anywhere, *hash);
+    const uint32_t declaration = TT_ROLE_PROTOTYPE | TT_ROLE_DECLARED;
+    uint32_t generators = 0;
+    TT_EACH (name, outline->names)
+        if (purposes_of(relevance, name) & 1U << AS_GENERATOR)
+            generators |= name->roles;
+    bool generates = generators & declaration;
+    /* In C++ a declaration can instantiate a template or run a constructor. */
+    roles[AS_USE] =
+        TT_ROLE_USED | (job->cxx ? TT_ROLE_DECLARED : 0) | (generates || job->has_fragment ? declaration : 0);
+    roles[AS_OBJECT] = TT_ROLE_OBJECT | (generates || job->has_fragment || job->cxx ? TT_ROLE_DECLARED_OBJECT : 0);
+    roles[AS_BODY] = TT_ROLE_DEFINED | (generates ? declaration : 0);
+    if (job->cxx)
+        roles[AS_BODY] |= TT_ROLE_MEMBER | (generators ? TT_ROLE_ARGUMENT : 0);
+    roles[AS_BODY_MACRO] = roles[AS_BODY] | (job->cxx ? roles[AS_USE] : 0);
+}
+
+static void study(tt_relevance *relevance, file_text *file, const tt_job_text *job)
+{
+    uint32_t roles[PURPOSE_COUNT] = {0};
+    find_roles(roles, relevance, file->outline, job);
+    file->needs = (tt_need_list){0};
+    file->matters = file->outline->doubtful;
+    TT_EACH (name, file->outline->names) {
+        unsigned purposes = purposes_of(relevance, name);
+        if (!purposes)
+            continue;
+        for (purpose as = 0; as < PURPOSE_COUNT; as++)
+            file->matters |= purposes & 1U << as && name->roles & roles[as];
+        const tt_need_list *needs = tt_name_table_find(&relevance->wanted->anywhere, name->hash);
         for (size_t i = 0; needs && i < needs->count; i++)
-            if (needs->items[i]->kind == kind)
+            if (name->roles & roles[needs->items[i]->kind == TT_NEED_BODY ? AS_BODY : AS_USE])
                 TT_PUSH(relevance->arena, file->needs, needs->items[i]);
     }
 }
 
-static void study(tt_relevance *relevance, file_text *file, bool cxx)
+/* Such a file is likely to be needed later, and a round that parses more keeps the workers busy. */
+static bool has_hint(const tt_outline *outline)
 {
-    const tt_digest *digest = file->digest;
-    file->needs = (tt_need_list){0};
-    match_needs(relevance, file, &digest->code, TT_NEED_USES);
-    match_needs(relevance, file, cxx ? &digest->code : &digest->heads, TT_NEED_BODY);
-    /* In C++ a declaration can instantiate a template or run a constructor. */
-    bool generates = cxx || has_any(&relevance->generators, &digest->declared);
-    if (generates) {
-        match_needs(relevance, file, &digest->declared, TT_NEED_USES);
-        match_needs(relevance, file, &digest->declared, TT_NEED_BODY);
+    for (const char *const *hint = tt_list(TT_LIST_ROOT_HINTS); *hint; hint++) {
+        uint32_t hash = tt_name_hash(*hint);
+        TT_EACH (name, outline->names)
+            if (name->hash == hash && name->roles & TT_ROLE_USED)
+                return true;
     }
-    file->matters = digest->doubtful || file->needs.count || has_any(&relevance->suspects, &digest->code) ||
-                    (generates && has_any(&relevance->suspects, &digest->declared));
+    return false;
 }
 
 bool tt_relevance_test(tt_need_list *needs, tt_relevance *relevance, const tt_job_text *text)
@@ -199,13 +248,13 @@ bool tt_relevance_test(tt_need_list *needs, tt_relevance *relevance, const tt_jo
                                                      tt_name_table_find(anywhere, tt_name_hash("operator"))));
     TT_EACH (each, text->files) {
         file_text *file = *each;
-        unsigned round = (relevance->round * 2) + text->cxx;
-        if (file->round != round)
-            study(relevance, file, text->cxx);
-        file->round = round;
+        unsigned this_study = (relevance->round * 4) + (text->cxx * 2U) + text->has_fragment;
+        if (file->study != this_study)
+            study(relevance, file, text);
+        file->study = this_study;
         matters |= file->matters;
         TT_EACH (need, file->needs)
             TT_PUSH(relevance->arena, *needs, *need);
     }
-    return matters;
+    return matters || (text->files.count && has_hint(text->files.items[0]->outline));
 }

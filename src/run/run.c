@@ -99,9 +99,10 @@ bool tt_run(tt_result *result, tt_project *project, const tt_observer *observer)
     tt_limits limits;
     tt_nolint nolint = {.sources = project->sources, .errors = &result->errors};
     bool going = true;
-    if (tt_limits_read(&limits, &result->errors, arena) && tt_project_plan(result, project)) {
+    bool limited = tt_limits_read(&limits, &result->errors, arena);
+    runner.cache = limited ? tt_cache_open(project, limits.cache_mebibytes) : NULL;
+    if (limited && tt_project_plan(result, project)) {
         runner.pool = tt_pool_new(arena, project->options->jobs, &limits);
-        runner.cache = tt_cache_open(project, limits.cache_mebibytes);
         for (size_t i = 0; going && i < project->builds.count; i++)
             going = check_build(&runner, &project->builds.items[i], &nolint);
         tt_pool_stop(runner.pool);

@@ -9,7 +9,9 @@ static void read_tokens(tt_text *text)
     tt_lexer *lexer = tt_lexer_new(source->text, source->size);
     tt_directive *directive = NULL;
     TT_PUSH(source->arena, text->tokens, (tt_token){0});
+    uint32_t read = 0;
     for (tt_lexeme next; tt_lexer_next(&next, lexer);) {
+        read = next.end;
         if (next.kind == TT_TOKEN_COMMENT)
             continue;
         if (next.starts_line)
@@ -21,10 +23,15 @@ static void read_tokens(tt_text *text)
         if (directive)
             directive->span.end = next.end;
         TT_PUSH(source->arena, text->tokens,
-                (tt_token){.begin = next.begin, .end = next.end, .kind = next.kind, .in_directive = directive != NULL});
+                (tt_token){.begin = next.begin,
+                           .end = next.end,
+                           .kind = next.kind,
+                           .in_directive = directive != NULL,
+                           .spliced = next.spliced});
     }
     TT_PUSH(source->arena, text->tokens, (tt_token){.begin = (uint32_t)source->size, .end = (uint32_t)source->size});
     tt_lexer_free(lexer);
+    text->damaged = strlen(source->text) != source->size || strchr(source->text + read, '/');
 }
 
 static tt_directive_kind kind_of(const tt_text *text, const tt_directive *directive)
@@ -58,25 +65,31 @@ static void link_directives(tt_text *text)
             directive->first = before->first;
         } else if (directive->kind <= TT_DIRECTIVE_ENDIF) {
             directive->kind = TT_DIRECTIVE_OTHER;
+            text->damaged = true;
         }
         directive->parent = open.count ? open.items[open.count - 1] : NULL;
         if (directive->kind <= TT_DIRECTIVE_ELSE)
             TT_PUSH(text->source->arena, open, directive);
     }
+    text->damaged |= open.count != 0;
 }
 
-/* An include guard opens the file, closes it, and defines its own macro next. */
+/* An include guard opens the file with a test that a macro is undefined, defines that macro next, and closes the
+ * file. Whether something else has defined the macro, only the preprocessor knows. */
 static void mark_include_guard(tt_text *text)
 {
-    tt_directive *opening = text->directives.count > 2 ? text->directives.items[0] : NULL;
-    if (!opening || opening->span.begin != text->tokens.items[1].begin || !opening->next ||
-        opening->next->kind != TT_DIRECTIVE_ENDIF || tt_token_at(text, opening->next->span.end)->kind != TT_TOKEN_END)
+    size_t first = text->directives.count && tt_token_find(text, text->directives.items[0]->span, "once") ? 1 : 0;
+    tt_directive *opening = text->directives.count > first + 2 ? text->directives.items[first] : NULL;
+    if (!opening || !opening->next || opening->next->kind != TT_DIRECTIVE_ENDIF ||
+        tt_token_at(text, opening->next->span.end)->kind != TT_TOKEN_END)
         return;
-    const tt_directive *second = text->directives.items[1];
-    if (second->kind == TT_DIRECTIVE_DEFINE) {
-        const char *macro = tt_token_text(text->source->arena, text, tt_token_at(text, second->span.begin) + 2);
-        opening->include_guard = tt_token_find(text, opening->span, macro) != NULL;
-    }
+    const tt_token *hash = tt_token_at(text, opening->span.begin);
+    const tt_directive *second = text->directives.items[first + 1];
+    if ((hash[-1].kind != TT_TOKEN_END && !hash[-1].in_directive) || second->kind != TT_DIRECTIVE_DEFINE ||
+        (!tt_token_is(text, hash + 1, "ifndef") && !tt_token_is(text, hash + 2, "!")))
+        return;
+    const char *macro = tt_token_text(text->source->arena, text, tt_token_at(text, second->span.begin) + 2);
+    opening->include_guard = tt_token_find(text, opening->span, macro) != NULL;
 }
 
 typedef struct level {
@@ -135,12 +148,9 @@ static void mark_scopes(tt_text *text)
     tt_arena_free(scratch);
 }
 
-const tt_text *tt_text_of(tt_sources *sources, const char *path)
+tt_text *tt_text_lex(tt_source *source)
 {
-    tt_source *source = path ? tt_sources_get(sources, path) : NULL;
-    if (!source || source->lexed)
-        return source ? source->lexed : NULL;
-    tt_text *text = source->lexed = TT_NEW(source->arena, tt_text);
+    tt_text *text = TT_NEW(source->arena, tt_text);
     const char *ending = source->text + strcspn(source->text, "\r\n");
     *text = (tt_text){.source = source, .newline = "\n"};
     if (*ending == '\r')
@@ -148,6 +158,15 @@ const tt_text *tt_text_of(tt_sources *sources, const char *path)
     read_tokens(text);
     link_directives(text);
     mark_include_guard(text);
-    mark_scopes(text);
     return text;
+}
+
+const tt_text *tt_text_of(tt_sources *sources, const char *path)
+{
+    tt_source *source = path ? tt_sources_get(sources, path) : NULL;
+    if (source && !source->lexed) {
+        source->lexed = tt_text_lex(source);
+        mark_scopes(source->lexed);
+    }
+    return source ? source->lexed : NULL;
 }

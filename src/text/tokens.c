@@ -106,6 +106,17 @@ bool tt_token_is_asserted(const tt_text *text, const tt_token *token)
     return false;
 }
 
+tt_header tt_directive_header(tt_arena *arena, const tt_text *text, const tt_directive *include)
+{
+    const tt_token *operand = tt_token_at(text, include->span.begin) + 2;
+    const char *opening = text->source->text + operand->begin;
+    if (operand->begin >= include->span.end || (*opening != '"' && *opening != '<'))
+        return (tt_header){0};
+    /* The name is no token of the language: it may hold "//" or a backslash. */
+    size_t length = strcspn(opening + 1, *opening == '"' ? "\"\r\n" : ">\r\n");
+    return (tt_header){.name = tt_strndup(arena, opening + 1, length), .quoted = *opening == '"'};
+}
+
 static const tt_directive *last_directive(const tt_text *text, uint32_t offset)
 {
     size_t low = 0;

@@ -1,5 +1,6 @@
 # The cache notices every change that could alter the answer, and no state of it gives a wrong one.
 # RUN: %python %s %tt %sys_flags
+import fcntl
 import json
 import os
 import shutil
@@ -84,6 +85,13 @@ for damage in (lambda data: data[: len(data) // 2], lambda data: data[:-9] + b"g
         entry.write_bytes(damage(entry.read_bytes()))
     expect(start(), ["traverse-allocation"], UNITS)
 
+# An entry lies under another's name.
+expect(start("-DACT(op)=op", folder="clean"), [], UNITS)
+harmless = max(Path("clean").glob("*-cache"), key=lambda entry: b"unit_0.c" in entry.read_bytes())
+for entry in cache.glob("*-cache"):
+    shutil.copy(harmless, entry)
+expect(start(), ["traverse-allocation"], UNITS)
+
 # Nothing can be written there, whoever the user is.
 expect(start(folder="/proc/traverse-tidy"), ["traverse-allocation"], UNITS)
 expect(start(folder="pyproject.toml"), ["traverse-allocation"], UNITS)
@@ -93,12 +101,16 @@ for process in [start(folder="common") for _ in range(3)]:
     expect(process, ["traverse-allocation"])
 expect(start(folder="common"), ["traverse-allocation"], 0)
 
-# Past the limit the oldest entries go, and files that are not the cache's stay.
+# Past the limit the oldest entries go, as does what a killed run left, but not what is being written or is not ours.
+abandoned, written = (Path(f"common/.traverse-tidy-tmp-{number}") for number in (1, 2))
+abandoned.touch()
+lock = written.open("w")
+fcntl.flock(lock, fcntl.LOCK_EX)
 for name in ("common/old.traverse-tidy-cache", "common/notes.txt"):
     Path(name).write_bytes(bytes(2 << 20))
     os.utime(name, (1, 1))
 bounded = {**os.environ, "TRAVERSE_TIDY_CACHE_LIMIT": "1"}
 expect(start("-DNEW", folder="common", environment=bounded), ["traverse-allocation"], UNITS)
 assert sum(entry.stat().st_size for entry in Path("common").glob("*-cache")) <= 1 << 20
-assert Path("common/notes.txt").exists()
+assert Path("common/notes.txt").exists() and written.exists() and not abandoned.exists()
 expect(start("-DNEW", folder="common"), ["traverse-allocation"], 0)

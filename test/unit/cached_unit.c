@@ -6,14 +6,17 @@
 
 int main(int count, char **arguments)
 {
-    const size_t checksum = sizeof(uint64_t);
     tt_arena *arena = tt_arena_new();
     tt_response response = {0};
     size_t size = 0;
     const char *entry = count == 2 ? tt_file_read(&size, arena, arguments[1]) : NULL;
-    if (entry && size > checksum) {
-        tt_codec reader = tt_codec_reader(arena, entry + checksum, size - checksum);
-        tt_code_response(&reader, &response);
+    if (entry && size > sizeof(uint64_t)) {
+        tt_codec key = tt_codec_reader(arena, entry + sizeof(uint64_t), size - sizeof(uint64_t));
+        const char *tool = NULL;
+        tt_code_request(&key, &(tt_request){0});
+        tt_codec_string(&key, &tool);
+        tt_codec value = tt_codec_reader(arena, key.at, (size_t)(key.end - key.at));
+        tt_code_response(&value, &response);
     }
     bool found = response.unit.size && tt_unit_read(arena, response.unit.data, response.unit.size);
     if (found)
