@@ -5,8 +5,6 @@
 
 enum { PAGE_WIDTH = 80, OPTION_WIDTH = 22, RULE_WIDTH = 29 };
 
-#define RULE_PREFIX "traverse-"
-
 tt_exit_status tt_command_help(const tt_command *command)
 {
     tt_arena *arena = command->arena;
@@ -102,39 +100,46 @@ static void write_field(tt_buffer *out, const char *label, const char *text)
         tt_buffer_printf(out, "  %-12s %s\n", label, text);
 }
 
-static void explain_function(tt_buffer *out, const char *name, const tt_api *api)
+static void explain_function(tt_buffer *out, const tt_api_query *query)
 {
-    tt_buffer_printf(out, "%s\n", name);
-    write_field(out, "Verdict:", verdict_of(out->arena, api));
-    if (api->verdict == TT_API_UNSAFE)
+    const tt_api *api = tt_api_find(query);
+    bool unsafe = api && api->verdict == TT_API_UNSAFE;
+    tt_buffer_printf(out, "%s\n", query->name);
+    write_field(out, "Verdict:", api ? verdict_of(out->arena, api) : "none: a call is followed into its body");
+    if (unsafe)
         write_field(out, "Harm:", api->harm);
-    if (api->traits & TT_TRAIT_DURING_GC)
+    if (api && api->traits & TT_TRAIT_DURING_GC)
         write_field(out, "Limit:", "for use during traversal only");
-    const tt_replacement *better = tt_replacement_find(name);
+    const tt_replacement *better = tt_replacement_find(query->name);
     if (better)
         write_field(out, "Use instead:",
                     tt_format(out->arena, "%s%s", better->replacement,
                               better->borrows ? ", whose result is borrowed and must not be released" : ""));
-    write_field(out, "Source:", api->source);
-    if (api->verdict == TT_API_UNSAFE)
+    write_field(out, "Source:", api ? api->source : NULL);
+    const tt_effect *effects = tt_effects_find(query);
+    for (const tt_effect *effect = effects; effect->kind != TT_EFFECT_END; effect++)
+        write_field(out, effect == effects ? "Effects:" : "", tt_effect_text(out->arena, effect));
+    if (unsafe)
         write_paragraph(out, tt_rules[api->rule].advice);
 }
 
 /* A name alone does not say who declares it, so each origin is tried. */
-static const tt_api *find_function(const char *name)
+static bool find_function(tt_api_query *query, const char *name)
 {
-    const tt_api *api = tt_api_find(&(tt_api_query){.name = name, .origin = TT_FROM_PYTHON});
-    return api ? api : tt_api_find(&(tt_api_query){.name = name, .origin = TT_FROM_LIBRARY});
+    static const tt_origin origins[] = {TT_FROM_PYTHON, TT_FROM_LIBRARY};
+    for (size_t i = 0; i < TT_COUNT(origins); i++) {
+        *query = (tt_api_query){.name = name, .origin = origins[i]};
+        if (tt_api_find(query) || tt_effects_find(query)->kind != TT_EFFECT_END)
+            return true;
+    }
+    return false;
 }
 
-static const char *unknown_name_message(tt_arena *arena, const char *name, const char *as_rule)
+static const char *unknown_name_message(tt_arena *arena, const char *name)
 {
-    tt_strings names = {0};
-    for (tt_rule_id id = 0; id < TT_RULE_COUNT; id++)
-        TT_PUSH(arena, names, tt_rules[id].name + strlen(RULE_PREFIX));
-    const char *nearest = tt_nearest(arena, as_rule + strlen(RULE_PREFIX), &names);
+    const char *nearest = tt_rule_nearest(arena, name);
     if (nearest)
-        return tt_format(arena, "unknown rule '%s'; did you mean '" RULE_PREFIX "%s'?", name, nearest);
+        return tt_format(arena, "unknown rule '%s'; did you mean '%s'?", name, nearest);
     return tt_format(arena,
                      "'%s' is neither a rule nor a function that the tables list\n"
                      "A call to such a function is followed into its body. Without a body it is reported\n"
@@ -148,15 +153,14 @@ tt_exit_status tt_command_explain(const tt_command *command)
     const char *name = command->given[TT_OPTION_EXPLAIN];
     if (tt_ends_with(name, "()") && !tt_ends_with(name, "operator()"))
         name = tt_strndup(arena, name, strlen(name) - strlen("()"));
-    const char *as_rule = tt_starts_with(name, RULE_PREFIX) ? name : tt_format(arena, RULE_PREFIX "%s", name);
-    tt_rule_id rule = tt_rule_find(as_rule);
-    const tt_api *api = find_function(name);
+    tt_api_query function;
     tt_buffer out = {.arena = arena};
-    if (rule != TT_RULE_COUNT)
-        explain_rule(&out, rule);
-    else if (api)
-        explain_function(&out, name, api);
-    else
-        return tt_command_fail(command, NULL, unknown_name_message(arena, name, as_rule));
+    for (tt_rule_id id = 0; id < TT_RULE_COUNT; id++)
+        if (tt_equal(name, tt_rules[id].name) || tt_equal(name, tt_rule_short_name(id)))
+            explain_rule(&out, id);
+    if (!out.size && find_function(&function, name))
+        explain_function(&out, &function);
+    if (!out.size)
+        return tt_command_fail(command, NULL, unknown_name_message(arena, name));
     return tt_command_deliver(command, &out, TT_EXIT_CLEAN);
 }

@@ -5,12 +5,7 @@
 
 static const char *unknown_rule(tt_arena *arena, const char *glob)
 {
-    tt_strings names = {0};
-    for (size_t rule = 0; rule < TT_RULE_COUNT; rule++)
-        TT_PUSH(arena, names, tt_rules[rule].name);
-    const char *nearest = tt_nearest(arena, glob, &names);
-    if (!nearest)
-        nearest = tt_nearest(arena, tt_format(arena, "traverse-%s", glob), &names);
+    const char *nearest = tt_rule_nearest(arena, glob);
     const char *advice = nearest ? tt_format(arena, "did you mean '%s'?", nearest) : "--list-checks lists the rules";
     return tt_format(arena, "%s '%s'; %s", strchr(glob, '*') ? "no rule matches" : "unknown rule", glob, advice);
 }

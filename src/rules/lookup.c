@@ -1,5 +1,6 @@
-/* Finds rules, functions, replacements and lists in the generated tables. */
+/* Finds rules, functions, effects, replacements and lists in the generated tables. */
 #include "tables.h"
+#include "words.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -10,6 +11,31 @@ tt_rule_id tt_rule_find(const char *name)
         if (tt_equal(tt_rules[rule].name, name))
             return (tt_rule_id)rule;
     return TT_RULE_COUNT;
+}
+
+const char *tt_rule_short_name(tt_rule_id rule)
+{
+    return strchr(tt_rules[rule].name, '-') + 1;
+}
+
+const char *tt_rule_nearest(tt_arena *arena, const char *word)
+{
+    tt_strings names = {0};
+    tt_strings short_names = {0};
+    for (tt_rule_id rule = 0; rule < TT_RULE_COUNT; rule++) {
+        TT_PUSH(arena, names, tt_rules[rule].name);
+        TT_PUSH(arena, short_names, tt_rule_short_name(rule));
+    }
+    const char *nearest = tt_nearest(arena, word, &names);
+    if (nearest)
+        return nearest;
+    /* The family may be missing, or be the other one. */
+    bool has_family = tt_starts_with(word, "traverse-") || tt_starts_with(word, "gc-");
+    nearest = tt_nearest(arena, has_family ? strchr(word, '-') + 1 : word, &short_names);
+    for (tt_rule_id rule = 0; rule < TT_RULE_COUNT; rule++)
+        if (short_names.items[rule] == nearest)
+            return tt_rules[rule].name;
+    return NULL;
 }
 
 const char *tt_severity_name(tt_severity severity)
@@ -52,35 +78,62 @@ static size_t first_entry(const char *name)
     return low;
 }
 
-static const tt_api *find_name(const tt_api_query *query)
+static bool entry_applies(const tt_api_entry *entry, const tt_api_query *query, bool needs_verdict)
 {
-    for (size_t i = first_entry(query->name); i < tt_api_name_count && tt_equal(tt_api_names[i].text, query->name);
-         i++) {
-        const tt_api_table *table = &tt_api_tables[tt_api_names[i].table];
-        if (table_applies(table, query))
-            return &table->api;
-    }
-    return NULL;
+    const tt_api_table *table = &tt_api_tables[entry->table];
+    return (table->has_verdict || !needs_verdict) && table_applies(table, query);
 }
 
-static const tt_api *find_pattern(const tt_api_query *query)
+static const tt_api_entry *find_entry(const tt_api_query *query, bool needs_verdict)
 {
-    for (size_t i = 0; i < tt_api_pattern_count; i++) {
-        const tt_api_entry *pattern = &tt_api_patterns[i];
-        const tt_api_table *table = &tt_api_tables[pattern->table];
-        if (table->scope == TT_SCOPE_PYTHON && query->origin != TT_FROM_PYTHON)
+    for (const tt_api_entry *name = &tt_api_names[first_entry(query->name)]; tt_equal(name->text, query->name); name++)
+        if (entry_applies(name, query, needs_verdict))
+            return name;
+    for (const tt_api_entry *pattern = tt_api_patterns; pattern < tt_api_patterns + tt_api_pattern_count; pattern++) {
+        if (tt_api_tables[pattern->table].scope == TT_SCOPE_PYTHON && query->origin != TT_FROM_PYTHON)
             continue;
-        if (strncmp(pattern->text, query->name, pattern->prefix) == 0 && table_applies(table, query) &&
+        if (strncmp(pattern->text, query->name, pattern->prefix) == 0 && entry_applies(pattern, query, needs_verdict) &&
             fnmatch(pattern->text, query->name, 0) == 0)
-            return &table->api;
+            return pattern;
     }
     return NULL;
 }
 
 const tt_api *tt_api_find(const tt_api_query *query)
 {
-    const tt_api *api = find_name(query);
-    return api ? api : find_pattern(query);
+    const tt_api_entry *entry = find_entry(query, true);
+    return entry ? &tt_api_tables[entry->table].api : NULL;
+}
+
+const tt_effect *tt_effects_find(const tt_api_query *query)
+{
+    static const tt_effect none = {.kind = TT_EFFECT_END};
+    const tt_api_entry *entry = find_entry(query, false);
+    return entry ? entry->effects : &none;
+}
+
+const tt_effect *tt_effect_among(const tt_effect *effects, tt_effect_kind kind)
+{
+    for (; effects->kind != TT_EFFECT_END; effects++)
+        if (effects->kind == kind)
+            return effects;
+    return NULL;
+}
+
+const char *tt_effect_text(tt_arena *arena, const tt_effect *effect)
+{
+    tt_buffer text = {.arena = arena};
+    tt_buffer_puts(&text, effect_kinds[effect->kind - 1]);
+    if (effect->argument >= 0)
+        tt_buffer_printf(&text, " %d", effect->argument);
+    else if (effect->argument != TT_NO_ARGUMENT)
+        tt_buffer_puts(&text, effect->argument == TT_RESULT ? " result" : " last");
+    for (unsigned bit = 0; effect_flags[bit]; bit++)
+        if (effect->flags & (1U << bit))
+            tt_buffer_printf(&text, " %s", effect_flags[bit]);
+    if (effect->type)
+        tt_buffer_printf(&text, " type=%s", effect->type);
+    return text.data;
 }
 
 const tt_replacement *tt_replacement_find(const char *name)

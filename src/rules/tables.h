@@ -10,8 +10,9 @@ typedef enum {
     TT_SCOPE_ANYWHERE, /* Both apply anywhere: a namespace identifies the library, even a copy inside the project. */
 } tt_api_scope;
 
-/* One [[api]] table. */
+/* One [[api]] or [[effect]] table. */
 typedef struct {
+    bool has_verdict;
     tt_api api;
     tt_api_scope scope;
     bool only_bodiless;
@@ -21,8 +22,9 @@ typedef struct {
 
 typedef struct {
     const char *text;
-    unsigned table;  /* An index into tt_api_tables. */
-    unsigned prefix; /* How many bytes of `text` come before its first wildcard. */
+    const tt_effect *effects; /* Of all tables that have this text under the same conditions. */
+    unsigned table;           /* An index into tt_api_tables. */
+    unsigned prefix;          /* How many bytes of `text` come before its first wildcard. */
 } tt_api_entry;
 
 typedef struct {

@@ -21,9 +21,9 @@ def check(folder, section):
     return {finding["rule"] for finding in report["findings"]}, len(report["roots"])
 
 
-rules = set(re.findall(r"traverse-[a-z-]+", subprocess.check_output([tool, "--list-checks"], text=True)))
+rules = set(re.findall(r"(?m)^[a-z-]+", subprocess.check_output([tool, "--list-checks"], text=True)))
 assert rules
-unpaired = rules ^ {page.stem for page in pages.glob("traverse-*.md")}
+unpaired = rules ^ {page.stem for page in pages.glob("*-*.md")}
 assert not unpaired, f"a rule with no page, or a page with no rule: {sorted(unpaired)}"
 for rule in sorted(rules):
     _, *parts = re.split(r"^## (.*)\n", (pages / f"{rule}.md").read_text(), flags=re.MULTILINE)

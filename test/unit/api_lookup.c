@@ -14,15 +14,20 @@ static tt_origin read_origin(const char *word)
 static void print_api(const tt_api *api)
 {
     static const char *const verdicts[] = {"allowed", "tolerated", "quiet", "fatal"};
-    static const char *const traits[] = {"acquires", "releases", "returns-arg", "during-gc", "calls-back", "binding"};
+    static const struct {
+        unsigned bit;
+        const char *word;
+    } traits[] = {
+        {TT_TRAIT_DURING_GC, "during-gc"}, {TT_TRAIT_CALLS_BACK, "calls-back"}, {TT_TRAIT_BINDING, "binding"}};
     printf("%s", api->verdict == TT_API_UNSAFE ? tt_rules[api->rule].name : verdicts[api->verdict]);
     for (size_t i = 0; i < TT_COUNT(traits); i++)
-        if (api->traits & (1U << i))
-            printf(" %s", traits[i]);
+        if (api->traits & traits[i].bit)
+            printf(" %s", traits[i].word);
 }
 
 int main(void)
 {
+    tt_arena *arena = tt_arena_new();
     char line[BUFSIZ];
     while (fgets(line, sizeof line, stdin)) {
         line[strcspn(line, "\n")] = '\0';
@@ -33,10 +38,17 @@ int main(void)
         query.returns = strsep(&rest, "|");
         query.parameters = strsep(&rest, "|");
         query.bodiless = tt_equal(rest, "bodiless");
-        const tt_api *api = query.name ? tt_api_find(&query) : NULL;
+        if (!query.name)
+            break;
+        const tt_api *api = tt_api_find(&query);
         if (api)
             print_api(api);
-        puts(api ? "" : "none");
+        else
+            printf("none");
+        for (const tt_effect *effect = tt_effects_find(&query); effect->kind != TT_EFFECT_END; effect++)
+            printf("; %s", tt_effect_text(arena, effect));
+        puts("");
     }
+    tt_arena_free(arena);
     return 0;
 }

@@ -1,16 +1,20 @@
-/* Checks and writes the [[api]] tables, with their names and patterns in the order that lookup relies on. */
+/* Checks and writes the [[api]] and [[effect]] tables, with their names and patterns in the order that lookup relies
+ * on. */
 #include "generate.h"
 
 #include <string.h>
 
+/* An [[effect]] table has only the keys after the first few. */
+enum { VERDICT_KEYS = 4 };
 static const gen_key api_keys[] = {
-    {"source", GEN_TEXT, true},
-    {"scope", GEN_TEXT, true, (const char *const[]){"python", "library", "anywhere", NULL}},
     {"verdict", GEN_TEXT, false, (const char *const[]){"allowed", "tolerated", "quiet", "fatal", NULL}},
     {"rule", GEN_TEXT},
     {"harm", GEN_TEXT},
     {"traits", GEN_TEXTS, false,
      (const char *const[]){"acquires", "releases", "returns-arg", "during-gc", "calls-back", "binding", NULL}},
+    {"source", GEN_TEXT, true},
+    {"scope", GEN_TEXT, true, (const char *const[]){"python", "library", "anywhere", NULL}},
+    {"effects", GEN_TEXTS},
     {"when", GEN_TEXT, false, (const char *const[]){"bodiless", NULL}},
     {"returns", GEN_TEXTS},
     {"parameters", GEN_TEXTS},
@@ -22,12 +26,14 @@ static const gen_key api_keys[] = {
 typedef struct {
     const char *text;
     size_t table;
-    int conditions; /* How many of `when`, `returns` and `parameters` the table has. */
+    int conditions;       /* How many of `when`, `returns` and `parameters` the table has. */
+    const char *identity; /* The text and the conditions. */
 } entry;
 
 typedef struct {
     TT_VEC(entry) entries;
-    tt_map seen;
+    tt_map seen;    /* By identity, the table that gives the verdict. */
+    tt_map effects; /* By identity, those of all tables. */
 } entry_index;
 
 static bool has(const gen_table *table, const char *key)
@@ -43,7 +49,7 @@ static bool rule_exists(const generator *gen, const char *name)
     return false;
 }
 
-static void check_table(generator *gen, const gen_table *table)
+static void check_verdict(generator *gen, const gen_table *table)
 {
     const char *rule = gen_text(table, "rule");
     if (has(table, "rule") == has(table, "verdict"))
@@ -52,8 +58,6 @@ static void check_table(generator *gen, const gen_table *table)
         gen_error(gen, table, "rule", "unknown rule '%s'", rule);
     if ((rule || tt_equal(gen_text(table, "verdict"), "tolerated")) && !has(table, "harm"))
         gen_error(gen, table, NULL, "the table can be reported, so it needs 'harm'");
-    if (!has(table, "names") && !has(table, "patterns"))
-        gen_error(gen, table, NULL, "the table has neither 'names' nor 'patterns'");
 }
 
 static void write_table(tt_arena *arena, const gen_table *table, tt_buffer *code)
@@ -62,7 +66,8 @@ static void write_table(tt_arena *arena, const gen_table *table, tt_buffer *code
     const char *rule = gen_text(table, "rule");
     /* Under --strict a tolerated name is reported as unlisted. */
     const char *no_rule = tt_equal(verdict, "tolerated") ? "TT_RULE_UNLISTED_API" : "TT_RULE_COUNT";
-    tt_buffer_printf(code, "    {{%s, %s, 0", gen_constant(arena, "TT_API_", verdict ? verdict : "unsafe"),
+    tt_buffer_printf(code, "    {%d, {%s, %s, 0", verdict || rule,
+                     gen_constant(arena, "TT_API_", verdict ? verdict : "unsafe"),
                      rule ? gen_rule_id(arena, rule) : no_rule);
     const json_t *traits = json_object_get(table->value, "traits");
     for (size_t i = 0; i < json_array_size(traits); i++)
@@ -74,19 +79,27 @@ static void write_table(tt_arena *arena, const gen_table *table, tt_buffer *code
                      gen_strings(arena, json_object_get(table->value, "parameters")));
 }
 
-/* Two tables may share a name only when their conditions differ, as for the overloads of a C++ function. */
-static void collect(generator *gen, entry_index *index, const gen_table *table, const char *key)
+/* Two tables may give a name its verdict only when their conditions differ, as for the overloads of a C++ function.
+ * The effects of all tables with the same conditions add up. */
+static void collect(generator *gen, entry_index *index, const gen_table *table, const char *key, const char *effects)
 {
-    const char *conditions = tt_format(gen->arena, "%d %s %s", has(table, "when"),
-                                       gen_strings(gen->arena, json_object_get(table->value, "returns")),
-                                       gen_strings(gen->arena, json_object_get(table->value, "parameters")));
+    tt_arena *arena = gen->arena;
+    const char *conditions =
+        tt_format(arena, "%d %s %s", has(table, "when"), gen_strings(arena, json_object_get(table->value, "returns")),
+                  gen_strings(arena, json_object_get(table->value, "parameters")));
     const json_t *texts = json_object_get(table->value, key);
     for (size_t i = 0; i < json_array_size(texts); i++) {
         const char *text = json_string_value(json_array_get(texts, i));
-        gen_claim(gen, &index->seen, table, text, tt_format(gen->arena, "%s %s", text, conditions));
-        TT_PUSH(gen->arena, index->entries,
-                (entry){text, (size_t)(table - gen->apis.items),
-                        has(table, "when") + has(table, "returns") + has(table, "parameters")});
+        const char *identity = tt_format(arena, "%s %s", text, conditions);
+        if (has(table, "rule") || has(table, "verdict"))
+            gen_claim(gen, &index->seen, table, text, identity);
+        const char *earlier = tt_map_get(&index->effects, identity);
+        tt_map_set(arena, &index->effects, identity, tt_format(arena, "%s%s", earlier ? earlier : "", effects));
+        TT_PUSH(arena, index->entries,
+                (entry){.text = text,
+                        .table = (size_t)(table - gen->apis.items),
+                        .conditions = has(table, "when") + has(table, "returns") + has(table, "parameters"),
+                        .identity = identity});
     }
 }
 
@@ -124,27 +137,52 @@ static int compare_patterns(const void *left, const void *right)
     return order ? order : compare_names(left, right);
 }
 
+/* The name of the array that holds these initializers, which is written to `code` on first use. */
+static const char *effect_array(tt_map *arrays, const char *effects, tt_buffer *code)
+{
+    const char *name = tt_map_get(arrays, effects);
+    if (!name) {
+        name = tt_format(code->arena, "effects_%zu", code->size);
+        tt_map_set(code->arena, arrays, effects, name);
+        tt_buffer_printf(code, "static const tt_effect %s[] = {%s{TT_EFFECT_END}};\n", name, effects);
+    }
+    return name;
+}
+
 static void write_index(tt_arena *arena, const entry_index *index, const char *kind, tt_buffer *code)
 {
-    tt_buffer_printf(code, "const tt_api_entry tt_api_%ss[] = {\n", kind);
+    tt_map arrays = {0};
+    tt_buffer rows = {.arena = arena};
     TT_EACH (item, index->entries)
-        tt_buffer_printf(code, "    {%s, %zu, %zu},\n", gen_string(arena, item->text), item->table,
+        tt_buffer_printf(&rows, "    {%s, %s, %zu, %zu},\n", gen_string(arena, item->text),
+                         effect_array(&arrays, tt_map_get(&index->effects, item->identity), code), item->table,
                          strcspn(item->text, "*?[\\"));
-    tt_buffer_printf(code, "    {0},\n};\nconst size_t tt_api_%s_count = %zu;\n\n", kind, index->entries.count);
+    tt_buffer_printf(code, "const tt_api_entry tt_api_%ss[] = {\n%s    {0},\n};\n", kind, tt_buffer_text(&rows));
+    tt_buffer_printf(code, "const size_t tt_api_%s_count = %zu;\n\n", kind, index->entries.count);
 }
 
 void gen_apis(generator *gen, tt_buffer *code)
 {
     entry_index names = {0};
     entry_index patterns = {0};
+    const size_t verdicts = gen->apis.count;
+    TT_EACH (table, gen->effects)
+        TT_PUSH(gen->arena, gen->apis, *table);
     tt_buffer_puts(code, "const tt_api_table tt_api_tables[] = {\n");
     TT_EACH (table, gen->apis) {
-        if (!gen_check_keys(gen, table, api_keys))
+        bool judges = table < gen->apis.items + verdicts;
+        if (!gen_check_keys(gen, table, judges ? api_keys : api_keys + VERDICT_KEYS))
             continue;
-        check_table(gen, table);
+        if (judges)
+            check_verdict(gen, table);
+        else if (!has(table, "effects"))
+            gen_error(gen, table, NULL, "the table has no 'effects'");
+        if (!has(table, "names") && !has(table, "patterns"))
+            gen_error(gen, table, NULL, "the table has neither 'names' nor 'patterns'");
         write_table(gen->arena, table, code);
-        collect(gen, &names, table, "names");
-        collect(gen, &patterns, table, "patterns");
+        const char *effects = gen_effects(gen, table);
+        collect(gen, &names, table, "names", effects);
+        collect(gen, &patterns, table, "patterns", effects);
     }
     tt_buffer_puts(code, "};\n\n");
     TT_SORT(names.entries, compare_names);

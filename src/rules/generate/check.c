@@ -20,18 +20,21 @@ const char *gen_text(const gen_table *table, const char *key)
     return json_string_value(json_object_get(table->value, key));
 }
 
+bool gen_is_among(const char *const *words, const char *word)
+{
+    while (*words && !tt_equal(*words, word))
+        words++;
+    return *words != NULL;
+}
+
 static void check_text(generator *gen, const gen_table *table, const gen_key *key, const json_t *value)
 {
     if (!json_string_length(value)) {
         gen_error(gen, table, key->name, "'%s' needs text that is not empty", key->name);
         return;
     }
-    if (!key->choices)
-        return;
-    for (const char *const *choice = key->choices; *choice; choice++)
-        if (tt_equal(*choice, json_string_value(value)))
-            return;
-    gen_error(gen, table, key->name, "'%s' cannot be '%s'", key->name, json_string_value(value));
+    if (key->choices && !gen_is_among(key->choices, json_string_value(value)))
+        gen_error(gen, table, key->name, "'%s' cannot be '%s'", key->name, json_string_value(value));
 }
 
 static void check_value(generator *gen, const gen_table *table, const gen_key *key, const json_t *value)

@@ -17,7 +17,7 @@ typedef TT_VEC(gen_table) gen_tables;
 
 typedef struct {
     tt_arena *arena;
-    gen_tables rules, apis, replacements, lists;
+    gen_tables rules, apis, effects, replacements, lists;
     tt_buffer errors; /* One a line. */
 } generator;
 
@@ -38,6 +38,10 @@ bool gen_check_keys(generator *gen, const gen_table *table, const gen_key *keys)
 /* Reports `name` when another table has claimed the same `identity` in `seen`. */
 void gen_claim(generator *gen, tt_map *seen, const gen_table *table, const char *name, const char *identity);
 const char *gen_text(const gen_table *table, const char *key);
+bool gen_is_among(const char *const *words, const char *word);
+
+/* effects.c: the initializers of a table's effects, each followed by a comma. */
+const char *gen_effects(generator *gen, const gen_table *table);
 
 /* spell.c: C expressions. */
 const char *gen_string(tt_arena *arena, const char *text);

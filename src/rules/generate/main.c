@@ -25,6 +25,19 @@ static void add_array(generator *gen, gen_tables *tables, const gen_table *file,
                               tt_toml_element_position(file->toml, array, i)});
 }
 
+/* At the top of a file, these stand for every [[api]] and [[effect]] table that does not have its own. */
+static const char *const inherited_keys[] = {"source", "scope", NULL};
+
+static void add_inheriting(generator *gen, gen_tables *tables, const gen_table *file, const char *key)
+{
+    size_t first = tables->count;
+    add_array(gen, tables, file, key);
+    for (size_t i = first; i < tables->count; i++)
+        for (const char *const *name = inherited_keys; *name; name++)
+            if (!json_object_get(tables->items[i].value, *name))
+                (void)json_object_set(tables->items[i].value, *name, json_object_get(file->value, *name));
+}
+
 static void add_lists(generator *gen, const gen_table *file, json_t *lists)
 {
     if (!json_is_object(lists))
@@ -55,12 +68,14 @@ static void read_file(generator *gen, tt_toml *toml, const char *path)
         if (tt_equal(key, "rule"))
             add_array(gen, &gen->rules, &file, key);
         else if (tt_equal(key, "api"))
-            add_array(gen, &gen->apis, &file, key);
+            add_inheriting(gen, &gen->apis, &file, key);
+        else if (tt_equal(key, "effect"))
+            add_inheriting(gen, &gen->effects, &file, key);
         else if (tt_equal(key, "replacement"))
             add_array(gen, &gen->replacements, &file, key);
         else if (tt_equal(key, "lists"))
             add_lists(gen, &file, value);
-        else
+        else if (!gen_is_among(inherited_keys, key))
             gen_error(gen, &file, key, "unknown key '%s'", key);
     }
 }
