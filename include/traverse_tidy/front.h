@@ -8,9 +8,6 @@ TT_BEGIN_DECLS
 
 typedef struct tt_front tt_front;
 
-/* LLVM's XXH3: what tells two contents apart, the same in every run. */
-uint64_t tt_hash(const void *bytes, size_t size);
-
 /* Tells the front end whose a file is, given its real path. */
 typedef struct {
     void *context;
@@ -29,6 +26,16 @@ void tt_front_lower(tt_front *front, tt_function *function);
 /* Fills the unit's `pending` lists, unsorted. */
 void tt_front_list_pending(tt_front *front);
 
+/* The name under which a preamble's directives are parsed, beside the files that start with them. */
+#define TT_PREAMBLE_SOURCE ".traverse-tidy-preamble.h"
+
+/* The precompiled start of a main file. Clang does not validate it. */
+typedef struct {
+    const char *path; /* NULL when there is none. */
+    uint32_t skipped; /* The bytes of the main file that it stands for. */
+    bool to_make;     /* The parse writes it, from the whole main file. */
+} tt_parse_preamble;
+
 /* One run of Clang's parser. */
 typedef struct {
     const char *folder;
@@ -37,11 +44,8 @@ typedef struct {
     tt_classifier classifier;
     /* Bodies in C are parsed and templates are instantiated only when they are lowered. */
     bool lazy;
-    bool whole_main_file; /* The main file's bodies are parsed even so. */
-    /* A precompiled header to start from, which is not validated; or with `makes_preamble`, where to write one. That
-     * fails if it would hold declarations of the project's. */
-    const char *preamble;
-    bool makes_preamble;
+    bool whole_main_file;       /* The main file's bodies are parsed even so. */
+    tt_parse_preamble preamble; /* Only a lazy parse can start from one. */
     /* Called once, unless the parse fails. `front` lives until it returns; the unit lives in the arena. */
     void (*parsed)(void *context, tt_front *front);
     void *context;

@@ -33,7 +33,7 @@ Catalog::Catalog(ASTContext &context, Places &places, Deferred &deferred)
 
 void Catalog::collect()
 {
-    // What a precompiled header holds is never the project's, so none of it is loaded.
+    llvm::append_range(work, deferred.precompiled());
     llvm::append_range(work, context.getTranslationUnitDecl()->noload_decls());
     llvm::append_range(work, locals);
     llvm::DenseSet<const Decl *> entered;

@@ -26,6 +26,8 @@ class Deferred
     virtual clang::QualType typeNamed(const clang::IdentifierInfo * /*name*/) { return {}; }
     // Parses or instantiates the body.
     virtual void complete(const clang::FunctionDecl * /*function*/) {}
+    // The project's declarations at file scope that were precompiled.
+    virtual llvm::ArrayRef<clang::Decl *> precompiled() { return {}; }
     // Instantiates all that a compiler would. False when nothing was left.
     virtual bool instantiateAll() { return false; }
 };

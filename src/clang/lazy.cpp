@@ -3,6 +3,8 @@
 // change what a body means. In C++ it can, so there only instantiation waits, as it does in any compiler.
 #include "lazy.h"
 
+#include "preamble.h"
+
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -98,8 +100,29 @@ void Lazy::complete(const FunctionDecl *function)
     }
 }
 
+ArrayRef<Decl *> Lazy::precompiled()
+{
+    return listedInPreamble(sema, Listed::ProjectDeclarations);
+}
+
+void Lazy::resumePreamble()
+{
+    std::vector<Sema::PendingImplicitInstantiation> earlier;
+    for (Decl *instance : listedInPreamble(sema, Listed::Instantiations)) {
+        const auto *function = dyn_cast<FunctionDecl>(instance);
+        const SourceLocation point =
+            function ? function->getPointOfInstantiation() : cast<VarDecl>(instance)->getPointOfInstantiation();
+        earlier.emplace_back(cast<ValueDecl>(instance), point.isValid() ? point : instance->getLocation());
+    }
+    instantiations.insert(instantiations.begin(), earlier.begin(), earlier.end());
+    for (Decl *record : listedInPreamble(sema, Listed::Tables))
+        tables.emplace_back(cast<CXXRecordDecl>(record), record->getLocation());
+}
+
 bool Lazy::instantiateAll()
 {
+    if (!std::exchange(resumed, true))
+        resumePreamble();
     if (instantiations.empty() && tables.empty())
         return false;
     const llvm::SaveAndRestore scope(sema.TUScope, sema.getCurScope());

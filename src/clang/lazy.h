@@ -24,10 +24,12 @@ class Lazy : public Deferred
     llvm::ArrayRef<clang::Token> tokens(const clang::FunctionDecl *function) override;
     clang::QualType typeNamed(const clang::IdentifierInfo *name) override;
     void complete(const clang::FunctionDecl *function) override;
+    llvm::ArrayRef<clang::Decl *> precompiled() override;
     bool instantiateAll() override;
 
   private:
     void watch(const clang::Token &token);
+    void resumePreamble();
 
     clang::Sema &sema;
     clang::Token last = {};
@@ -36,6 +38,7 @@ class Lazy : public Deferred
     unsigned branches = 0;
     bool doubtful = false;
     bool instantiating = false;
+    bool resumed = false; // What the preamble left to instantiate has been taken over.
     const clang::FunctionDecl *recording = nullptr;
     std::vector<clang::Token> recorded;
     llvm::DenseMap<const clang::FunctionDecl *, std::pair<size_t, size_t>> bodies; // Ranges of `recorded`.

@@ -1,18 +1,17 @@
 // Runs Clang's parser on one file, and reports its first error and the files that it depends on.
+#include "files.h"
 #include "lazy.h"
+#include "preamble.h"
 
 #include "traverse_tidy/os.h"
 
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/FrontendActions.h>
-#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/Preprocessor.h>
-#include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Sema/SemaConsumer.h>
 #include <llvm/Config/llvm-config.h>
-#include <llvm/Support/VirtualFileSystem.h>
 #if LLVM_VERSION_MAJOR >= 22
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #endif
@@ -21,32 +20,6 @@ using namespace clang;
 
 namespace
 {
-
-// Notes each path that was looked for in vain, since a file that appears there would change the parse.
-class WatchedFiles : public llvm::vfs::ProxyFileSystem
-{
-  public:
-    using ProxyFileSystem::ProxyFileSystem;
-
-    llvm::ErrorOr<llvm::vfs::Status> status(const Twine &path) override
-    {
-        return noted(path, ProxyFileSystem::status(path));
-    }
-
-    llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const Twine &path) override
-    {
-        return noted(path, ProxyFileSystem::openFileForRead(path));
-    }
-
-    llvm::StringMap<bool> found;
-
-  private:
-    template <class Result> Result noted(const Twine &path, Result result)
-    {
-        found[path.str()] |= static_cast<bool>(result);
-        return result;
-    }
-};
 
 class FirstError : public DiagnosticConsumer
 {
@@ -146,8 +119,9 @@ class Action : public ASTFrontendAction
     Action(const tt_parse &parse, tt_arena *arena) : parse(parse), arena(arena) {}
 
   protected:
-    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance & /*compiler*/, StringRef /*file*/) override
+    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef /*file*/) override
     {
+        compiler.getPreprocessor().setSkipMainFilePreamble(parse.preamble.skipped, true);
         return std::make_unique<Consumer>(parse, arena);
     }
 
@@ -156,55 +130,8 @@ class Action : public ASTFrontendAction
     tt_arena *arena;
 };
 
-// Runs before the preamble is written.
-class PreambleGuard : public SemaConsumer
-{
-  public:
-    PreambleGuard(const tt_parse &parse, tt_arena *arena) : parse(parse), arena(arena) {}
-
-    void InitializeSema(Sema &initialized) override { sema = &initialized; }
-
-    void HandleTranslationUnit(ASTContext &context) override
-    {
-        // Else each user would instantiate them at its end; it instantiates what it reaches.
-        sema->PendingInstantiations.clear();
-        sema->VTableUses.clear();
-        tt_unit unit = {};
-        tt::Places places(context, arena, &unit, parse.classifier);
-        if (llvm::any_of(context.getTranslationUnitDecl()->decls(),
-                         [&](const Decl *each) { return places.origin(each->getLocation()) == TT_FROM_PROJECT; }))
-            refuse(context, "the preamble holds code of the project");
-    }
-
-  private:
-    const tt_parse &parse;
-    tt_arena *arena;
-    Sema *sema = nullptr;
-};
-
-class PreambleAction : public GeneratePCHAction
-{
-  public:
-    PreambleAction(const tt_parse &parse, tt_arena *arena) : parse(parse), arena(arena) {}
-
-  protected:
-    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef file) override
-    {
-        std::vector<std::unique_ptr<ASTConsumer>> consumers;
-        consumers.push_back(std::make_unique<PreambleGuard>(parse, arena));
-        consumers.push_back(GeneratePCHAction::CreateASTConsumer(compiler, file));
-        return consumers.back() ? std::make_unique<MultiplexConsumer>(std::move(consumers)) : nullptr;
-    }
-
-    bool shouldEraseOutputFiles() override { return false; }
-
-  private:
-    const tt_parse &parse;
-    tt_arena *arena;
-};
-
-std::unique_ptr<CompilerInstance> createCompiler(const tt_parse &parse, const IntrusiveRefCntPtr<WatchedFiles> &files,
-                                                 DiagnosticConsumer &errors)
+std::unique_ptr<CompilerInstance>
+createCompiler(const tt_parse &parse, const IntrusiveRefCntPtr<tt::WatchedFiles> &files, DiagnosticConsumer &errors)
 {
     CreateInvocationOptions options;
     options.VFS = files;
@@ -245,42 +172,8 @@ void configure(CompilerInstance &compiler, const tt_parse &parse)
     compiler.getDiagnosticOpts().ShowCarets = false; // Else "1 error generated" is printed.
     compiler.getFrontendOpts().DisableFree = false;
     compiler.getFrontendOpts().SkipFunctionBodies = parse.lazy && !compiler.getLangOpts().CPlusPlus;
-    PreprocessorOptions &preprocessor = compiler.getPreprocessorOpts();
-    if (parse.makes_preamble) {
-        compiler.getFrontendOpts().OutputFile = parse.preamble;
-        compiler.getFrontendOpts().UseTemporary = false;
-        compiler.getLangOpts().PCHInstantiateTemplates = false;
-    } else if (parse.preamble) {
-        preprocessor.ImplicitPCHInclude = parse.preamble;
-        preprocessor.DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;
-    }
-    TT_EACH (overlay, parse.overlays->overlays) {
-        const StringRef text((*overlay)->text, (*overlay)->size);
-        preprocessor.addRemappedFile((*overlay)->path,
-                                     llvm::MemoryBuffer::getMemBuffer(text, (*overlay)->path).release());
-    }
-}
-
-void listDependencies(tt_parse_outcome &outcome, tt_arena *arena, const tt_parse &parse, CompilerInstance &compiler,
-                      WatchedFiles &files)
-{
-    llvm::DenseMap<const FileEntry *, StringRef> texts;
-    const SourceManager &sources = compiler.getSourceManager();
-    for (auto each = sources.fileinfo_begin(); each != sources.fileinfo_end(); ++each)
-        if (const auto text = each->second->getBufferDataIfLoaded())
-            texts[&each->first.getFileEntry()] = *text;
-    const llvm::StringMap<bool> probes = std::move(files.found); // The look-ups below add to it.
-    for (const auto &probe : probes) {
-        const char *path = tt_strndup(arena, probe.getKeyData(), probe.getKeyLength());
-        if (tt_starts_with(path, "/proc/")) // The preamble, whose own list the caller has.
-            continue;
-        tt_dependency dependency = {tt_path_join(arena, parse.folder, path),
-                                    probe.second ? TT_DEPENDS_ON_PRESENCE : TT_DEPENDS_ON_ABSENCE, 0};
-        const auto entry = probe.second ? compiler.getFileManager().getOptionalFileRef(path) : std::nullopt;
-        if (const auto text = texts.find(entry ? &entry->getFileEntry() : nullptr); text != texts.end())
-            dependency = {dependency.path, TT_DEPENDS_ON_CONTENT, tt_hash(text->second.begin(), text->second.size())};
-        TT_PUSH(arena, outcome.dependencies, dependency);
-    }
+    if (parse.preamble.path && !parse.preamble.to_make)
+        tt::usePreamble(compiler, parse.preamble.path);
 }
 
 } // namespace
@@ -288,7 +181,7 @@ void listDependencies(tt_parse_outcome &outcome, tt_arena *arena, const tt_parse
 void tt_front_parse(tt_parse_outcome *outcome, tt_arena *arena, const tt_parse *parse)
 {
     *outcome = {};
-    const auto files = llvm::makeIntrusiveRefCnt<WatchedFiles>(llvm::vfs::createPhysicalFileSystem());
+    const auto files = llvm::makeIntrusiveRefCnt<tt::WatchedFiles>(*parse, arena);
     if (const std::error_code error = files->setCurrentWorkingDirectory(parse->folder)) {
         outcome->error = tt_format(arena, "its command's folder '%s': %s", parse->folder, error.message().c_str());
         return;
@@ -300,15 +193,14 @@ void tt_front_parse(tt_parse_outcome *outcome, tt_arena *arena, const tt_parse *
         return;
     }
     configure(*compiler, *parse);
-    files->found.clear(); // The driver's search for a compiler installation is in the arguments by now.
-    if (parse->makes_preamble) {
-        PreambleAction action(*parse, arena);
-        compiler->ExecuteAction(action);
+    files->forget(); // The driver's search for a compiler installation is in the arguments by now.
+    if (parse->preamble.to_make) {
+        tt::makePreamble(*compiler, *parse, arena);
     } else {
         Action action(*parse, arena);
         compiler->ExecuteAction(action);
     }
-    outcome->certain &= !parse->preamble;
+    outcome->certain &= !parse->preamble.path;
     if (compiler->hasSourceManager())
-        listDependencies(*outcome, arena, *parse, *compiler, *files);
+        outcome->dependencies = files->dependencies(compiler->getSourceManager());
 }

@@ -1,6 +1,7 @@
 // Clang's locations as files, byte offsets and macro expansions.
 #include "front.h"
 
+#include "traverse_tidy/hash.h"
 #include "traverse_tidy/os.h"
 
 #include <clang/Basic/FileManager.h>

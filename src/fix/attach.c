@@ -1,5 +1,6 @@
 /* Gives each fault of a call its fix: the repair in place or in twins, with the fallbacks that it needs. */
 #include "internal.h"
+#include "traverse_tidy/hash.h"
 
 typedef TT_VEC(tt_repair *) repairs;
 

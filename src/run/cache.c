@@ -27,8 +27,9 @@ struct tt_cache {
     const char *tool; /* What identifies this program with its rules, and its environment. */
     long mebibytes;
     bool grew;
-    tt_map paths; /* The tt_dependency that describes each path now. */
-    tt_map lists; /* By the hash of a list of dependencies: whether it holds. */
+    tt_map paths;   /* The tt_dependency that describes each path now. */
+    tt_map changed; /* The paths that made an entry stale. */
+    tt_map lists;   /* By the hash of a list of dependencies: whether it holds. */
 };
 
 static const char *folder_for(const tt_project *project)
@@ -137,8 +138,8 @@ tt_cache *tt_cache_open(tt_project *project, long mebibytes)
 static tt_buffer key_of(tt_arena *arena, const tt_cache *cache, const tt_request *request)
 {
     tt_request lasting = *request;
-    lasting.needs.count = lasting.overlays.count = 0;
-    lasting.preamble = NULL;
+    lasting.needs.count = lasting.overlays.count = lasting.preamble_files.count = 0;
+    lasting.preamble = (tt_parse_preamble){0};
     lasting.whole_main_file = false;
     tt_buffer key = {.arena = arena};
     tt_codec writer = tt_codec_writer(&key);
@@ -176,9 +177,16 @@ static bool holds(tt_cache *cache, const tt_dependency *past)
         tt_map_object(cache->project->arena, &cache->paths, past->path, strlen(past->path), sizeof *now);
     if (!now->path)
         *now = look_at(cache, past);
-    if (past->kind == TT_DEPENDS_ON_PRESENCE)
-        return now->kind != TT_DEPENDS_ON_ABSENCE;
-    return now->kind == past->kind && now->hash == past->hash;
+    bool same = past->kind == TT_DEPENDS_ON_PRESENCE ? now->kind != TT_DEPENDS_ON_ABSENCE
+                                                     : now->kind == past->kind && now->hash == past->hash;
+    if (!same)
+        tt_map_add(cache->project->arena, &cache->changed, past->path);
+    return same;
+}
+
+bool tt_cache_saw_change(const tt_cache *cache, const char *path)
+{
+    return cache && tt_map_get(&cache->changed, path);
 }
 
 /* Many entries have the same list from a shared preamble, which is then checked once. */
@@ -218,8 +226,7 @@ bool tt_cache_load(tt_response *response, tt_arena *arena, tt_cache *cache, cons
 
 void tt_cache_store(tt_cache *cache, const tt_request *request, tt_response *response)
 {
-    /* A buffer's text is gone with the next key stroke. */
-    if (!cache || request->overlays.count || !response->dependencies.size)
+    if (!cache || !response->dependencies.size)
         return;
     tt_buffer key = key_of(tt_arena_new(), cache, request);
     tt_buffer entry = start_entry(&key);

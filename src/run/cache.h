@@ -12,6 +12,8 @@ tt_cache *tt_cache_open(tt_project *project, long mebibytes);
 /* Finds the response to an equal request, whatever its needs, if all that it was made from is unchanged. */
 bool tt_cache_load(tt_response *response, tt_arena *arena, tt_cache *cache, const tt_request *request);
 void tt_cache_store(tt_cache *cache, const tt_request *request, tt_response *response);
+/* Whether a change to the file, as a command names it, has made an entry stale in this run. */
+bool tt_cache_saw_change(const tt_cache *cache, const char *path);
 /* Removes the entries that were used least recently, while they are over the limit. */
 void tt_cache_close(tt_cache *cache);
 

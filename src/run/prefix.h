@@ -1,14 +1,20 @@
-/* The start of a translation unit that other units may share. */
+/* The start of a main file that a preamble can stand for. */
 #ifndef TRAVERSE_TIDY_RUN_PREFIX_H
 #define TRAVERSE_TIDY_RUN_PREFIX_H
 
 #include "traverse_tidy/project.h"
 
+/* A place after an #include, outside any #if. */
 typedef struct {
-    tt_buffer text;      /* Directives, one a line. */
-    TT_VEC(size_t) ends; /* The lengths of it that end in an #include and can stand alone. */
-    /* The real paths of Python's other headers that the unit surely includes next. They are not in `text`: each
-     * stands alone, so a preamble may take any of them, in any order. */
+    size_t size;     /* Of the prefix's text up to there. */
+    uint32_t offset; /* In the file. */
+} tt_prefix_end;
+
+typedef struct {
+    tt_buffer text; /* The directives as they are written, without what lies between them. */
+    TT_VEC(tt_prefix_end) ends;
+    /* In C: the real paths of Python's other headers that the file includes directly after the last end, and of those
+     * that they surely include. Each stands alone once Python.h is read, so a preamble may take any, in any order. */
     tt_strings pythons;
 } tt_prefix;
 

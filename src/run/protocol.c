@@ -5,6 +5,15 @@
 #include <string.h>
 #include <sys/socket.h>
 
+static void code_files(tt_codec *codec, tt_unit_files *files)
+{
+    TT_CODE_VEC(codec, *files);
+    TT_EACH (file, *files) {
+        tt_codec_string(codec, &file->path);
+        TT_CODE(codec, file->hash, UINT64_MAX);
+    }
+}
+
 void tt_code_request(tt_codec *codec, tt_request *request)
 {
     tt_codec_string(codec, &request->folder);
@@ -24,8 +33,11 @@ void tt_code_request(tt_codec *codec, tt_request *request)
     TT_CODE(codec, request->lazy, 1);
     TT_CODE(codec, request->whole_main_file, 1);
     TT_CODE(codec, request->everything, 1);
-    tt_codec_optional(codec, &request->preamble);
-    TT_CODE(codec, request->makes_preamble, 1);
+    tt_codec_optional(codec, &request->preamble.path);
+    TT_CODE(codec, request->preamble.skipped, UINT32_MAX);
+    TT_CODE(codec, request->preamble.to_make, 1);
+    tt_codec_optional(codec, &request->directives);
+    code_files(codec, &request->preamble_files);
 }
 
 void tt_code_dependencies(tt_codec *codec, tt_dependencies *dependencies)
@@ -50,6 +62,7 @@ void tt_code_response(tt_codec *codec, tt_response *response)
     tt_codec_bytes(codec, &response->dependencies.data, &response->dependencies.size);
     tt_codec_bytes(codec, &response->shared_dependencies.data, &response->shared_dependencies.size);
     tt_codec_bytes(codec, &response->unit.data, &response->unit.size);
+    code_files(codec, &response->files);
 }
 
 /* There are many, so they are copied as they lie in memory. */

@@ -12,6 +12,8 @@ typedef struct {
     size_t size;
 } tt_overlay;
 
+typedef TT_VEC(tt_file) tt_unit_files;
+
 typedef struct {
     const char *folder;
     tt_strings arguments; /* The driver's whole command line. */
@@ -21,8 +23,9 @@ typedef struct {
     tt_needs needs;
     bool lazy, whole_main_file; /* As in tt_parse. */
     bool everything;            /* As for tt_extract. */
-    const char *preamble;       /* As in tt_parse, as is the next. */
-    bool makes_preamble;
+    tt_parse_preamble preamble;
+    const char *directives;       /* Of a preamble that is to be made. They are in an overlay too. */
+    tt_unit_files preamble_files; /* The project's files in one that is used. */
 } tt_request;
 
 typedef struct {
@@ -35,11 +38,9 @@ typedef struct {
     tt_parse_outcome outcome; /* Without its dependencies. */
     tt_bytes dependencies;
     tt_bytes shared_dependencies; /* The preamble's, which the command adds. */
-    tt_bytes unit;
+    tt_bytes unit;                /* In the cache, it may be a preamble. */
+    tt_unit_files files;          /* The project's files in a preamble that was made. */
 } tt_response;
-
-/* The name under which a preamble's directives are parsed. No header can lie beside it. */
-#define TT_PREAMBLE_SOURCE "/proc/traverse-tidy-preamble.h"
 
 void tt_code_request(tt_codec *codec, tt_request *request);
 void tt_code_response(tt_codec *codec, tt_response *response);

@@ -66,11 +66,6 @@ tt_request tt_runner_request(tt_arena *arena, const tt_runner *runner, const tt_
     return request;
 }
 
-static const tt_preamble *preamble_for(const tt_entry *entry)
-{
-    return !entry->eager && entry->preamble && entry->preamble->path ? entry->preamble : NULL;
-}
-
 static size_t size_of(const tt_runner *runner, const tt_entry *entry)
 {
     const tt_source *source = tt_sources_get(runner->project->sources, entry->job->file);
@@ -84,7 +79,7 @@ static tt_request request_for(tt_arena *arena, const tt_runner *runner, const tt
     request.lazy = !entry->eager;
     request.whole_main_file = size_of(runner, entry) < SMALL_FILE;
     request.everything = entry->everything;
-    request.preamble = preamble_for(entry) ? entry->preamble->path : NULL;
+    tt_preambles_apply(&request, arena, entry);
     return request;
 }
 
@@ -187,7 +182,7 @@ static void receive(tt_runner *runner, tt_arena *scratch, tt_reply *reply)
         fail(runner, entry, reply->response.outcome.error);
     } else {
         tt_request request = request_for(scratch, runner, entry);
-        if (preamble_for(entry))
+        if (request.preamble.path)
             reply->response.shared_dependencies = entry->preamble->dependencies;
         tt_cache_store(runner->cache, &request, &reply->response);
         if (settle(runner, scratch, entry, &reply->response))
@@ -205,6 +200,30 @@ static int largest_first(const void *left, const void *right)
     return (first < second) - (first > second);
 }
 
+/* Has a worker parse the first entry from `next` on that waits for no preamble. False when there is none. */
+static bool submit_next(tt_runner *runner, tt_entry **batch, size_t *next, size_t count)
+{
+    for (size_t i = *next; i < count; i++) {
+        tt_entry *entry = batch[i];
+        if (entry->preamble && entry->preamble->state == TT_PREAMBLE_BUILDING)
+            continue;
+        batch[i] = batch[*next];
+        ++*next;
+        if (entry->preamble && entry->preamble->state == TT_PREAMBLE_FAILED) {
+            entry->failed_preambles++; /* A shorter one may do. */
+            runner->total--;
+            tt_runner_queue(runner, entry);
+            return true;
+        }
+        tt_arena *scratch = tt_arena_new();
+        tt_request request = request_for(scratch, runner, entry);
+        tt_pool_submit(runner->pool, entry, &request);
+        tt_arena_free(scratch);
+        return true;
+    }
+    return false;
+}
+
 /* Parses what is queued. What must be tried again is queued anew. */
 static bool parse_batch(tt_runner *runner)
 {
@@ -218,20 +237,19 @@ static bool parse_batch(tt_runner *runner)
     runner->queue.count = kept;
     runner->total += kept;
     TT_SORT(runner->queue, largest_first);
-    bool going = tt_preambles_prepare(runner);
+    tt_preambles_choose(runner);
     __typeof__(runner->queue) batch = runner->queue;
     runner->queue = (__typeof__(runner->queue)){0};
+    bool going = true;
     for (size_t next = 0; going && (next < batch.count || tt_pool_is_busy(runner->pool));) {
+        if (tt_pool_has_room(runner->pool) &&
+            (tt_preambles_submit(runner) || submit_next(runner, batch.items, &next, batch.count)))
+            continue;
         tt_arena *scratch = tt_arena_new();
         tt_reply reply;
-        if (next < batch.count && tt_pool_has_room(runner->pool)) {
-            tt_request request = request_for(scratch, runner, batch.items[next]);
-            tt_pool_submit(runner->pool, batch.items[next++], &request);
-        } else {
-            going = tt_pool_wait(&reply, scratch, runner->pool, runner->observer);
-            if (going)
-                receive(runner, scratch, &reply);
-        }
+        going = tt_pool_wait(&reply, scratch, runner->pool, runner->observer);
+        if (going && !tt_preambles_receive(runner, &reply))
+            receive(runner, scratch, &reply);
         tt_arena_free(scratch);
     }
     return going;

@@ -5,25 +5,7 @@
 #include "cache.h"
 #include "pool.h"
 
-typedef struct {
-    const char *path;
-    size_t rank;
-} tt_ranked_header;
-
-typedef struct {
-    /* These hold only until it is built. */
-    const char *text; /* Its directives, of which `size` bytes count. */
-    size_t size;
-    TT_VEC(tt_ranked_header) headers; /* Those of Python's that follow. */
-    const tt_job *job;                /* One of its users, for the flags. */
-    int64_t saving;                   /* Of weight, were it built. */
-
-    int64_t weight; /* A guess at the bytes that it reads. */
-    bool tried, failed;
-    int file;
-    const char *path; /* Of that file, once it is built. */
-    tt_bytes dependencies;
-} tt_preamble;
+typedef struct tt_preamble tt_preamble;
 
 typedef struct {
     tt_job *job;
@@ -32,6 +14,8 @@ typedef struct {
     tt_needs needs;  /* What the next parse is asked for. */
     size_t size;
     tt_preamble *preamble;
+    uint32_t preamble_end; /* In its file. */
+    unsigned failed_preambles;
     struct tt_job_text *text;
     bool queued, failed;
     bool parsed;             /* In this run. */

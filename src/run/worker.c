@@ -2,9 +2,11 @@
  * input is a socket to the command. */
 #include "protocol.h"
 #include "traverse_tidy/checks.h"
+#include "traverse_tidy/os.h"
 #include "traverse_tidy/run.h"
 
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -15,13 +17,38 @@ typedef struct {
     tt_buffer unit;
 } task;
 
+/* The parser has seen only some of a preamble's files, and its directives as a file of their own. */
+static void add_preamble_files(tt_arena *arena, tt_unit *unit, const tt_unit_files *precompiled)
+{
+    tt_map listed = {0};
+    size_t kept = 0;
+    TT_EACH (file, *precompiled)
+        TT_PUSH(arena, unit->files, *file);
+    TT_EACH (file, unit->files)
+        if (!tt_ends_with(file->path, TT_PREAMBLE_SOURCE) && tt_map_add(arena, &listed, file->path))
+            unit->files.items[kept++] = *file;
+    unit->files.count = kept;
+}
+
+static tt_unit_files project_files(tt_origins *origins, const tt_dependencies *dependencies)
+{
+    tt_unit_files files = {0};
+    TT_EACH (each, *dependencies) {
+        const char *path = each->kind == TT_DEPENDS_ON_CONTENT ? tt_path_real(origins->arena, each->path) : NULL;
+        if (path && tt_origin_of(origins, path) == TT_FROM_PROJECT)
+            TT_PUSH(origins->arena, files, (tt_file){.path = path, .hash = each->hash});
+    }
+    return files;
+}
+
 static void extract(void *context, tt_front *front)
 {
     task *work = context;
     const tt_request *request = work->request;
     tt_message_send(STDIN_FILENO, &(tt_buffer){0});
-    tt_unit_write(&work->unit,
-                  tt_extract(work->arena, front, &request->settings, &request->needs, request->everything));
+    tt_unit *unit = tt_extract(work->arena, front, &request->settings, &request->needs, request->everything);
+    add_preamble_files(work->arena, unit, &request->preamble_files);
+    tt_unit_write(&work->unit, unit);
 }
 
 static tt_response serve(tt_arena *arena, const tt_request *request)
@@ -38,11 +65,14 @@ static tt_response serve(tt_arena *arena, const tt_request *request)
                       .lazy = request->lazy,
                       .whole_main_file = request->whole_main_file,
                       .preamble = request->preamble,
-                      .makes_preamble = request->makes_preamble,
                       .parsed = extract,
                       .context = &work};
     tt_response response = {0};
     tt_front_parse(&response.outcome, arena, &parse);
+    if (request->preamble.to_make)
+        response.files = project_files(&origins, &response.outcome.dependencies);
+    if (work.unit.size && memmem(work.unit.data, work.unit.size, TT_PREAMBLE_SOURCE, strlen(TT_PREAMBLE_SOURCE)))
+        response.outcome.error = "a macro that the preamble moved needs a plain parse";
     response.unit = (tt_bytes){work.unit.data, work.unit.size};
     tt_buffer dependencies = {.arena = arena};
     tt_codec writer = tt_codec_writer(&dependencies);

@@ -1,0 +1,225 @@
+/* Chooses which starts of files are worth precompiling: those that enough queued files share, and those of C++ files
+ * that someone is editing. */
+#include "preamble.h"
+#include "prefix.h"
+#include "relevance.h"
+#include "traverse_tidy/hash.h"
+#include "traverse_tidy/os.h"
+
+#include <string.h>
+
+enum {
+    COST_IN_PARSES = 3,         /* Of making a preamble and loading it. */
+    INCLUDE_WEIGHT = 512 << 10, /* What an #include is taken to read, in bytes. */
+    MOST_FOR_EDITS = 4,         /* New preambles in a round that only one file may use. */
+};
+
+typedef struct {
+    const char *path;
+    size_t rank;
+} ranked_header;
+typedef TT_VEC(ranked_header) ranked_headers;
+
+/* A start that files may have in common. It lasts through the build. */
+typedef struct {
+    tt_preamble *preamble; /* NULL until it is looked for. */
+    int64_t saving;        /* Of weight, were it built. */
+} start;
+
+/* One of them as a file has it. */
+typedef struct {
+    start *start;
+    tt_prefix_end end;
+    size_t header_count; /* How many of the file's `headers` follow that end. */
+    int64_t weight;      /* A guess at the bytes that it reads. */
+} candidate;
+
+typedef struct {
+    tt_entry *entry;
+    tt_prefix prefix;
+    ranked_headers headers;       /* The prefix's `pythons`, by popularity, so that files share the most of them. */
+    TT_VEC(candidate) candidates; /* Each is the one before and more. */
+} user;
+
+typedef struct {
+    tt_runner *runner;
+    tt_arena *scratch;
+    TT_VEC(user) users;
+    tt_map popularity; /* For each of Python's headers, how many files include it. */
+} chooser;
+
+static size_t *popularity_of(chooser *self, const char *path)
+{
+    return tt_map_object(self->scratch, &self->popularity, path, strlen(path), sizeof(size_t));
+}
+
+static int highest_first(const void *left, const void *right)
+{
+    size_t first = ((const ranked_header *)left)->rank;
+    size_t second = ((const ranked_header *)right)->rank;
+    return (first < second) - (first > second);
+}
+
+static void add_candidate(chooser *self, user *file, candidate next, uint64_t key)
+{
+    tt_runner *runner = self->runner;
+    next.start = tt_map_object(runner->project->arena, &runner->preamble_of, &key, sizeof key, sizeof(start));
+    TT_PUSH(self->scratch, file->candidates, next);
+}
+
+static void find_candidates(chooser *self, user *file)
+{
+    const tt_job *job = file->entry->job;
+    tt_buffer key = {.arena = self->scratch};
+    tt_buffer_printf(&key, "%s%c%s%c", job->folder, '\0', tt_path_parent(self->scratch, job->spelling), '\0');
+    TT_EACH (argument, job->arguments)
+        tt_buffer_add(&key, *argument, strlen(*argument) + 1);
+    size_t flags = key.size;
+    tt_buffer_add(&key, file->prefix.text.data, file->prefix.text.size);
+    candidate next = {0};
+    TT_EACH (end, file->prefix.ends) {
+        next.end = *end;
+        next.weight += INCLUDE_WEIGHT;
+        add_candidate(self, file, next, tt_hash(key.data, flags + end->size));
+    }
+    TT_EACH (path, file->prefix.pythons)
+        TT_PUSH(self->scratch, file->headers, (ranked_header){.path = *path, .rank = *popularity_of(self, *path)});
+    TT_SORT(file->headers, highest_first);
+    TT_EACH (header, file->headers) {
+        const tt_source *source = tt_sources_get(self->runner->project->sources, header->path);
+        tt_buffer_puts(&key, header->path);
+        next.header_count++;
+        next.weight += source ? (int64_t)source->size * 4 : 0; /* With what it includes under conditions. */
+        add_candidate(self, file, next, tt_hash(key.data, key.size));
+    }
+}
+
+/* Some of Python's headers only work inside another, so only the outermost are named. */
+static tt_buffer directives_of(chooser *self, const user *file, const candidate *wanted)
+{
+    tt_project *project = self->runner->project;
+    ranked_headers headers = {0};
+    for (size_t i = 0; i < wanted->header_count; i++) {
+        tt_strings included = {0};
+        tt_project_sure_includes(&included, self->scratch, project, file->headers.items[i].path);
+        TT_PUSH(self->scratch, headers, (ranked_header){.path = file->headers.items[i].path, .rank = included.count});
+    }
+    TT_SORT(headers, highest_first);
+    tt_buffer text = {.arena = self->scratch};
+    tt_buffer_add(&text, file->prefix.text.data, wanted->end.size);
+    tt_strings covered = {0};
+    TT_EACH (header, headers) {
+        if (tt_strings_contain(&covered, header->path))
+            continue;
+        tt_buffer_printf(&text, "#include \"%s\"\n", header->path);
+        tt_project_sure_includes(&covered, self->scratch, project, header->path);
+    }
+    return text;
+}
+
+static tt_preamble *preamble_of(chooser *self, const user *file, const candidate *wanted)
+{
+    if (!wanted->start->preamble) {
+        tt_buffer directives = directives_of(self, file, wanted);
+        wanted->start->preamble = tt_preamble_find(self->runner, file->entry->job, &directives);
+    }
+    return wanted->start->preamble;
+}
+
+static tt_preamble_state state_of(const candidate *each)
+{
+    return each->start->preamble ? each->start->preamble->state : TT_PREAMBLE_UNTRIED;
+}
+
+/* The file's longest candidate that is built or is about to be, or NULL. */
+static const candidate *current_of(const user *file)
+{
+    const candidate *current = NULL;
+    TT_EACH (each, file->candidates)
+        if (state_of(each) != TT_PREAMBLE_UNTRIED && state_of(each) != TT_PREAMBLE_FAILED)
+            current = each;
+    return current;
+}
+
+/* Orders the preamble that would save the most over those that its users have so far. False if none pays. */
+static bool add_most_shared(chooser *self)
+{
+    TT_EACH (file, self->users)
+        TT_EACH (each, file->candidates)
+            each->start->saving = -COST_IN_PARSES * each->weight;
+    const user *best_file = NULL;
+    const candidate *best = NULL;
+    TT_EACH (file, self->users) {
+        const candidate *current = current_of(file);
+        TT_EACH (each, file->candidates) {
+            int64_t gain = each->weight - (current ? current->weight : 0);
+            if (state_of(each) != TT_PREAMBLE_UNTRIED || gain <= 0)
+                continue;
+            each->start->saving += gain;
+            if (each->start->saving > (best ? best->start->saving : 0)) {
+                best_file = file;
+                best = each;
+            }
+        }
+    }
+    return best && tt_preamble_order(self->runner, preamble_of(self, best_file, best));
+}
+
+static bool is_being_edited(const tt_runner *runner, const tt_entry *entry)
+{
+    const tt_job *job = entry->job;
+    return job->named || runner->entries.count == 1 || tt_sources_get(runner->project->sources, job->file)->overlay ||
+           tt_cache_saw_change(runner->cache, tt_path_join(runner->project->arena, job->folder, job->spelling));
+}
+
+/* Looks in the cache for each C++ file's longest preamble, and orders a whole one for a file that is being edited. */
+static void add_lasting(chooser *self)
+{
+    size_t ordered = 0;
+    TT_EACH (file, self->users) {
+        size_t count = tt_job_is_cxx(file->entry->job) ? file->candidates.count : 0;
+        for (size_t i = count; i-- > 0;)
+            if (preamble_of(self, file, &file->candidates.items[i])->state == TT_PREAMBLE_READY)
+                break;
+        while (count && state_of(&file->candidates.items[count - 1]) == TT_PREAMBLE_FAILED)
+            count--;
+        const candidate *longest = count ? &file->candidates.items[count - 1] : NULL;
+        if (longest && state_of(longest) == TT_PREAMBLE_UNTRIED && ordered < MOST_FOR_EDITS &&
+            is_being_edited(self->runner, file->entry))
+            ordered += tt_preamble_order(self->runner, longest->start->preamble);
+    }
+}
+
+static void list_users(chooser *self)
+{
+    tt_project *project = self->runner->project;
+    tt_origins origins = {.arena = self->scratch, .ownership = &project->ownership};
+    TT_EACH (each, self->runner->queue) {
+        tt_entry *entry = *each;
+        entry->preamble = NULL;
+        if (entry->eager || entry->failed_preambles > 1)
+            continue;
+        user file = {.entry = entry, .prefix = tt_prefix_of(self->scratch, project, &origins, entry->job)};
+        TT_EACH (path, file.prefix.pythons)
+            ++*popularity_of(self, *path);
+        TT_PUSH(self->scratch, self->users, file);
+    }
+    TT_EACH (file, self->users)
+        find_candidates(self, file);
+}
+
+void tt_preambles_choose(tt_runner *runner)
+{
+    chooser self = {.runner = runner, .scratch = tt_arena_new()};
+    list_users(&self);
+    if (runner->cache)
+        add_lasting(&self);
+    while (add_most_shared(&self))
+        continue;
+    TT_EACH (file, self.users) {
+        const candidate *current = current_of(file);
+        file->entry->preamble = current ? current->start->preamble : NULL;
+        file->entry->preamble_end = current ? current->end.offset : 0;
+    }
+    tt_arena_free(self.scratch);
+}
