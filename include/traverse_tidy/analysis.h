@@ -7,6 +7,7 @@
 #define TRAVERSE_TIDY_ANALYSIS_H
 
 #include "traverse_tidy/ir.h"
+#include "traverse_tidy/rules.h"
 
 TT_BEGIN_DECLS
 

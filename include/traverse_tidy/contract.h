@@ -57,7 +57,7 @@ const tt_field *tt_object_member(const tt_object *object);
 /* Whether traversal itself writes to something on the way, so that the same way may lead to another value. */
 bool tt_object_may_change(tt_program *program, const tt_object *object);
 
-typedef enum { TT_TYPE_UNKNOWN, TT_TYPE_STATIC, TT_TYPE_HEAP, TT_TYPE_NONE /* A module or capsule. */ } tt_type_kind;
+typedef enum { TT_TYPE_UNKNOWN, TT_TYPE_STATIC, TT_TYPE_HEAP, TT_TYPE_NONE /* A module or capsule. */ } tt_type_storage;
 /* The bits of tp_flags that matter here. They are part of the ABI. */
 enum { TT_FLAG_MANAGED_DICT = 1 << 4, TT_FLAG_HEAP_TYPE = 1 << 9, TT_FLAG_BASE_TYPE = 1 << 10 };
 
@@ -67,7 +67,7 @@ typedef struct {
     bool complete;        /* They have no other bits. */
 } tt_type_flags;
 
-tt_type_kind tt_type_kind_of(tt_program *program, const tt_registration *registration);
+tt_type_storage tt_type_kind_of(tt_program *program, const tt_registration *registration);
 tt_type_flags tt_type_flags_of(tt_program *program, const tt_registration *registration);
 /* Whether the type is seen to have a base, and every base that it may have is a static type. */
 bool tt_type_has_static_base(tt_program *program, const tt_registration *registration);

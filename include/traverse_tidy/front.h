@@ -19,8 +19,6 @@ tt_unit *tt_front_unit(tt_front *front);
 /* Adds the project's functions that such a need is about to `found`, and lowers the initializers that it is about.
  * A NULL name means all. */
 void tt_front_find(tt_functions *found, tt_front *front, tt_need_kind kind, const char *name);
-/* Adds the project's functions that have a `visitproc` parameter. */
-void tt_front_find_visiting(tt_functions *found, tt_front *front);
 /* Gives a TT_FUNCTION_DEFINED function its body, or else takes that flag away. */
 void tt_front_lower(tt_front *front, tt_function *function);
 /* Fills the unit's `pending` lists, unsorted. */

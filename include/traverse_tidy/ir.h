@@ -1,12 +1,12 @@
 /* A translation unit as plain data: functions with control-flow graphs, and the initializers of globals.
  *
- * Parentheses and casts leave no node, and a variable or field stands for its value and for its storage alike.
- * Unevaluated and constant-dead code is absent. Only the bodies that were asked for are lowered (see tt_need). */
+ * Parentheses leave no node. Loads and casts are attached to the node whose result they take, so that a pattern
+ * need not look past them. Unevaluated and constant-dead code is absent. Only the bodies that were asked for are
+ * lowered (see tt_need). */
 #ifndef TRAVERSE_TIDY_IR_H
 #define TRAVERSE_TIDY_IR_H
 
-#include "traverse_tidy/rules.h"
-#include "traverse_tidy/source.h"
+#include "traverse_tidy/types.h"
 
 TT_BEGIN_DECLS
 
@@ -15,16 +15,9 @@ typedef struct tt_function tt_function;
 typedef struct tt_body tt_body;
 typedef struct tt_block tt_block;
 typedef struct tt_node tt_node;
-typedef struct tt_macro tt_macro;
 typedef struct tt_statement tt_statement;
 typedef TT_VEC(tt_function *) tt_functions;
 typedef TT_VEC(tt_node *) tt_nodes;
-
-/* Where a token was written. A macro's argument is written where the macro is used, not inside it. */
-typedef struct {
-    tt_span spelled; /* In code or in a #define. It has no file when the token was pasted. */
-    tt_macro *macro; /* The expansion whose #define holds the token, or NULL. */
-} tt_place;
 
 /* One expansion of a macro. */
 struct tt_macro {
@@ -33,6 +26,7 @@ struct tt_macro {
     tt_origin origin;    /* Of the #define. */
     tt_place place;      /* Its name, where it is used. */
     tt_span replacement; /* The replacement list in the #define. */
+    tt_span extent;      /* Its name and arguments, where the project's code uses it directly. */
 };
 
 enum {
@@ -44,14 +38,16 @@ enum {
     TT_VARIABLE_IMPLICIT = 1 << 5, /* `this`, or the hidden variables of a range-for. */
     TT_VARIABLE_LOOP = 1 << 6,     /* The variable of a range-for. */
     TT_VARIABLE_CLEANUP = 1 << 7,  /* It has a destructor or a cleanup attribute. */
+    TT_VARIABLE_THREAD = 1 << 8,   /* Thread-local, with an initializer that runs at each thread's first use. */
 };
 
 typedef struct {
     uint32_t index;
     tt_unit *unit;
     const char *name;
-    const char *key;  /* Equal for the same external variable in every unit. */
-    const char *type; /* As written. */
+    const char *key;      /* Equal for the same external variable in every unit. */
+    const char *spelling; /* Its type as written, for display. NULL outside the project. */
+    tt_type *type;
     unsigned flags;
     tt_origin origin;
     tt_place place;        /* Its name. */
@@ -60,31 +56,24 @@ typedef struct {
     tt_body *initializer;  /* At file scope, once lowered: one TT_NODE_DECLARE, last, and its operands. */
 } tt_variable;
 
-typedef struct {
-    uint32_t index;
-    const char *name;
-    const char *record; /* The struct's tag, or its typedef name. Anonymous members belong to their parent. */
-    const char *key;    /* Equal for the same field in every unit. */
-    tt_origin origin;
-    tt_place place;
-} tt_field;
-
 typedef enum {
-    TT_NODE_CONSTANT,    /* A number, NULL or sizeof; `text` is sizeof's type. */
+    TT_NODE_CONSTANT,    /* A number or NULL. */
     TT_NODE_STRING,      /* `text` */
     TT_NODE_VARIABLE,    /* `variable` */
     TT_NODE_FUNCTION,    /* `function` as a value; for a lambda, the operands initialize the captures. */
     TT_NODE_FIELD,       /* operand 0, then `.` or `->`, then `field` */
     TT_NODE_INDEX,       /* operand 0 [operand 1] */
-    TT_NODE_OFFSET,      /* offsetof(..., `field`) */
-    TT_NODE_UNARY,       /* `text` is the operator: "*", "&", "!", "-", "~", "++", "--" */
-    TT_NODE_BINARY,      /* `text` is the operator: "==", "&&", "+", "," ... */
+    TT_NODE_OFFSET,      /* offsetof(`subject`, `field`) */
+    TT_NODE_SIZE,        /* sizeof(`subject`), which is written as `text` */
+    TT_NODE_UNARY,       /* `op`, then operand 0 */
+    TT_NODE_BINARY,      /* operand 0, then `op`, then operand 1 */
     TT_NODE_CHOICE,      /* operand 0 ? operand 1 : operand 2 */
-    TT_NODE_ASSIGN,      /* operand 0, then `text` ("=", "|=" ...), then operand 1 */
+    TT_NODE_ASSIGN,      /* Stores operand 1 in operand 0. `op` is TT_OP_ASSIGN, or TT_OP_OR for `|=` and so on. */
     TT_NODE_DECLARE,     /* `variable`, initialized by operand 0 if there is one */
-    TT_NODE_AGGREGATE,   /* A braced initializer. The operands are entries; `text` is the record, NULL for an array. */
+    TT_NODE_AGGREGATE,   /* A braced initializer of a record or an array. The operands are entries. */
     TT_NODE_ENTRY,       /* operand 0 initializes `field`, or else element `value`. Omitted ones have no entry. */
     TT_NODE_CALL,        /* Of `function`, or else of `target`. The operands match the callee's parameters. */
+    TT_NODE_NEW,         /* Makes an object from operand 1 at operand 0: a call of the allocator, or a placement. */
     TT_NODE_RETURN,      /* operand 0, if any */
     TT_NODE_THROW,       /* operand 0, if any */
     TT_NODE_MACRO_BRACE, /* An opening brace that a macro wrote, so that a macro with no other trace is seen. */
@@ -92,36 +81,83 @@ typedef enum {
     TT_NODE_KIND_COUNT
 } tt_node_kind;
 
+typedef enum {
+    TT_OP_NONE,
+    TT_OP_ASSIGN,
+    TT_OP_DEREFERENCE,
+    TT_OP_ADDRESS,
+    TT_OP_NOT,
+    TT_OP_PLUS,
+    TT_OP_NEGATE,
+    TT_OP_COMPLEMENT,
+    TT_OP_INCREMENT,
+    TT_OP_DECREMENT,
+    TT_OP_ADD,
+    TT_OP_SUBTRACT,
+    TT_OP_MULTIPLY,
+    TT_OP_DIVIDE,
+    TT_OP_REMAINDER,
+    TT_OP_SHIFT_LEFT,
+    TT_OP_SHIFT_RIGHT,
+    TT_OP_AND,
+    TT_OP_OR,
+    TT_OP_XOR,
+    TT_OP_EQUAL, /* The comparisons run from here to TT_OP_GREATER_EQUAL. */
+    TT_OP_NOT_EQUAL,
+    TT_OP_LESS,
+    TT_OP_LESS_EQUAL,
+    TT_OP_GREATER,
+    TT_OP_GREATER_EQUAL,
+    TT_OP_LOGICAL_AND,
+    TT_OP_LOGICAL_OR,
+    TT_OP_COMMA,
+    TT_OP_OTHER,
+    TT_OP_COUNT
+} tt_operator;
+
 enum {
-    TT_NODE_KNOWN = 1 << 0,     /* `value` is its constant value. */
-    TT_NODE_ARROW = 1 << 1,     /* A field reached through a pointer. */
-    TT_NODE_DISCARDED = 1 << 2, /* Cast to void. */
-    TT_NODE_VIRTUAL = 1 << 3,   /* A call that dispatches; `text` is the object's static class. */
-    TT_NODE_CLEANUP = 1 << 4,   /* A call that the compiler adds to destroy operand 0. */
-    TT_NODE_TEMPORARY = 1 << 5, /* Such a call for a temporary. */
-    TT_NODE_CALLABLE = 1 << 6,  /* Its type is a function, a pointer to one, or a class with operator(). */
-    TT_NODE_TABLE = 1 << 7,     /* Its type holds such things, or points to something that does. */
-    TT_NODE_VISITOR = 1 << 8,   /* A call through a pointer of the type of `visitproc`. */
-    TT_NODE_TRAVERSER = 1 << 9, /* The same for `traverseproc`. */
-    TT_NODE_POINTER = 1 << 10,  /* Its type is a pointer. */
+    TT_NODE_KNOWN = 1 << 0,       /* `value` is its constant value, before its casts. */
+    TT_NODE_ARROW = 1 << 1,       /* A field reached through a pointer. */
+    TT_NODE_LVALUE = 1 << 2,      /* It names storage. */
+    TT_NODE_LOADED = 1 << 3,      /* That storage is read, and its user gets the value. */
+    TT_NODE_POSTFIX = 1 << 4,     /* An increment or a decrement that gives the old value. */
+    TT_NODE_VIRTUAL = 1 << 5,     /* A call that dispatches; `subject` is the object's static class. */
+    TT_NODE_CLEANUP = 1 << 6,     /* A call that the compiler adds to destroy operand 0. */
+    TT_NODE_TEMPORARY = 1 << 7,   /* Such a call for a temporary. */
+    TT_NODE_INITIALIZES = 1 << 8, /* An assignment that stands for a member's initializer. */
 };
+
+/* A conversion of a node's result. Those that only add qualifiers or make an array decay are left out. */
+typedef struct {
+    tt_type *type;
+    tt_field *base; /* For one step between a class and its base. */
+    bool down;      /* That step leads from the base. */
+    bool written;   /* It is explicit. */
+    tt_span extent; /* Of an explicit cast, with its operand. */
+} tt_cast;
 
 struct tt_node {
     uint32_t index; /* In its body; above those of its operands. */
     tt_node_kind kind;
+    tt_operator op;
     unsigned flags;
     int64_t value;
     const char *text;
-    const char *type; /* Before any cast. NULL for what is no expression. */
+    tt_type *type;         /* Before its casts, and never a reference. NULL for what is no expression. */
+    TT_VEC(tt_cast) casts; /* From the inside out. */
+    tt_type *subject;
     tt_variable *variable;
     tt_field *field;
     tt_function *function;
     tt_node *target;
-    tt_nodes operands; /* One is NULL where it is dead code, and for a constructor's object. */
-    tt_place place;    /* The name or operator. Implicit code lies at what it serves. */
-    tt_span extent;    /* The whole expression; it has no file when it is only a part of a macro's expansion. */
+    /* One is NULL where it is dead code, and for the object of a constructor, unless that is a base or `this`. */
+    tt_nodes operands;
+    tt_node *parent; /* The node that uses its result, or NULL. */
+    tt_place place;  /* The name or operator. Implicit code lies at what it serves. */
+    tt_span extent;  /* The whole expression; it has no file when it is only a part of a macro's expansion. */
     tt_body *body;
     tt_block *block;
+    tt_block *handler;       /* For a call or a throw in a `try`: where its exception goes. */
     tt_statement *statement; /* The innermost. NULL outside the project's functions. */
 };
 
@@ -189,10 +225,10 @@ enum {
     TT_FUNCTION_ASSIGNMENT = 1 << 6,
     TT_FUNCTION_LAMBDA = 1 << 7,
     TT_FUNCTION_TEMPLATE = 1 << 8, /* Its text serves every instantiation. */
-    TT_FUNCTION_NO_RETURN = 1 << 9,
+    TT_FUNCTION_COPY = 1 << 9,     /* A copy constructor or copy assignment. */
     TT_FUNCTION_INLINE = 1 << 10,
     TT_FUNCTION_PURE = 1 << 11,     /* Pure virtual. */
-    TT_FUNCTION_VISITS = 1 << 12,   /* It has a `visitproc` parameter. */
+    TT_FUNCTION_MOVE = 1 << 12,     /* A move constructor or move assignment. */
     TT_FUNCTION_CXX = 1 << 13,      /* It has C++ linkage. */
     TT_FUNCTION_IMPLICIT = 1 << 14, /* The compiler wrote it. */
     TT_FUNCTION_CONST = 1 << 15,    /* A const member function. */
@@ -205,6 +241,7 @@ struct tt_function {
     const char *identifier; /* The last part of the name; the class for a constructor, "~" for a destructor. */
     const char *key;        /* Unique in the unit, and equal for the same external function in every unit. */
     const char *returns, *parameters; /* As in tt_api_query. */
+    tt_type *type;
     unsigned flags;
     tt_origin origin;           /* Of the definition, if the unit has one. */
     tt_origin declared;         /* Of the first declaration. */
@@ -212,7 +249,7 @@ struct tt_function {
     tt_span extent;             /* That whole definition or declaration. */
     TT_VEC(tt_span) prototypes; /* Its other declarations in the project, each without the semicolon. */
     tt_strings overrides;       /* The keys of all virtual functions that it overrides. */
-    tt_strings classes;         /* If it overrides: its class and all bases. */
+    tt_record *record;          /* The class of a member function. */
     tt_function *parent;        /* The function around a lambda or a local class. */
     tt_body *body;              /* NULL until it is lowered. */
 };
@@ -249,6 +286,8 @@ struct tt_unit {
     TT_VEC(tt_file) files;
     tt_functions functions;
     TT_VEC(tt_variable *) variables;
+    TT_VEC(tt_type *) types;
+    TT_VEC(tt_record *) records;
     TT_VEC(tt_field *) fields;
     TT_VEC(tt_macro *) macros;
     /* What asking again could add: for each kind of need, sorted tt_name_hash values of the names. */
@@ -258,12 +297,25 @@ struct tt_unit {
 
 /* NULL when there is no such operand. `node` may be NULL. */
 tt_node *tt_operand(const tt_node *node, size_t index);
-/* Whether `node` is of this kind, and has this operator unless `text` is NULL. `node` may be NULL.
+/* Whether `node` is of this kind, and has this operator unless that is TT_OP_NONE. `node` may be NULL.
  * It is inline so that the static analyzer sees that a match is not NULL. */
-static inline bool tt_node_is(const tt_node *node, tt_node_kind kind, const char *text)
+static inline bool tt_node_is(const tt_node *node, tt_node_kind kind, tt_operator op)
 {
-    return node && node->kind == kind && (!text || tt_equal(node->text, text));
+    return node && node->kind == kind && (!op || node->op == op);
 }
+/* What the node stores into: the left side of an assignment, the operand of an increment, or a declaration itself.
+ * NULL for any other node. */
+const tt_node *tt_written(const tt_node *node);
+/* The type of the node's result after its casts. `node` may be NULL, as in the next three. */
+const tt_type *tt_converted_type(const tt_node *node);
+/* Whether its own type is TT_TYPE_CALLABLE. */
+bool tt_is_callable(const tt_node *node);
+/* Whether it is a call through a pointer of the type of `visitproc`, and of `traverseproc`. */
+bool tt_calls_visitproc(const tt_node *node);
+bool tt_calls_traverseproc(const tt_node *node);
+bool tt_takes_visitproc(const tt_function *function);
+/* The type of the parameter that takes an operand of a call. NULL for `this`, and among variable arguments. */
+const tt_type *tt_parameter_type(const tt_node *call, size_t position);
 /* Whether the two are written alike and hold no call, as `a->b[i]` twice. */
 bool tt_node_same(const tt_node *left, const tt_node *right);
 /* The operand that initializes the named field of an aggregate, or NULL. */
@@ -282,6 +334,9 @@ bool tt_hashes_have(const tt_hashes *hashes, uint32_t hash);
 const char *tt_need_text(tt_arena *arena, const tt_need *need);
 /* The copy concerns any unit. */
 tt_need tt_need_copy(tt_arena *arena, const tt_need *need);
+
+/* Sets the `parent` of each node. */
+void tt_body_link(tt_body *body);
 
 /* The stored form, for pipes and the cache. */
 void tt_unit_write(tt_buffer *out, tt_unit *unit);

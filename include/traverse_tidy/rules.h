@@ -2,7 +2,7 @@
 #ifndef TRAVERSE_TIDY_RULES_H
 #define TRAVERSE_TIDY_RULES_H
 
-#include "traverse_tidy/base.h"
+#include "traverse_tidy/source.h"
 /* Generated from rules/. In tt_rule_id, which ends in TT_RULE_COUNT, traverse-refcount is TT_RULE_REFCOUNT and
  * gc-late-untrack is TT_RULE_GC_LATE_UNTRACK. In tt_list_id, [lists.type-flags] is TT_LIST_TYPE_FLAGS. */
 #include "traverse_tidy/rule_ids.h"
@@ -29,13 +29,6 @@ const char *tt_rule_short_name(tt_rule_id rule);
 /* The name of the rule that `word`, with or without a family, most likely misspells. NULL when none is close. */
 const char *tt_rule_nearest(tt_arena *arena, const char *word);
 const char *tt_severity_name(tt_severity severity);
-
-/* Where a declaration or a macro definition stands. */
-typedef enum {
-    TT_FROM_PROJECT,
-    TT_FROM_PYTHON, /* Python's own headers, also when the project is CPython. */
-    TT_FROM_LIBRARY,
-} tt_origin;
 
 typedef enum {
     TT_API_ALLOWED,   /* The manual guarantees it. */

@@ -12,6 +12,13 @@ typedef struct {
     uint32_t begin, end;
 } tt_span;
 
+/* Where a declaration or a macro definition stands. */
+typedef enum {
+    TT_FROM_PROJECT,
+    TT_FROM_PYTHON, /* Python's own headers, also when the project is CPython. */
+    TT_FROM_LIBRARY,
+} tt_origin;
+
 typedef struct {
     const char *path;
     const char *text; /* The bytes as stored, with any BOM, and a NUL after them. */

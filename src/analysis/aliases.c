@@ -84,19 +84,19 @@ static void follow(search *state, const alias *at)
     size_t position = 0;
     bool address = at->address;
     const tt_node *user = user_of(&position, at->node);
-    if (tt_node_is(user, TT_NODE_UNARY, address ? "*" : "&")) {
+    if (tt_node_is(user, TT_NODE_UNARY, address ? TT_OP_DEREFERENCE : TT_OP_ADDRESS)) {
         address = !address;
         user = user_of(&position, user);
     }
-    if (tt_node_is(user, TT_NODE_DECLARE, NULL))
+    if (tt_node_is(user, TT_NODE_DECLARE, TT_OP_NONE))
         bind(state, at, address, user->variable, NULL);
-    else if (tt_node_is(user, TT_NODE_CALL, NULL))
+    else if (tt_node_is(user, TT_NODE_CALL, TT_OP_NONE))
         bind_argument(state, at, address, user, position);
-    else if (!tt_node_is(user, TT_NODE_ASSIGN, "="))
+    else if (!tt_node_is(user, TT_NODE_ASSIGN, TT_OP_ASSIGN))
         return;
     else if (position == 0 && !address && at->from)
         add_write(state, user, at);
-    else if (position == 1 && address && tt_node_is(tt_operand(user, 0), TT_NODE_VARIABLE, NULL))
+    else if (position == 1 && address && tt_node_is(tt_operand(user, 0), TT_NODE_VARIABLE, TT_OP_NONE))
         bind(state, at, true, tt_operand(user, 0)->variable, NULL);
 }
 

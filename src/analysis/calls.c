@@ -25,17 +25,18 @@ static bool may_be_visit(const tt_values *values, bool has_the_type)
 
 static bool is_visitor(const sorting *state, const tt_node *node)
 {
-    if (!node || !(node->flags & TT_NODE_CALLABLE) || node->kind == TT_NODE_FUNCTION)
+    if (!node || !(tt_is_callable(node)) || node->kind == TT_NODE_FUNCTION)
         return false;
     tt_values values = tt_resolve_nearby(state->program, state->reach, node);
-    return may_be_visit(&values, tt_equal(node->type, "visitproc"));
+    return may_be_visit(&values, tt_is_visitproc(node->type));
 }
 
 /* A lambda may have captured it. */
 static bool passes_visitor(const sorting *state, const tt_node *call)
 {
     TT_EACH (argument, call->operands)
-        if (is_visitor(state, *argument) || (tt_node_is(*argument, TT_NODE_FUNCTION, NULL) && state->visitor_stored))
+        if (is_visitor(state, *argument) ||
+            (tt_node_is(*argument, TT_NODE_FUNCTION, TT_OP_NONE) && state->visitor_stored))
             return true;
     return false;
 }
@@ -86,7 +87,7 @@ static void sort_indirect(const sorting *state, tt_call *call)
 {
     const tt_node *node = call->node;
     tt_values values = tt_resolve(state->program, state->reach, node->target);
-    call->visits = may_be_visit(&values, node->flags & TT_NODE_VISITOR);
+    call->visits = may_be_visit(&values, tt_calls_visitproc(node));
     if (call->visits || !(passes_visitor(state, node) || state->visitor_stored))
         return;
     TT_EACH (value, values) {
@@ -205,7 +206,7 @@ static int compare_call(const void *node, const void *call)
 const tt_call *tt_call_at(tt_program *program, const tt_reach *reach, const tt_node *node)
 {
     const tt_reach_facts *facts = tt_reach_facts_of(program, reach);
-    if (!tt_node_is(node, TT_NODE_CALL, NULL) || node->body != reach->function->body || !facts->calls.count)
+    if (!tt_node_is(node, TT_NODE_CALL, TT_OP_NONE) || node->body != reach->function->body || !facts->calls.count)
         return NULL;
     return bsearch(node, facts->calls.items, facts->calls.count, sizeof(tt_call), compare_call);
 }

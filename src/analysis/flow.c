@@ -27,7 +27,7 @@ struct tt_facts *tt_facts_of(tt_program *program)
 
 static local *local_of(tt_program *program, body_facts *facts, const tt_node *node)
 {
-    bool names = tt_node_is(node, TT_NODE_VARIABLE, NULL) || tt_node_is(node, TT_NODE_DECLARE, NULL);
+    bool names = tt_node_is(node, TT_NODE_VARIABLE, TT_OP_NONE) || tt_node_is(node, TT_NODE_DECLARE, TT_OP_NONE);
     return names ? tt_attached(program, &facts->locals, node->variable, sizeof(local)) : NULL;
 }
 
@@ -40,13 +40,13 @@ static bool binds_references(const tt_node *node)
 
 static void note_writes(tt_program *program, body_facts *facts, const tt_node *node)
 {
-    bool steps = tt_node_is(node, TT_NODE_UNARY, "++") || tt_node_is(node, TT_NODE_UNARY, "--");
+    bool steps = tt_node_is(node, TT_NODE_UNARY, TT_OP_INCREMENT) || tt_node_is(node, TT_NODE_UNARY, TT_OP_DECREMENT);
     local *written = node->kind == TT_NODE_DECLARE ? local_of(program, facts, node) : NULL;
     if (node->kind == TT_NODE_ASSIGN || steps)
         written = local_of(program, facts, tt_operand(node, 0));
     if (written)
         TT_PUSH(program->arena, written->writes, node);
-    if (!tt_node_is(node, TT_NODE_UNARY, "&") && !binds_references(node))
+    if (!tt_node_is(node, TT_NODE_UNARY, TT_OP_ADDRESS) && !binds_references(node))
         return;
     TT_EACH (operand, node->operands) {
         local *shared = local_of(program, facts, *operand);
@@ -147,13 +147,14 @@ tt_seen_writes tt_writes_seen(tt_program *program, const tt_node *use)
 
 const tt_node *tt_written_value(const tt_node *write)
 {
-    bool plain = tt_node_is(write, TT_NODE_DECLARE, NULL) || tt_node_is(write, TT_NODE_ASSIGN, "=");
+    bool plain = tt_node_is(write, TT_NODE_DECLARE, TT_OP_NONE) || tt_node_is(write, TT_NODE_ASSIGN, TT_OP_ASSIGN);
     return plain ? tt_stored_value(write) : NULL;
 }
 
 const tt_node *tt_returned_operand(const tt_node *node)
 {
-    const tt_api *api = tt_node_is(node, TT_NODE_CALL, NULL) && node->function ? tt_function_api(node->function) : NULL;
+    const tt_api *api =
+        tt_node_is(node, TT_NODE_CALL, TT_OP_NONE) && node->function ? tt_function_api(node->function) : NULL;
     if (!api || !(api->traits & TT_TRAIT_RETURNS_ARG))
         return NULL;
     return tt_operand(node, node->function->flags & TT_FUNCTION_CONSTRUCTOR ? 1 : 0);
@@ -169,11 +170,11 @@ const tt_node *tt_tested(bool *negated, const tt_node *condition)
     *negated = false;
     for (;;) {
         const tt_node *inner = tt_returned_operand(condition);
-        bool equals = tt_node_is(condition, TT_NODE_BINARY, "==");
-        if (tt_node_is(condition, TT_NODE_UNARY, "!")) {
+        bool equals = tt_node_is(condition, TT_NODE_BINARY, TT_OP_EQUAL);
+        if (tt_node_is(condition, TT_NODE_UNARY, TT_OP_NOT)) {
             inner = tt_operand(condition, 0);
             *negated = !*negated;
-        } else if (equals || tt_node_is(condition, TT_NODE_BINARY, "!=")) {
+        } else if (equals || tt_node_is(condition, TT_NODE_BINARY, TT_OP_NOT_EQUAL)) {
             size_t side = is_zero(tt_operand(condition, 0));
             inner = is_zero(tt_operand(condition, 1 - side)) ? tt_operand(condition, side) : NULL;
             *negated ^= inner && equals;
@@ -186,7 +187,7 @@ const tt_node *tt_tested(bool *negated, const tt_node *condition)
 
 bool tt_names_local(const tt_node *node)
 {
-    return (tt_node_is(node, TT_NODE_VARIABLE, NULL) || tt_node_is(node, TT_NODE_DECLARE, NULL)) &&
+    return (tt_node_is(node, TT_NODE_VARIABLE, TT_OP_NONE) || tt_node_is(node, TT_NODE_DECLARE, TT_OP_NONE)) &&
            node->variable->function == node->body->function &&
            !(node->variable->flags & (TT_VARIABLE_STATIC | TT_VARIABLE_REFERENCE));
 }

@@ -37,5 +37,5 @@ const char *tt_macro_named(const tt_node *node, const char *prefix)
 
 const char *tt_field_name(tt_arena *arena, const tt_field *field)
 {
-    return tt_format(arena, "%s.%s", field->record, field->name);
+    return tt_format(arena, "%s.%s", field->record->name, field->name);
 }

@@ -118,11 +118,12 @@ static const tt_object *trace_variable(tt_program *program, const tt_node *use, 
     const tt_node *value = seen.initial ? NULL : tt_written_value(seen.only);
     const tt_object *object = value ? trace(program, value, depth) : NULL;
     /* The parts of a local struct or array change without a write to its name. */
-    bool scalar = use->flags & TT_NODE_POINTER || use->variable->flags & TT_VARIABLE_REFERENCE;
+    bool scalar = tt_type_is(use->type, TT_TYPE_POINTER) || use->variable->flags & TT_VARIABLE_REFERENCE;
     const tt_node *user = tt_parent(program, use);
     bool parted = user && user->kind != TT_NODE_CALL && tt_operand(user, 0) == use &&
-                  (user->kind == TT_NODE_FIELD || user->kind == TT_NODE_INDEX || tt_node_is(user, TT_NODE_UNARY, "*"));
-    if (!scalar && (parted || !seen.count || tt_node_is(value, TT_NODE_AGGREGATE, NULL)))
+                  (user->kind == TT_NODE_FIELD || user->kind == TT_NODE_INDEX ||
+                   tt_node_is(user, TT_NODE_UNARY, TT_OP_DEREFERENCE));
+    if (!scalar && (parted || !seen.count || tt_node_is(value, TT_NODE_AGGREGATE, TT_OP_NONE)))
         return untraced(program, use);
     if (object)
         return object;
@@ -177,8 +178,9 @@ static const tt_object *substitute(tt_program *program, const tt_object *object,
         const tt_node *argument = tt_operand(call, (size_t)tt_parameter_index(object->variable) + wrapped);
         const tt_object *passed = argument ? trace(program, argument, depth) : untraced(program, call);
         bool is_this = object->variable->flags & TT_VARIABLE_IMPLICIT;
-        return is_this && argument && !(argument->flags & TT_NODE_POINTER) ? tt_object_address(program, passed)
-                                                                           : passed;
+        return is_this && argument && !(tt_type_is(argument->type, TT_TYPE_POINTER))
+                   ? tt_object_address(program, passed)
+                   : passed;
     }
     if (!object->base)
         return object;
@@ -194,7 +196,8 @@ static const tt_object *trace_call(tt_program *program, const tt_node *call, int
     const tt_node *first = tt_operand(call, 0);
     const tt_node *returned = tt_returned_operand(call);
     if (returned) {
-        bool through = returned == first && callee->flags & TT_FUNCTION_METHOD && first->flags & TT_NODE_POINTER;
+        bool through =
+            returned == first && callee->flags & TT_FUNCTION_METHOD && tt_type_is(first->type, TT_TYPE_POINTER);
         return through ? pointee(program, trace(program, returned, depth)) : trace(program, returned, depth);
     }
     if (first && tt_list_has(TT_LIST_TYPE_GETTERS, callee->name))
@@ -231,11 +234,11 @@ static const tt_object *trace_anew(tt_program *program, const tt_node *node, int
     if (node->kind == TT_NODE_INDEX && first && second)
         return make(program,
                     (tt_object){TT_OBJECT_ELEMENT, trace(program, first, depth), trace(program, second, depth)});
-    if (tt_node_is(node, TT_NODE_UNARY, "*"))
+    if (tt_node_is(node, TT_NODE_UNARY, TT_OP_DEREFERENCE))
         return pointee(program, trace(program, first, depth));
-    if (tt_node_is(node, TT_NODE_UNARY, "&"))
+    if (tt_node_is(node, TT_NODE_UNARY, TT_OP_ADDRESS))
         return tt_object_address(program, trace(program, first, depth));
-    if (tt_node_is(node, TT_NODE_BINARY, ",") || tt_node_is(node, TT_NODE_ASSIGN, "="))
+    if (tt_node_is(node, TT_NODE_BINARY, TT_OP_COMMA) || tt_node_is(node, TT_NODE_ASSIGN, TT_OP_ASSIGN))
         return trace(program, second, depth);
     /* An assertion in a cast macro leaves one arm, and so does a constant condition. */
     if (node->kind == TT_NODE_CHOICE && !second != !tt_operand(node, 2))
@@ -303,7 +306,7 @@ const tt_field *tt_object_member(const tt_object *object)
 
 static void note_change(tt_program *program, const tt_node *node)
 {
-    bool steps = tt_node_is(node, TT_NODE_UNARY, "++") || tt_node_is(node, TT_NODE_UNARY, "--");
+    bool steps = tt_node_is(node, TT_NODE_UNARY, TT_OP_INCREMENT) || tt_node_is(node, TT_NODE_UNARY, TT_OP_DECREMENT);
     const tt_node *written = node->kind == TT_NODE_ASSIGN || steps ? tt_operand(node, 0) : NULL;
     if (!written || tt_names_local(written))
         return;

@@ -24,9 +24,9 @@ const tt_block *tt_guard_of(tt_program *program, const tt_node *call, const tt_o
 
 static bool is_visit_result(tt_program *program, const tt_reach *reach, const tt_node *node)
 {
-    if (tt_node_is(node, TT_NODE_VARIABLE, NULL))
+    if (tt_node_is(node, TT_NODE_VARIABLE, TT_OP_NONE))
         node = tt_writes_seen(program, node).last;
-    if (tt_node_is(node, TT_NODE_ASSIGN, NULL) || tt_node_is(node, TT_NODE_DECLARE, NULL))
+    if (tt_node_is(node, TT_NODE_ASSIGN, TT_OP_NONE) || tt_node_is(node, TT_NODE_DECLARE, TT_OP_NONE))
         node = tt_stored_value(node);
     const tt_call *call = tt_call_at(program, reach, node);
     return call && call->yields;
@@ -40,7 +40,7 @@ static const tt_block *successor(tt_program *program, const tt_reach *reach, con
         return NULL;
     bool negated = false;
     const tt_node *tested = tt_tested(&negated, block->condition);
-    if (tt_node_is(tested, TT_NODE_BINARY, "<") || tt_node_is(tested, TT_NODE_BINARY, ">"))
+    if (tt_node_is(tested, TT_NODE_BINARY, TT_OP_LESS) || tt_node_is(tested, TT_NODE_BINARY, TT_OP_GREATER))
         tested = tt_operand(tested, 0);
     return tested && position == negated && is_visit_result(program, reach, tested) ? NULL : next;
 }

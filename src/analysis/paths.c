@@ -9,7 +9,7 @@ enum { DEEPEST_WRAPPER = 4 };
 static const tt_node *last_call(const tt_block *block)
 {
     const tt_node *last = block->nodes.count ? block->nodes.items[block->nodes.count - 1] : NULL;
-    return tt_node_is(last, TT_NODE_CALL, NULL) ? last : NULL;
+    return tt_node_is(last, TT_NODE_CALL, TT_OP_NONE) ? last : NULL;
 }
 
 static bool throws_quietly(const tt_function *function)
@@ -127,13 +127,14 @@ const tt_paths *tt_paths_of(tt_program *program, const tt_body *body)
 
 static bool may_change(const tt_node *node, const tt_variable *variable)
 {
-    bool writes = node->kind == TT_NODE_ASSIGN || tt_node_is(node, TT_NODE_UNARY, "&") ||
-                  tt_node_is(node, TT_NODE_UNARY, "++") || tt_node_is(node, TT_NODE_UNARY, "--") ||
+    bool writes = node->kind == TT_NODE_ASSIGN || tt_node_is(node, TT_NODE_UNARY, TT_OP_ADDRESS) ||
+                  tt_node_is(node, TT_NODE_UNARY, TT_OP_INCREMENT) ||
+                  tt_node_is(node, TT_NODE_UNARY, TT_OP_DECREMENT) ||
                   (node->kind == TT_NODE_DECLARE && node->variable->flags & TT_VARIABLE_REFERENCE);
     bool binds = node->kind == TT_NODE_FUNCTION ||
                  (node->function && node->function->parameters && strchr(node->function->parameters, '&'));
     for (size_t i = 0; i < (binds ? node->operands.count : writes); i++)
-        if (tt_node_is(tt_operand(node, i), TT_NODE_VARIABLE, NULL) && tt_operand(node, i)->variable == variable)
+        if (tt_node_is(tt_operand(node, i), TT_NODE_VARIABLE, TT_OP_NONE) && tt_operand(node, i)->variable == variable)
             return true;
     return false;
 }
@@ -166,7 +167,7 @@ typedef enum { IS_FALSE, IS_TRUE, IS_OPEN } truth;
 /* Whether the node is the collector's `visit`, which is never NULL. */
 static bool is_visit(tt_program *program, const tt_reach *reach, const tt_node *node)
 {
-    if (!tt_node_is(node, TT_NODE_VARIABLE, NULL) || node->variable->function != reach->function)
+    if (!tt_node_is(node, TT_NODE_VARIABLE, TT_OP_NONE) || node->variable->function != reach->function)
         return false;
     int position = tt_parameter_index(node->variable);
     const tt_values *bound = position < 0 ? NULL : &reach->bindings[position];
@@ -177,7 +178,7 @@ static bool is_visit(tt_program *program, const tt_reach *reach, const tt_node *
 /* The value of a constant, or of one masked with another. Negative when it is, or is unknown. */
 static int64_t natural_of(const tt_reach *reach, const tt_node *node)
 {
-    bool masked = tt_node_is(node, TT_NODE_BINARY, "&");
+    bool masked = tt_node_is(node, TT_NODE_BINARY, TT_OP_AND);
     const tt_node *left = tt_constant_of(reach, masked ? tt_operand(node, 0) : node);
     const tt_node *right = masked ? tt_constant_of(reach, tt_operand(node, 1)) : left;
     return left && right ? left->value & right->value : -1;
@@ -188,19 +189,20 @@ static truth compare(tt_program *program, const tt_reach *reach, const tt_node *
 {
     int64_t left = natural_of(reach, tt_operand(test, 0));
     int64_t right = natural_of(reach, tt_operand(test, 1));
-    bool equality = tt_equal(test->text, "==") || tt_equal(test->text, "!=");
+    bool equality = test->op == TT_OP_EQUAL || test->op == TT_OP_NOT_EQUAL;
     if (equality && (!left || !right) && is_visit(program, reach, tt_operand(test, left ? 0 : 1)))
-        return tt_equal(test->text, "==") ? IS_FALSE : IS_TRUE;
+        return test->op == TT_OP_EQUAL ? IS_FALSE : IS_TRUE;
     if (left < 0 || right < 0)
         return IS_OPEN;
     int order = (left > right) - (left < right);
     const struct {
-        const char *text;
+        tt_operator op;
         bool holds;
-    } results[] = {{"==", order == 0}, {"!=", order != 0}, {"<", order < 0},          {"<=", order <= 0},
-                   {">", order > 0},   {">=", order >= 0}, {"&", (left & right) != 0}};
+    } results[] = {{TT_OP_EQUAL, order == 0},       {TT_OP_NOT_EQUAL, order != 0}, {TT_OP_LESS, order < 0},
+                   {TT_OP_LESS_EQUAL, order <= 0},  {TT_OP_GREATER, order > 0},    {TT_OP_GREATER_EQUAL, order >= 0},
+                   {TT_OP_AND, (left & right) != 0}};
     for (size_t i = 0; i < TT_COUNT(results); i++)
-        if (tt_equal(results[i].text, test->text))
+        if (results[i].op == test->op)
             return results[i].holds ? IS_TRUE : IS_FALSE;
     return IS_OPEN;
 }
@@ -210,14 +212,14 @@ static truth evaluate(tt_program *program, const tt_reach *reach, const tt_node 
     bool negated = false;
     for (;; test = tt_operand(test, 0)) {
         const tt_api *api =
-            tt_node_is(test, TT_NODE_CALL, NULL) && test->function ? tt_function_api(test->function) : NULL;
-        if (tt_node_is(test, TT_NODE_UNARY, "!"))
+            tt_node_is(test, TT_NODE_CALL, TT_OP_NONE) && test->function ? tt_function_api(test->function) : NULL;
+        if (tt_node_is(test, TT_NODE_UNARY, TT_OP_NOT))
             negated = !negated;
         else if (!api || !(api->traits & TT_TRAIT_RETURNS_ARG))
             break;
     }
     const tt_node *constant = tt_constant_of(reach, test);
-    truth result = tt_node_is(test, TT_NODE_BINARY, NULL) ? compare(program, reach, test) : IS_OPEN;
+    truth result = tt_node_is(test, TT_NODE_BINARY, TT_OP_NONE) ? compare(program, reach, test) : IS_OPEN;
     if (constant)
         result = constant->value ? IS_TRUE : IS_FALSE;
     else if (is_visit(program, reach, test))

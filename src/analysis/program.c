@@ -72,7 +72,7 @@ static const char *variable_identity(tt_program *program, const tt_variable *var
 
 const tt_node *tt_storage(const tt_node *node)
 {
-    while (tt_node_is(node, TT_NODE_INDEX, NULL) || tt_node_is(node, TT_NODE_UNARY, NULL))
+    while (tt_node_is(node, TT_NODE_INDEX, TT_OP_NONE) || tt_node_is(node, TT_NODE_UNARY, TT_OP_NONE))
         node = tt_operand(node, 0);
     return node;
 }
@@ -204,7 +204,8 @@ tt_functions tt_callees(tt_program *program, const tt_node *call)
     const tt_functions *overriders = tt_map_get(&program->index->overriders, callee->key);
     for (size_t i = 0; overriders && i < overriders->count; i++) {
         tt_function *overrider = overriders->items[i];
-        if ((external || overrider->unit == callee->unit) && tt_strings_contain(&overrider->classes, call->text) &&
+        if ((external || overrider->unit == callee->unit) &&
+            tt_record_derives(overrider->record, tt_record_of(call->subject)) &&
             !(overrider->flags & TT_FUNCTION_EXTERNAL && has_same_text(&found, overrider)))
             TT_PUSH(program->arena, found, overrider);
     }

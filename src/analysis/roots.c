@@ -84,13 +84,13 @@ static void register_slot(tt_program *program, tt_slot slot, const tt_node *stor
                        slot.value);
         return;
     }
-    for (size_t arm = 1; arm <= 2 && tt_node_is(slot.id, TT_NODE_CHOICE, NULL) && depth < DEEPEST_HELPER; arm++) {
-        bool alike = tt_node_is(slot.value, TT_NODE_CHOICE, NULL) &&
+    for (size_t arm = 1; arm <= 2 && tt_node_is(slot.id, TT_NODE_CHOICE, TT_OP_NONE) && depth < DEEPEST_HELPER; arm++) {
+        bool alike = tt_node_is(slot.value, TT_NODE_CHOICE, TT_OP_NONE) &&
                      tt_node_same(tt_operand(slot.id, 0), tt_operand(slot.value, 0));
         const tt_node *value = alike ? tt_operand(slot.value, arm) : slot.value;
         register_slot(program, (tt_slot){slot.record, tt_operand(slot.id, arm), value}, store, depth + 1);
     }
-    if (!tt_node_is(slot.id, TT_NODE_VARIABLE, NULL) || depth == DEEPEST_HELPER)
+    if (!tt_node_is(slot.id, TT_NODE_VARIABLE, TT_OP_NONE) || depth == DEEPEST_HELPER)
         return;
     const tt_variable *id = slot.id->variable;
     if (tt_parameter_index(id) < 0) {

@@ -6,7 +6,7 @@
 static bool is_field_in(tt_arena *arena, tt_list_id list, const tt_field *field)
 {
     /* Every record of the lists has this in its name, and most fields that are asked about belong to others. */
-    return field && field->origin == TT_FROM_PYTHON && strstr(field->record, "Slot") &&
+    return field && field->origin == TT_FROM_PYTHON && strstr(field->record->name, "Slot") &&
            tt_list_has(list, tt_field_name(arena, field));
 }
 
@@ -20,7 +20,7 @@ static const tt_node *entry_in(tt_arena *arena, tt_list_id list, const tt_node *
 
 static const tt_node *constant_index(const tt_node *element)
 {
-    return tt_node_is(element, TT_NODE_INDEX, NULL) ? tt_constant_of(NULL, tt_operand(element, 1)) : NULL;
+    return tt_node_is(element, TT_NODE_INDEX, TT_OP_NONE) ? tt_constant_of(NULL, tt_operand(element, 1)) : NULL;
 }
 
 /* Whether two fields may belong to one slot, as those of `s[n].slot` and `s[n++].pfunc`. */
@@ -34,7 +34,7 @@ static bool share_object(const tt_node *left, const tt_node *right)
     right = tt_storage(tt_operand(right, 0));
     /* The elements of a container are the results of calls. */
     return tt_node_same(left, right) ||
-           (tt_node_is(left, TT_NODE_CALL, NULL) && tt_node_is(right, TT_NODE_CALL, NULL) &&
+           (tt_node_is(left, TT_NODE_CALL, TT_OP_NONE) && tt_node_is(right, TT_NODE_CALL, TT_OP_NONE) &&
             tt_node_same(tt_operand(left, 0), tt_operand(right, 0)));
 }
 
@@ -46,7 +46,7 @@ static const tt_node *assigned_id(tt_arena *arena, const tt_node *store)
     bool ids_lead = false;
     TT_EACH (node, store->body->nodes) {
         const tt_node *written = (*node)->kind == TT_NODE_ASSIGN ? tt_operand(*node, 0) : NULL;
-        if (!tt_node_is(written, TT_NODE_FIELD, NULL) || written->field->origin != TT_FROM_PYTHON ||
+        if (!tt_node_is(written, TT_NODE_FIELD, TT_OP_NONE) || written->field->origin != TT_FROM_PYTHON ||
             !share_object(written, tt_operand(store, 0)))
             continue;
         bool is_id = is_field_in(arena, TT_LIST_SLOT_ID_FIELDS, written->field);
@@ -71,8 +71,9 @@ static const tt_node *tested_id(tt_program *program, const tt_node *store)
         const tt_block *before = predecessors[block->index].items[0];
         if (before->subject && is_field_in(program->arena, TT_LIST_SLOT_ID_FIELDS, before->subject->field))
             return block->label;
-        bool equal = before->condition &&
-                     tt_node_is(before->condition, TT_NODE_BINARY, before->successors.items[0] == block ? "==" : "!=");
+        bool equal =
+            before->condition && tt_node_is(before->condition, TT_NODE_BINARY,
+                                            before->successors.items[0] == block ? TT_OP_EQUAL : TT_OP_NOT_EQUAL);
         for (size_t side = 0; equal && side < 2; side++) {
             const tt_node *read = tt_operand(before->condition, side);
             if (read && is_field_in(program->arena, TT_LIST_SLOT_ID_FIELDS, read->field))
@@ -95,18 +96,19 @@ static const tt_node *initial_id(tt_program *program, const tt_node *store)
 bool tt_slot_at(tt_slot *slot, tt_program *program, const tt_node *node)
 {
     tt_arena *arena = program->arena;
-    if (node->kind == TT_NODE_AGGREGATE && node->text) {
+    if (node->kind == TT_NODE_AGGREGATE && node->type->record) {
         const tt_node *id = entry_in(arena, TT_LIST_SLOT_ID_FIELDS, node);
         const tt_node *value = id ? entry_in(arena, TT_LIST_SLOT_VALUE_FIELDS, node) : NULL;
-        *slot = (tt_slot){node->text, tt_operand(id, 0), tt_operand(value, 0)};
+        *slot = (tt_slot){node->type->record->name, tt_operand(id, 0), tt_operand(value, 0)};
         return slot->id && slot->value;
     }
     const tt_node *written = node->kind == TT_NODE_ASSIGN ? tt_operand(node, 0) : NULL;
-    if (!tt_node_is(written, TT_NODE_FIELD, NULL) || !is_field_in(arena, TT_LIST_SLOT_VALUE_FIELDS, written->field))
+    if (!tt_node_is(written, TT_NODE_FIELD, TT_OP_NONE) ||
+        !is_field_in(arena, TT_LIST_SLOT_VALUE_FIELDS, written->field))
         return false;
     const tt_node *id = assigned_id(arena, node);
     id = id ? id : tested_id(program, node);
     id = id ? id : initial_id(program, node);
-    *slot = (tt_slot){written->field->record, id, tt_operand(node, 1)};
+    *slot = (tt_slot){written->field->record->name, id, tt_operand(node, 1)};
     return slot->id && slot->value;
 }

@@ -57,32 +57,32 @@ static tt_fact computed(tt_fact from, tt_fact other, int64_t value)
     return (tt_fact){from.holder, value, depends(&from) || depends(&other) ? TT_FACT_COMPUTED : TT_FACT_CONSTANT};
 }
 
-static tt_fact compare(const char *test, tt_fact left, tt_fact right)
+static tt_fact compare(tt_operator test, tt_fact left, tt_fact right)
 {
     int order = (left.value > right.value) - (left.value < right.value);
     const struct {
-        const char *text;
+        tt_operator op;
         bool holds;
-    } results[] = {{"==", order == 0}, {"!=", order != 0}, {"<", order < 0},
-                   {"<=", order <= 0}, {">", order > 0},   {">=", order >= 0}};
+    } results[] = {{TT_OP_EQUAL, order == 0},      {TT_OP_NOT_EQUAL, order != 0}, {TT_OP_LESS, order < 0},
+                   {TT_OP_LESS_EQUAL, order <= 0}, {TT_OP_GREATER, order > 0},    {TT_OP_GREATER_EQUAL, order >= 0}};
     for (size_t i = 0; left.holder && right.holder && i < TT_COUNT(results); i++)
-        if (tt_equal(results[i].text, test))
+        if (results[i].op == test)
             return computed(left, right, results[i].holds);
     return (tt_fact){0};
 }
 
 /* `text` is the operator, also that of a compound assignment. */
-static tt_fact combine(const char *text, tt_fact left, tt_fact right)
+static tt_fact combine(tt_operator text, tt_fact left, tt_fact right)
 {
-    bool either = tt_equal(text, "||");
-    if (tt_equal(text, ",") || tt_equal(text, "="))
+    bool either = text == TT_OP_LOGICAL_OR;
+    if (text == TT_OP_COMMA || text == TT_OP_ASSIGN)
         return right;
-    if (either || tt_equal(text, "&&")) {
+    if (either || text == TT_OP_LOGICAL_AND) {
         if (left.holder && (left.value != 0) == either)
             return computed(left, left, either);
         return left.holder || depends(&right) ? computed(right, left, right.value != 0) : (tt_fact){0};
     }
-    if (text[0] != '|' && text[0] != '+')
+    if (text != TT_OP_OR && text != TT_OP_ADD)
         return compare(text, left, right);
     /* Results that are gathered stay non-zero. */
     tt_fact gathered = depends(&left) ? left : right;
@@ -95,10 +95,10 @@ static tt_fact result_of(const tt_path *path, const tt_node *node)
     const tt_fact *held = node->kind == TT_NODE_VARIABLE ? tt_path_fact(path, node->variable) : NULL;
     if (held)
         return *held;
-    if (tt_node_is(node, TT_NODE_UNARY, "!"))
+    if (tt_node_is(node, TT_NODE_UNARY, TT_OP_NOT))
         return computed(first, first, !first.value);
     if (node->kind == TT_NODE_BINARY || node->kind == TT_NODE_ASSIGN)
-        return combine(node->text, first, value_of(path, tt_operand(node, 1)));
+        return combine(node->op, first, value_of(path, tt_operand(node, 1)));
     if (node->kind == TT_NODE_CHOICE && first.holder)
         return value_of(path, tt_operand(node, first.value ? 1 : 2));
     if (node->kind == TT_NODE_CHOICE)
@@ -127,7 +127,8 @@ static void evaluate(tt_path *path, const tt_node *node)
         forget(path, *operand);
     forget(path, node);
     const tt_node *written = node->kind == TT_NODE_DECLARE ? node : NULL;
-    if (node->kind == TT_NODE_ASSIGN || (node->kind == TT_NODE_UNARY && !strchr("*!~", node->text[0])))
+    if (node->kind == TT_NODE_ASSIGN ||
+        (node->kind == TT_NODE_UNARY && (node->op == TT_OP_ADDRESS || tt_written(node))))
         written = tt_operand(node, 0);
     if (written && tt_names_local(written)) {
         forget(path, written->variable);

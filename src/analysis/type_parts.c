@@ -30,7 +30,7 @@ static void add_field(tt_program *program, tt_type_settings *found, const tt_fie
 
 static void add_entries(tt_program *program, tt_type_settings *found, const tt_node *aggregate)
 {
-    if (tt_node_is(aggregate, TT_NODE_AGGREGATE, NULL))
+    if (tt_node_is(aggregate, TT_NODE_AGGREGATE, TT_OP_NONE))
         TT_EACH (entry, aggregate->operands)
             if (*entry)
                 add_field(program, found, (*entry)->field, *entry);
@@ -38,7 +38,8 @@ static void add_entries(tt_program *program, tt_type_settings *found, const tt_n
 
 static bool is_spec(const tt_node *node)
 {
-    return tt_node_is(node, TT_NODE_AGGREGATE, "PyType_Spec");
+    return tt_node_is(node, TT_NODE_AGGREGATE, TT_OP_NONE) && node->type->record &&
+           tt_equal(node->type->record->name, "PyType_Spec");
 }
 
 /* Several extensions of one project may each define the same external name. */
@@ -58,7 +59,7 @@ static void follow_variable(survey *state, const tt_variable *variable, bool spe
         tt_nodes stores = tt_variable_stores(program, variable);
         TT_EACH (store, stores)
             if ((*store)->kind == TT_NODE_DECLARE && !is_namesake(variable, (*store)->variable) &&
-                tt_node_is(tt_stored_value(*store), TT_NODE_AGGREGATE, NULL))
+                tt_node_is(tt_stored_value(*store), TT_NODE_AGGREGATE, TT_OP_NONE))
                 TT_PUSH(program->arena, state->rising, tt_stored_value(*store));
     }
     TT_EACH (use, uses) {
@@ -71,7 +72,7 @@ static void follow_variable(survey *state, const tt_variable *variable, bool spe
             whole = user;
             user = tt_parent(program, whole);
         }
-        bool written = tt_node_is(user, TT_NODE_ASSIGN, NULL) && tt_operand(user, 0) == whole;
+        bool written = tt_node_is(user, TT_NODE_ASSIGN, TT_OP_NONE) && tt_operand(user, 0) == whole;
         if (written && spec && is_new(state, user))
             add_field(program, &state->type->settings, whole->field, user);
         else if (written && !spec)
@@ -85,9 +86,9 @@ static void follow_variable(survey *state, const tt_variable *variable, bool spe
 static const tt_variable *assigned_variable(const tt_node *assignment, bool spec)
 {
     const tt_node *written = tt_operand(assignment, 0);
-    written = tt_node_is(written, TT_NODE_FIELD, NULL) ? tt_operand(written, 0) : written;
+    written = tt_node_is(written, TT_NODE_FIELD, TT_OP_NONE) ? tt_operand(written, 0) : written;
     written = spec ? written : tt_storage(written);
-    return tt_node_is(written, TT_NODE_VARIABLE, NULL) ? written->variable : NULL;
+    return tt_node_is(written, TT_NODE_VARIABLE, TT_OP_NONE) ? written->variable : NULL;
 }
 
 /* Takes one step from a value towards the specification that it is part of. */
@@ -99,23 +100,23 @@ static void rise(survey *state, const tt_node *node)
         return;
     if (is_spec(node)) {
         add_entries(program, &state->type->settings, node);
-        if (tt_node_is(user, TT_NODE_DECLARE, NULL))
+        if (tt_node_is(user, TT_NODE_DECLARE, TT_OP_NONE))
             follow_variable(state, user->variable, true);
         return;
     }
-    if (node->kind == TT_NODE_AGGREGATE && !node->text)
+    if (node->kind == TT_NODE_AGGREGATE && !node->type->record)
         TT_EACH (entry, node->operands)
             TT_PUSH(program->arena, state->slots, tt_operand(*entry, 0));
-    const tt_node *assignment = tt_node_is(user, TT_NODE_ASSIGN, NULL) ? user : node;
+    const tt_node *assignment = tt_node_is(user, TT_NODE_ASSIGN, TT_OP_NONE) ? user : node;
     if (assignment->kind == TT_NODE_ASSIGN) {
         bool spec = tt_field_is_in(program, TT_LIST_TYPE_SLOTS, tt_operand(assignment, 0)->field);
         follow_variable(state, assigned_variable(assignment, spec), spec);
-    } else if (tt_node_is(user, TT_NODE_DECLARE, NULL)) {
+    } else if (tt_node_is(user, TT_NODE_DECLARE, TT_OP_NONE)) {
         follow_variable(state, user->variable, false);
     } else if (user && (user->kind == TT_NODE_ENTRY || user->kind == TT_NODE_AGGREGATE)) {
         tt_slot slot;
         /* A record of the project's own may describe several types. */
-        if (user->kind == TT_NODE_ENTRY || !user->text || is_spec(user) || tt_slot_at(&slot, program, user))
+        if (user->kind == TT_NODE_ENTRY || !user->type->record || is_spec(user) || tt_slot_at(&slot, program, user))
             TT_PUSH(program->arena, state->rising, user);
     }
 }
@@ -182,7 +183,7 @@ static void survey_fields(tt_program *program, tt_type_parts *found, const tt_no
     const tt_node *aggregate = tt_parent(program, store);
     const tt_node *user = aggregate ? tt_parent(program, aggregate) : NULL;
     add_entries(program, &found->settings, aggregate);
-    if (tt_node_is(user, TT_NODE_DECLARE, NULL) && user->variable->flags & TT_VARIABLE_STATIC)
+    if (tt_node_is(user, TT_NODE_DECLARE, TT_OP_NONE) && user->variable->flags & TT_VARIABLE_STATIC)
         found->object = tt_object_address(program, tt_object_of(program, user));
 }
 
@@ -238,7 +239,7 @@ tt_type_settings tt_type_values(tt_program *program, const tt_registration *regi
     if (!described->object)
         return found;
     const tt_node *store = registration->store;
-    const char *record = (store->kind == TT_NODE_ASSIGN ? tt_operand(store, 0) : store)->field->record;
+    const char *record = (store->kind == TT_NODE_ASSIGN ? tt_operand(store, 0) : store)->field->record->name;
     for (const char *const *way = tt_list(property); *way; way++)
         if (tt_starts_with(*way, record) && (*way)[strlen(record)] == '.')
             select_settings(program, &found,

@@ -14,7 +14,7 @@ static bool add_bits(uint64_t *bits, tt_program *program, const tt_node *value)
         tt_nodes stores = {0};
         if (node && node->flags & TT_NODE_KNOWN)
             *bits |= (uint64_t)node->value;
-        else if (tt_node_is(node, TT_NODE_BINARY, "|"))
+        else if (tt_node_is(node, TT_NODE_BINARY, TT_OP_OR))
             TT_EACH (operand, node->operands)
                 TT_PUSH(program->arena, work, *operand);
         else
@@ -22,7 +22,7 @@ static bool add_bits(uint64_t *bits, tt_program *program, const tt_node *value)
         if (node && tt_names_local(node))
             stores = tt_variable_stores(program, node->variable);
         TT_EACH (store, stores)
-            if (tt_written_value(*store) || tt_equal((*store)->text, "|="))
+            if (tt_written_value(*store) || (*store)->op == TT_OP_OR)
                 TT_PUSH(program->arena, work, tt_stored_value(*store));
     }
     return complete && work.count <= MOST_FLAG_TERMS;
@@ -36,7 +36,7 @@ tt_type_flags tt_type_flags_of(tt_program *program, const tt_registration *regis
     bool set = false;
     TT_EACH (each, all) {
         uint64_t bits = 0;
-        bool adds = tt_equal(each->store->text, "|=");
+        bool adds = each->store->op == TT_OP_OR;
         if (each->store->kind == TT_NODE_ASSIGN && !adds && !tt_written_value(each->store))
             return (tt_type_flags){0};
         flags.complete &= add_bits(&bits, program, each->value);
@@ -65,10 +65,10 @@ static const tt_node *definition_of(tt_program *program, const tt_node *node)
 
 static bool calls_one_of(tt_list_id list, const tt_node *node)
 {
-    return tt_node_is(node, TT_NODE_CALL, NULL) && node->function && tt_list_has(list, node->function->name);
+    return tt_node_is(node, TT_NODE_CALL, TT_OP_NONE) && node->function && tt_list_has(list, node->function->name);
 }
 
-tt_type_kind tt_type_kind_of(tt_program *program, const tt_registration *registration)
+tt_type_storage tt_type_kind_of(tt_program *program, const tt_registration *registration)
 {
     if (!tt_equal(registration->slot, "tp_traverse"))
         return registration->store ? TT_TYPE_NONE : TT_TYPE_UNKNOWN;
@@ -123,7 +123,7 @@ bool tt_type_has_static_base(tt_program *program, const tt_registration *registr
 
 static void add_offset(tt_program *program, tt_fields *fields, const tt_node *offset)
 {
-    if (tt_node_is(offset, TT_NODE_OFFSET, NULL))
+    if (tt_node_is(offset, TT_NODE_OFFSET, TT_OP_NONE))
         TT_PUSH(program->arena, *fields, offset->field);
 }
 
@@ -138,7 +138,7 @@ tt_fields tt_type_weak_lists(tt_program *program, const tt_registration *registr
         tt_values members = tt_resolve_nearby(program, NULL, table->value);
         TT_EACH (member, members) {
             const tt_node *name = tt_aggregate_field(member->node, "name");
-            if (tt_node_is(name, TT_NODE_STRING, NULL) && tt_list_has(TT_LIST_WEAK_LIST_MEMBERS, name->text))
+            if (tt_node_is(name, TT_NODE_STRING, TT_OP_NONE) && tt_list_has(TT_LIST_WEAK_LIST_MEMBERS, name->text))
                 add_offset(program, &fields, tt_aggregate_field(member->node, "offset"));
         }
     }

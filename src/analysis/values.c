@@ -73,8 +73,7 @@ static bool follow_argument(search *state, item at, int position)
 static bool follow_aliases(search *state, item at)
 {
     bool any = false;
-    tt_nodes uses =
-        at.node->flags & TT_NODE_CALLABLE ? tt_variable_uses(state->program, at.node->variable) : (tt_nodes){0};
+    tt_nodes uses = tt_is_callable(at.node) ? tt_variable_uses(state->program, at.node->variable) : (tt_nodes){0};
     TT_EACH (use, uses) {
         tt_writes writes = tt_writes_through(state->program, *use);
         TT_EACH (write, writes)
@@ -122,8 +121,8 @@ static bool stores_elsewhere(const tt_node *store, const tt_node *read)
     const tt_node *written = tt_storage(tt_operand(store, 0));
     const tt_node *left = tt_operand(written, 0);
     const tt_node *right = tt_operand(read, 0);
-    if ((written->flags | read->flags) & TT_NODE_ARROW || !tt_node_is(left, TT_NODE_VARIABLE, NULL) ||
-        !tt_node_is(right, TT_NODE_VARIABLE, NULL))
+    if ((written->flags | read->flags) & TT_NODE_ARROW || !tt_node_is(left, TT_NODE_VARIABLE, TT_OP_NONE) ||
+        !tt_node_is(right, TT_NODE_VARIABLE, TT_OP_NONE))
         return false;
     return left->variable->flags & right->variable->flags & TT_VARIABLE_STATIC &&
            !((left->variable->flags | right->variable->flags) & TT_VARIABLE_REFERENCE) &&
@@ -208,7 +207,7 @@ static void follow_result(search *state, item at)
 
 static void follow_aggregate(search *state, item at)
 {
-    if (at.node->text) {
+    if (at.node->type->record) {
         yield(state, TT_VALUE_OBJECT, at.node);
         return;
     }
@@ -223,14 +222,14 @@ static void follow_operator(search *state, item at)
     const tt_node *right = tt_operand(at.node, 1);
     if (at.node->kind == TT_NODE_INDEX) {
         /* Only an array's own name counts from its first element. */
-        bool exact = right && right->flags & TT_NODE_KNOWN && left && !(left->flags & TT_NODE_POINTER);
+        bool exact = right && right->flags & TT_NODE_KNOWN && left && !(tt_type_is(left->type, TT_TYPE_POINTER));
         visit(state, left, at.frame, exact ? right->value : ANY_ELEMENT);
     } else if (at.node->kind == TT_NODE_CHOICE) {
         const tt_node *condition =
             at.frame && !at.frame->call ? tt_constant_of(state->reach, left) : tt_constant_of(NULL, left);
         visit(state, !condition || condition->value ? right : NULL, at.frame, at.element);
         visit(state, !condition || !condition->value ? tt_operand(at.node, 2) : NULL, at.frame, at.element);
-    } else if (at.node->kind == TT_NODE_ASSIGN || tt_equal(at.node->text, ",")) {
+    } else if (at.node->kind == TT_NODE_ASSIGN || at.node->op == TT_OP_COMMA) {
         visit(state, right, at.frame, at.element);
     } else {
         visit(state, left, at.frame, at.element);

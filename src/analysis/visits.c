@@ -31,7 +31,7 @@ static void add(listing *state, tt_visit visit)
 static void add_operand(listing *state, tt_visit_kind kind, const tt_node *call, size_t position, bool certain)
 {
     const tt_node *operand = tt_operand(call, position);
-    if (operand && !(operand->flags & TT_NODE_CALLABLE))
+    if (operand && !(tt_is_callable(operand)))
         add(state, (tt_visit){kind, tt_object_of(state->program, operand), .node = call, .certain = certain});
 }
 
@@ -49,7 +49,7 @@ static bool take_over(listing *state, const tt_call *call, const tt_reach *calle
     if (!facts->visits) { /* A cycle leads back to it. */
         add_unknown(state, call->node);
         state->visits->partial = true;
-        return callee->function->flags & TT_FUNCTION_VISITS;
+        return tt_takes_visitproc(callee->function);
     }
     bool is_root = tt_registrations_of(program, callee->function).count;
     bool alone = call->targets.count == 1 && !call->hands_over;
@@ -71,7 +71,7 @@ static void add_call(listing *state, tt_call *call)
     bool alone = !call->targets.count;
     if (call->visits)
         add_operand(state, TT_VISIT_OBJECT, node, 0, alone);
-    if (call->hands_over && call->other == TT_VISIT_UNKNOWN && !(node->flags & TT_NODE_TRAVERSER))
+    if (call->hands_over && call->other == TT_VISIT_UNKNOWN && !(tt_calls_traverseproc(node)))
         add_unknown(state, node);
     else if (call->hands_over)
         add_operand(state, call->other, node, 0, alone && call->other == TT_VISIT_DICT);

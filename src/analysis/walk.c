@@ -42,7 +42,7 @@ static tt_reach *reach_of(tt_program *program, const tt_function *function, tt_v
 
 static bool is_bound(const tt_reach *reach, const tt_node *node)
 {
-    int position = tt_node_is(node, TT_NODE_VARIABLE, NULL) && node->variable->function == reach->function
+    int position = tt_node_is(node, TT_NODE_VARIABLE, TT_OP_NONE) && node->variable->function == reach->function
                        ? tt_parameter_index(node->variable)
                        : -1;
     return position >= 0 && reach->bindings[position].count;
@@ -51,11 +51,11 @@ static bool is_bound(const tt_reach *reach, const tt_node *node)
 static tt_values binding_of(tt_program *program, const tt_reach *caller, const tt_node *argument)
 {
     tt_values values = {0};
-    if (argument->flags & TT_NODE_CALLABLE) {
+    if (tt_is_callable(argument)) {
         values = tt_resolve(program, caller, argument);
         if (!values.count)
             TT_PUSH(program->arena, values, (tt_value){TT_VALUE_UNKNOWN});
-    } else if (argument->flags & TT_NODE_TABLE || is_bound(caller, argument)) {
+    } else if (tt_type_has(argument->type, TT_TYPE_TABLE) || is_bound(caller, argument)) {
         values = tt_resolve_nearby(program, caller, argument);
         TT_EACH (value, values)
             if (value->kind == TT_VALUE_UNKNOWN)
@@ -115,12 +115,12 @@ static void add_bodies(tt_program *program, tt_site site, const tt_function *cal
 
 static void add_slot(tt_program *program, tt_site site, const tt_node *slot)
 {
-    const tt_api *api = site.node->flags & TT_NODE_TRAVERSER ? &harmless : &other_slot;
+    const tt_api *api = tt_calls_traverseproc(site.node) ? &harmless : &other_slot;
     if (slot->field) {
         site.judged.name = slot->field->name;
         api =
             tt_api_find(&(tt_api_query){.name = tt_field_name(program->arena, slot->field), .origin = TT_FROM_PYTHON});
-        if (!api && !(site.node->flags & (TT_NODE_TRAVERSER | TT_NODE_VISITOR)))
+        if (!api && !((tt_calls_visitproc(site.node) || tt_calls_traverseproc(site.node))))
             api = &unlisted;
     } else if (tt_macro_named(tt_operand(slot, 1), "Py_")) {
         site.judged.name = tt_macro_named(tt_operand(slot, 1), "Py_");
@@ -159,7 +159,7 @@ static bool add_targets(tt_program *program, tt_site site, const tt_node *pointe
 static void add_callbacks(tt_program *program, tt_site site)
 {
     TT_EACH (argument, site.node->operands)
-        if (*argument && (*argument)->flags & TT_NODE_CALLABLE)
+        if (*argument && tt_is_callable((*argument)))
             add_targets(program, site, *argument, site.node->operands.count);
 }
 
@@ -178,9 +178,10 @@ static void add_indirect(tt_program *program, tt_site site, const tt_node *point
         site.judged.name = storage->field ? storage->field->name : storage->variable->name;
     if (is_vouched_for(program, site.judged.name))
         add_verdict(program, site, &harmless);
-    else if (!add_targets(program, site, pointer, first) && !(site.node->flags & (TT_NODE_VISITOR | TT_NODE_TRAVERSER)))
+    else if (!add_targets(program, site, pointer, first) &&
+             !((tt_calls_visitproc(site.node) || tt_calls_traverseproc(site.node))))
         add_verdict(program, site, &untraced);
-    if (site.node->flags & TT_NODE_TRAVERSER && !was_walked(&site))
+    if (tt_calls_traverseproc(site.node) && !was_walked(&site))
         add_callbacks(program, site);
 }
 
@@ -194,7 +195,7 @@ static void add_known(tt_program *program, tt_site site)
         add_callbacks(program, site);
     if (site.judged.api->traits & TT_TRAIT_CALLS_BACK)
         TT_EACH (argument, site.node->operands)
-            if (*argument && (*argument)->flags & TT_NODE_CALLABLE)
+            if (*argument && tt_is_callable((*argument)))
                 add_indirect(program, site, *argument, site.node->operands.count);
 }
 
@@ -209,8 +210,8 @@ static void apply_allow_setting(const tt_program *program, tt_judgement *judged)
 
 static bool writes_count(tt_arena *arena, const tt_node *node)
 {
-    bool writes =
-        node->kind == TT_NODE_ASSIGN || tt_node_is(node, TT_NODE_UNARY, "++") || tt_node_is(node, TT_NODE_UNARY, "--");
+    bool writes = node->kind == TT_NODE_ASSIGN || tt_node_is(node, TT_NODE_UNARY, TT_OP_INCREMENT) ||
+                  tt_node_is(node, TT_NODE_UNARY, TT_OP_DECREMENT);
     const tt_field *field = writes && tt_operand(node, 0) ? tt_operand(node, 0)->field : NULL;
     return field && field->origin == TT_FROM_PYTHON && tt_list_has(TT_LIST_COUNT_FIELDS, tt_field_name(arena, field));
 }
@@ -225,7 +226,7 @@ static void walk_node(tt_program *program, tt_reach *reach, const tt_node *node,
             add_known(program, site);
         *seen = true;
         /* Py_VISIT calls whatever `visit` is, and that may be the project's own visitor. */
-        if (node->flags & TT_NODE_VISITOR)
+        if (tt_calls_visitproc(node))
             add_targets(program, site, node->target, 0);
     } else if (node->kind == TT_NODE_THROW) {
         site.judged.name = "throw";

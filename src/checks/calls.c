@@ -73,8 +73,8 @@ static void study_temporaries(survey *state)
 static bool may_visit(const tt_node *node)
 {
     return node->kind == TT_NODE_CALL &&
-           (node->flags & (TT_NODE_VISITOR | TT_NODE_TRAVERSER) ||
-            (node->function && node->function->flags & (TT_FUNCTION_VISITS | TT_FUNCTION_LAMBDA)));
+           ((tt_calls_visitproc(node) || tt_calls_traverseproc(node)) ||
+            (node->function && (tt_takes_visitproc(node->function) || node->function->flags & TT_FUNCTION_LAMBDA)));
 }
 
 /* Whether the reference belongs to a binding library's temporary that is gone before anything is visited. */
@@ -117,7 +117,7 @@ static bool repeats_creation(const survey *state, const offence *found)
     if (!(node->flags & TT_NODE_CLEANUP) || !node->function || !(node->function->flags & TT_FUNCTION_DESTRUCTOR))
         return false;
     const tt_node *made = tt_operand(node, 0);
-    if (tt_node_is(made, TT_NODE_VARIABLE, NULL) && !(node->flags & TT_NODE_TEMPORARY)) {
+    if (tt_node_is(made, TT_NODE_VARIABLE, TT_OP_NONE) && !(node->flags & TT_NODE_TEMPORARY)) {
         tt_nodes stores = tt_variable_stores(state->check->program, made->variable);
         made = stores.count && stores.items[0]->kind == TT_NODE_DECLARE ? tt_stored_value(stores.items[0]) : NULL;
     }

@@ -73,7 +73,7 @@ static const tt_node *output_of(bool *has_output, const tt_node *call)
             (tt_equal(each->name, call->function->name) || tt_equal(each->replacement, call->function->name))) {
             const tt_node *output = tt_operand(call, (size_t)each->result_argument);
             *has_output = true;
-            return tt_node_is(output, TT_NODE_UNARY, "&") && tt_names_local(tt_operand(output, 0))
+            return tt_node_is(output, TT_NODE_UNARY, TT_OP_ADDRESS) && tt_names_local(tt_operand(output, 0))
                        ? tt_operand(output, 0)
                        : NULL;
         }
@@ -126,7 +126,8 @@ static bool harms_helper(const trial *run, const tt_reach *helper, size_t positi
 static tt_fact answer_of(const tt_supposition *supposition, const tt_path *path, const tt_node *call)
 {
     const trial *run = supposition->context;
-    bool asks = tt_node_is(call, TT_NODE_CALL, NULL) && !(call->flags & TT_NODE_POINTER) && run->depth < DEEPEST_HELPER;
+    bool asks = tt_node_is(call, TT_NODE_CALL, TT_OP_NONE) && !(tt_type_is(call->type, TT_TYPE_POINTER)) &&
+                run->depth < DEEPEST_HELPER;
     tt_reaches targets = asks ? tt_targets(supposition->program, supposition->reach, call) : (tt_reaches){0};
     if (targets.count != 1)
         return (tt_fact){0};
@@ -157,9 +158,9 @@ static bool is_use(const tt_supposition *supposition, const tt_node *node, size_
 {
     const trial *run = supposition->context;
     if (node->kind != TT_NODE_CALL)
-        return !position &&
-               (node->flags & TT_NODE_ARROW || node->kind == TT_NODE_INDEX || tt_node_is(node, TT_NODE_UNARY, "*"));
-    if (node->flags & TT_NODE_VISITOR)
+        return !position && (node->flags & TT_NODE_ARROW || node->kind == TT_NODE_INDEX ||
+                             tt_node_is(node, TT_NODE_UNARY, TT_OP_DEREFERENCE));
+    if (tt_calls_visitproc(node))
         return !position;
     tt_reaches targets = tt_targets(supposition->program, supposition->reach, node);
     if (!targets.count && node->function && node->function->declared == TT_FROM_PYTHON)
@@ -186,7 +187,7 @@ static bool before(const tt_supposition *supposition, tt_path *path, const tt_no
         if (node->kind == TT_NODE_RETURN && zero && (supposed || path->decided))
             run->returns_null = true;
     }
-    if (tt_node_is(node, TT_NODE_RETURN, NULL) && tt_operand(node, 0))
+    if (tt_node_is(node, TT_NODE_RETURN, TT_OP_NONE) && tt_operand(node, 0))
         note_result(run, path, tt_operand(node, 0));
     run->answer = answer_of(supposition, path, node);
     return true;
@@ -246,7 +247,8 @@ static void report(tt_check *check, const tt_reach *reach, lookup supposed, cons
 static bool returns_pointer(const tt_body *body)
 {
     TT_EACH (node, body->nodes)
-        if ((*node)->kind == TT_NODE_RETURN && tt_operand(*node, 0) && tt_operand(*node, 0)->flags & TT_NODE_POINTER)
+        if ((*node)->kind == TT_NODE_RETURN && tt_operand(*node, 0) &&
+            tt_type_is(tt_operand(*node, 0)->type, TT_TYPE_POINTER))
             return true;
     return false;
 }

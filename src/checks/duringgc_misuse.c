@@ -50,7 +50,7 @@ static bool is_traversed(const tt_check *check, const tt_function *function)
 /* Whether it may be meant for traversal, though none is seen to reach it. */
 static bool looks_like_traversal(const tt_function *function)
 {
-    return function->flags & TT_FUNCTION_VISITS || tt_ends_with(function->name, "_DuringGC");
+    return tt_takes_visitproc(function) || tt_ends_with(function->name, "_DuringGC");
 }
 
 /* Whether a function that nothing uses is there to be called from outside. */
@@ -68,9 +68,9 @@ static bool is_entry_point(const tt_check *check, const tt_function *function)
 static bool is_published(const tt_check *check, const tt_function *function, const tt_node *use)
 {
     const tt_node *store = tt_parent(check->program, use);
-    if (tt_node_is(store, TT_NODE_UNARY, "&"))
+    if (tt_node_is(store, TT_NODE_UNARY, TT_OP_ADDRESS))
         store = tt_parent(check->program, store);
-    const tt_node *written = tt_node_is(store, TT_NODE_ASSIGN, NULL) ? tt_operand(store, 0) : store;
+    const tt_node *written = tt_node_is(store, TT_NODE_ASSIGN, TT_OP_NONE) ? tt_operand(store, 0) : store;
     if (use->kind != TT_NODE_FUNCTION || looks_like_traversal(function))
         return false;
     return (written && written->field && written->field->origin == TT_FROM_PYTHON) ||
@@ -147,7 +147,7 @@ static void check_call(climb *state, const tt_node *call)
     if (!holder->ordinary)
         return;
     /* A helper may choose the variant by a flag that only traversal sets. */
-    if (tt_node_is(entry, TT_NODE_CALL, NULL)) {
+    if (tt_node_is(entry, TT_NODE_CALL, TT_OP_NONE)) {
         entry = way_in(state, holder, NULL, call);
         if (!entry)
             return;

@@ -90,10 +90,12 @@ tt_unit *tt_extract(tt_arena *arena, tt_front *front, const tt_settings *setting
 {
     extraction state = {arena, front, tt_front_unit(front)};
     tt_functions first = {0};
-    if (everything)
-        tt_front_find(&first, front, TT_NEED_USES, NULL);
-    else /* Another unit is likely to ask for these, and that would cost a second parse. */
-        tt_front_find_visiting(&first, front);
+    /* Another unit is likely to ask for what takes a visitor, and that would cost a second parse. */
+    tt_functions all = {0};
+    tt_front_find(&all, front, TT_NEED_USES, everything ? NULL : "visitproc");
+    TT_EACH (function, all)
+        if (everything || tt_takes_visitproc(*function))
+            TT_PUSH(arena, first, *function);
     complete(&state, &first);
 
     tt_units units = {&state.unit, 1};

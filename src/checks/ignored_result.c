@@ -27,7 +27,7 @@ static bool is_held(const tt_path *path)
 static bool escapes(const tt_path *path, const tt_node *node)
 {
     bool takes = node->kind == TT_NODE_ENTRY || node->kind == TT_NODE_THROW || node->kind == TT_NODE_FUNCTION ||
-                 node->kind == TT_NODE_OTHER || (node->kind == TT_NODE_UNARY && !tt_equal(node->text, "!")) ||
+                 node->kind == TT_NODE_OTHER || (node->kind == TT_NODE_UNARY && node->op != TT_OP_NOT) ||
                  (node->kind == TT_NODE_ASSIGN && !tt_names_local(tt_operand(node, 0))) ||
                  (node->kind == TT_NODE_DECLARE && !tt_names_local(node));
     if (node->kind == TT_NODE_CALL)
@@ -49,7 +49,7 @@ static bool returns_result(const tt_path *path, const tt_node *value, int64_t re
 /* Only the function's caller knows what a truth value means. */
 static bool reports_otherwise(const tt_path *path, const tt_node *value)
 {
-    return path->decided && value && (tt_equal(value->type, "bool") || tt_equal(value->type, "_Bool"));
+    return path->decided && value && tt_type_is(value->type, TT_TYPE_BOOL);
 }
 
 static bool before(const tt_supposition *supposition, tt_path *path, const tt_node *node)
@@ -57,7 +57,7 @@ static bool before(const tt_supposition *supposition, tt_path *path, const tt_no
     inquiry *state = supposition->context;
     if (state->lost || (node && escapes(path, node)))
         return false;
-    if (tt_node_is(node, TT_NODE_RETURN, NULL)) {
+    if (tt_node_is(node, TT_NODE_RETURN, TT_OP_NONE)) {
         const tt_node *value = tt_operand(node, 0);
         state->lost = !returns_result(path, value, state->result) && !reports_otherwise(path, value);
         return false;
@@ -102,7 +102,7 @@ void tt_check_ignored_result(tt_check *check)
         if (!check->project || tt_is_hidden(check, (*reach)->function))
             continue;
         TT_EACH (call, visits->calls)
-            if (tt_equal((*call)->type, "int") &&
+            if (tt_type_is((*call)->type, TT_TYPE_INTEGER) &&
                 (loses(program, *reach, *call, 1) || loses(program, *reach, *call, -1)))
                 report(check, *reach, *call);
     }

@@ -90,7 +90,7 @@ static bool note_visits(search *state, const tt_registration *registration)
     const tt_visits *visits = tt_visits_of(state->check->program, registration->reach);
     TT_EACH (visit, visits->all) {
         bool unseen = visit->kind == TT_VISIT_UNKNOWN || visit->kind == TT_VISIT_OWN_BASE;
-        if (unseen && (visit->object->kind != TT_OBJECT_MEMBER || !(visit->node->flags & TT_NODE_TRAVERSER)))
+        if (unseen && (visit->object->kind != TT_OBJECT_MEMBER || !(tt_calls_traverseproc(visit->node))))
             return false;
         state->builtin_base |= visit->kind == TT_VISIT_STATIC_BASE;
         for (const tt_object *part = visit->object; part; part = part->base)

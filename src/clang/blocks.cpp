@@ -96,6 +96,7 @@ void Body::addDestructor(const CFGImplicitDtor &element)
         object = of(deletion->getArgument());
         callee = deleted->getCXXRecordDecl()->getDestructor();
     } else if (auto base = element.getAs<CFGBaseDtor>()) {
+        object = self(SourceLocation(), base->getBaseSpecifier()->getType().getTypePtr());
         callee = destructorOf(base->getBaseSpecifier()->getType());
     } else if (auto field = element.getAs<CFGMemberDtor>()) {
         object = ownField(field->getFieldDecl(), field->getFieldDecl()->getLocation());
@@ -128,7 +129,8 @@ void Body::addElement(const CFGElement &element)
         if (initializer->isAnyMemberInitializer()) {
             tt_node *field = ownField(initializer->getAnyMember(), initializer->getSourceLocation());
             tt_node *node = add(TT_NODE_ASSIGN, initializer->getSourceLocation());
-            node->text = "=";
+            node->op = TT_OP_ASSIGN;
+            node->flags |= TT_NODE_INITIALIZES;
             push(node, field);
             push(node, value);
         }
@@ -174,8 +176,11 @@ void Body::link(const CFGBlock &source, tt_block *target)
 void Body::addBlocks(const CFG &graph)
 {
     const std::vector<const CFGBlock *> live = liveBlocks(graph);
-    for (const CFGBlock *source : live)
+    for (const CFGBlock *source : live) {
         blocks[source] = addBlock();
+        if (isHandler(source))
+            handlerOf[source->getTerminatorStmt()] = blocks[source];
+    }
     body->exit = blocks.lookup(&graph.getExit());
     for (const CFGBlock *source : graph)
         if (!blocks.contains(source))
@@ -210,9 +215,14 @@ tt_body *Body::ofFunction(tt_front &front, tt_function *function, const Function
         TT_PUSH(front.arena, lowering.body->parameters, front.symbols.self(function));
     for (const ParmVarDecl *parameter : definition->parameters())
         TT_PUSH(front.arena, lowering.body->parameters, front.symbols.variable(parameter));
+    if (const auto *constructor = dyn_cast<CXXConstructorDecl>(definition))
+        for (const CXXCtorInitializer *initializer : constructor->inits())
+            if (!initializer->isAnyMemberInitializer())
+                lowering.delegated[initializer->getInit()->IgnoreImplicit()] = initializer;
     lowering.outline(definition->getBody());
     lowering.addBlocks(*graph);
     lowering.addEmptyBraces();
+    tt_body_link(lowering.body);
     return lowering.body;
 }
 
@@ -222,6 +232,7 @@ tt_body *Body::ofInitializer(tt_front &front, const VarDecl *variable)
     lowering.block = lowering.addBlock();
     lowering.lower(variable->getInit());
     lowering.declare(variable);
+    tt_body_link(lowering.body);
     return lowering.body;
 }
 

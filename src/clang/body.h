@@ -45,7 +45,10 @@ class Body
     static Parts partsOf(const clang::Stmt *source);
     tt_node *build(const clang::Stmt *source);
     tt_node *add(tt_node_kind kind, clang::SourceLocation location, const clang::Stmt *source = nullptr);
-    tt_node *addWithParts(tt_node_kind kind, const clang::Stmt *source, const char *text = nullptr);
+    tt_node *addWithParts(tt_node_kind kind, const clang::Stmt *source);
+    tt_node *operation(tt_node_kind kind, const clang::Expr *source, tt_operator op);
+    tt_node *convert(tt_node *node, const clang::CastExpr *source);
+    tt_node *self(clang::SourceLocation location, const clang::Type *base = nullptr);
     void push(tt_node *node, tt_node *operand) const;
     tt_node *fold(tt_node *node, const clang::Expr *source) const;
     tt_node *borrow(const clang::Expr *source, clang::SourceLocation use);
@@ -63,6 +66,7 @@ class Body
     tt_node *callOf(const clang::FunctionDecl *callee, clang::SourceLocation location, const clang::Stmt *source);
     void dispatch(tt_node *node, const clang::CXXMethodDecl *method, const clang::Expr *object);
     tt_node *construction(const clang::CXXConstructExpr *source);
+    tt_node *allocation(const clang::CXXNewExpr *source);
     tt_node *closure(const clang::LambdaExpr *source);
     tt_node *cxxOperation(const clang::Expr *source);
 
@@ -76,6 +80,9 @@ class Body
     llvm::DenseMap<const clang::Stmt *, tt_node *> nodes; // Null for what is not evaluated.
     llvm::DenseMap<const void *, tt_statement *> statementOf;
     llvm::DenseMap<const clang::Expr *, const clang::VarDecl *> initialized;
+    llvm::DenseMap<const clang::Expr *, const clang::CXXCtorInitializer *> delegated; // Constructors of `this`.
+    llvm::DenseMap<const clang::Stmt *, const clang::CXXTryStmt *> tryOf;
+    llvm::DenseMap<const clang::Stmt *, tt_block *> handlerOf;
     std::vector<const clang::Stmt *> sourceOf; // For each statement.
     std::vector<tt_block *> firstBlockOf;      // For each statement.
     llvm::DenseMap<const clang::CFGBlock *, tt_block *> blocks;

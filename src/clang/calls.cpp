@@ -34,6 +34,25 @@ SmallVector<const FunctionDecl *, 2> callOperators(const CXXRecordDecl *record, 
     return found;
 }
 
+// Whether it constructs or assigns an object of a class template whose argument is a function type.
+bool erasesType(const CXXMethodDecl *method)
+{
+    const auto *instance = dyn_cast<ClassTemplateSpecializationDecl>(method->getParent());
+    if (!instance || !instance->isInStdNamespace() || !instance->getTemplateArgs().size() ||
+        (!isa<CXXConstructorDecl>(method) && method->getOverloadedOperator() != OO_Equal))
+        return false;
+    const TemplateArgument &first = instance->getTemplateArgs()[0];
+    return first.getKind() == TemplateArgument::Type && first.getAsType()->isFunctionType();
+}
+
+// A trivial copy reads its source with no conversion to say so.
+tt_node *loaded(tt_node *node)
+{
+    if (node && node->flags & TT_NODE_LVALUE)
+        node->flags |= TT_NODE_LOADED;
+    return node;
+}
+
 SourceLocation nameOf(const CallExpr *call)
 {
     const Expr *callee = call->getCallee()->IgnoreParenImpCasts();
@@ -66,7 +85,7 @@ void Body::dispatch(tt_node *node, const CXXMethodDecl *method, const Expr *obje
     if (const CXXMethodDecl *nearest = method->getCorrespondingMethodInClass(record))
         node->function = front.symbols.function(nearest);
     node->flags |= TT_NODE_VIRTUAL;
-    node->text = front.symbols.name(record);
+    node->subject = front.types.type(front.context.getTypeDeclType(static_cast<const TypeDecl *>(record)));
 }
 
 // A wrapper such as std::function hides the type of the object that it is given, and so which function that is.
@@ -74,11 +93,10 @@ tt_node *Body::passed(const FunctionDecl *callee, const Stmt *source)
 {
     tt_node *value = of(source);
     const CXXRecordDecl *record = value ? cast<Expr>(source)->getType()->getAsCXXRecordDecl() : nullptr;
-    if (!record || !(value->flags & TT_NODE_CALLABLE) || value->kind == TT_NODE_FUNCTION ||
-        !isa<CXXMethodDecl>(callee) || declaresSameEntity(record, cast<CXXMethodDecl>(callee)->getParent()))
+    if (!record || !tt_is_callable(value) || value->kind == TT_NODE_FUNCTION || !isa<CXXMethodDecl>(callee) ||
+        declaresSameEntity(record, cast<CXXMethodDecl>(callee)->getParent()))
         return value;
-    const char *receiver = front.symbols.function(callee)->name;
-    if (!tt_list_has(TT_LIST_WRAPPER_CONSTRUCTORS, receiver) && !tt_list_has(TT_LIST_WRAPPER_ASSIGNMENTS, receiver))
+    if (!erasesType(cast<CXXMethodDecl>(callee)))
         return value;
     tt_node *choice = nullptr;
     for (const FunctionDecl *function : callOperators(record, front.context)) {
@@ -101,8 +119,10 @@ tt_node *Body::call(const CallExpr *source)
     const Parts parts = partsOf(source);
     if (const FunctionDecl *lambda = convertedLambda(callee))
         return name(lambda, source->getBeginLoc(), source);
-    if (method && method->isTrivial() && method->getOverloadedOperator() == OO_Equal)
-        return addWithParts(TT_NODE_ASSIGN, source, "=");
+    if (method && method->isTrivial() && method->getOverloadedOperator() == OO_Equal) {
+        loaded(of(parts.back()));
+        return operation(TT_NODE_ASSIGN, source, TT_OP_ASSIGN);
+    }
     SmallVector<tt_node *> operands;
     for (const Stmt *part : parts)
         operands.push_back(passed(callee, part));
@@ -129,14 +149,10 @@ tt_node *Body::indirectCall(const CallExpr *source)
         push(node, of(bound->getLHS()));
     }
     const tt_node *named = node->target;
-    while (tt_node_is(named, TT_NODE_UNARY, "*") || tt_node_is(named, TT_NODE_INDEX, nullptr))
+    while (tt_node_is(named, TT_NODE_UNARY, TT_OP_DEREFERENCE) || tt_node_is(named, TT_NODE_INDEX, TT_OP_NONE))
         named = tt_operand(named, 0);
     if (named && named->kind != TT_NODE_CALL)
         node->place = named->place;
-    if (front.symbols.isVisitor(callee->getType()))
-        node->flags |= TT_NODE_VISITOR;
-    if (front.symbols.isTraverser(callee->getType()))
-        node->flags |= TT_NODE_TRAVERSER;
     for (const Expr *argument : source->arguments())
         push(node, of(argument));
     return node;
@@ -147,10 +163,12 @@ tt_node *Body::construction(const CXXConstructExpr *source)
     const CXXConstructorDecl *constructor = source->getConstructor();
     if (constructor->isTrivial() || source->isElidable())
         if (tt_node *copied = source->getNumArgs() ? of(source->getArg(0)) : nullptr)
-            return copied;
+            return loaded(copied);
     if (constructor->isTrivial())
         return addWithParts(TT_NODE_OTHER, source);
-    SmallVector<tt_node *> operands = {nullptr};
+    const CXXCtorInitializer *initializer = delegated.lookup(source);
+    SmallVector<tt_node *> operands = {initializer ? self(source->getLocation(), initializer->getBaseClass())
+                                                   : nullptr};
     for (const Expr *each : source->arguments())
         operands.push_back(passed(constructor, each));
     const VarDecl *variable = initialized.lookup(source);
@@ -160,12 +178,26 @@ tt_node *Body::construction(const CXXConstructExpr *source)
     return node;
 }
 
+tt_node *Body::allocation(const CXXNewExpr *source)
+{
+    const FunctionDecl *callee = source->getOperatorNew();
+    tt_node *storage = nullptr;
+    if (callee && callee->isReservedGlobalPlacementOperator())
+        storage = of(source->getPlacementArg(0));
+    else if (callee)
+        storage = callOf(callee, source->getBeginLoc(), source);
+    tt_node *node = add(TT_NODE_NEW, source->getBeginLoc(), source);
+    push(node, storage);
+    push(node, of(source->getInitializer()));
+    return node;
+}
+
 tt_node *Body::closure(const LambdaExpr *source)
 {
-    // `[name = function]` is the only store into that variable.
+    // `[name = value]` is the only store into that variable.
     for (const LambdaCapture &capture : source->captures()) {
         const auto *variable = source->isInitCapture(&capture) ? dyn_cast<VarDecl>(capture.getCapturedVar()) : nullptr;
-        if (variable && front.symbols.typeFlags(variable->getType()) & TT_NODE_CALLABLE)
+        if (variable && !variable->isParameterPack())
             declare(variable);
     }
     if (source->isGenericLambda())
@@ -182,13 +214,13 @@ tt_node *Body::cxxOperation(const Expr *source)
         return construction(constructed);
     if (const auto *inherited = dyn_cast<CXXInheritedCtorInitExpr>(source))
         return callOf(inherited->getConstructor(), source->getBeginLoc(), source);
-    if (const auto *allocation = dyn_cast<CXXNewExpr>(source)) {
-        const FunctionDecl *callee = allocation->getOperatorNew();
-        if (callee && !callee->isReservedGlobalPlacementOperator())
-            return callOf(callee, source->getBeginLoc(), source);
+    if (const auto *made = dyn_cast<CXXNewExpr>(source))
+        return allocation(made);
+    if (const auto *deletion = dyn_cast<CXXDeleteExpr>(source); deletion && deletion->getOperatorDelete()) {
+        tt_node *node = callOf(deletion->getOperatorDelete(), source->getBeginLoc(), source);
+        push(node, of(deletion->getArgument()));
+        return node;
     }
-    if (const auto *deletion = dyn_cast<CXXDeleteExpr>(source); deletion && deletion->getOperatorDelete())
-        return callOf(deletion->getOperatorDelete(), source->getBeginLoc(), source);
     if (isa<CXXThrowExpr>(source))
         return addWithParts(TT_NODE_THROW, source);
     if (const auto *lambda = dyn_cast<LambdaExpr>(source))
@@ -196,6 +228,7 @@ tt_node *Body::cxxOperation(const Expr *source)
     if (isa<CXXThisExpr>(source)) {
         tt_node *node = addWithParts(TT_NODE_VARIABLE, source);
         node->variable = front.symbols.self(body->function);
+        node->flags |= TT_NODE_LVALUE | TT_NODE_LOADED;
         return node;
     }
     return nullptr;

@@ -88,6 +88,9 @@ void Catalog::define(const ValueDecl *declaration, StringRef name)
     }
     const auto *function = cast<FunctionDecl>(declaration);
     index[TT_NEED_BODY][&context.Idents.get(name)].push_back(definitions.size() - 1);
+    for (const ParmVarDecl *parameter : function->parameters())
+        if (const auto *alias = parameter->getType()->getAs<TypedefType>(); alias && !function->isTemplated())
+            mention(alias->getDecl()->getIdentifier());
     if (const auto *constructor = dyn_cast<CXXConstructorDecl>(function)) {
         for (const CXXCtorInitializer *initializer : constructor->inits()) {
             if (initializer->isAnyMemberInitializer())
@@ -205,13 +208,6 @@ void Catalog::scan(ArrayRef<Token> tokens)
                 mentionFields(deferred.typeNamed(tokens[i].getIdentifierInfo()));
         }
     }
-}
-
-std::vector<const ValueDecl *> Catalog::concrete() const
-{
-    std::vector<const ValueDecl *> found = definitions;
-    llvm::erase_if(found, [](const ValueDecl *declaration) { return declaration->isTemplated(); });
-    return found;
 }
 
 std::vector<const ValueDecl *> Catalog::find(tt_need_kind kind, const char *name)

@@ -31,11 +31,37 @@ const Expr *wrapped(const Stmt *source)
     return nullptr;
 }
 
-tt_node *markIfDiscarded(tt_node *node, const Stmt *wrapper)
+tt_operator operatorOf(const UnaryOperator *source)
 {
-    if (node && isa<CastExpr>(wrapper) && cast<CastExpr>(wrapper)->getCastKind() == CK_ToVoid)
-        node->flags |= TT_NODE_DISCARDED;
-    return node;
+    if (source->isIncrementDecrementOp())
+        return source->isIncrementOp() ? TT_OP_INCREMENT : TT_OP_DECREMENT;
+    const std::pair<UnaryOperatorKind, tt_operator> known[] = {
+        {UO_Deref, TT_OP_DEREFERENCE}, {UO_AddrOf, TT_OP_ADDRESS}, {UO_LNot, TT_OP_NOT},
+        {UO_Plus, TT_OP_PLUS},         {UO_Minus, TT_OP_NEGATE},   {UO_Not, TT_OP_COMPLEMENT}};
+    const auto *found = llvm::find_if(known, [&](const auto &each) { return each.first == source->getOpcode(); });
+    return found == std::end(known) ? TT_OP_OTHER : found->second;
+}
+
+tt_operator operatorOf(const BinaryOperator *source)
+{
+    const BinaryOperatorKind kind = source->isCompoundAssignmentOp()
+                                        ? BinaryOperator::getOpForCompoundAssignment(source->getOpcode())
+                                        : source->getOpcode();
+    const std::pair<BinaryOperatorKind, tt_operator> known[] = {
+        {BO_Assign, TT_OP_ASSIGN},  {BO_Add, TT_OP_ADD},          {BO_Sub, TT_OP_SUBTRACT},
+        {BO_Mul, TT_OP_MULTIPLY},   {BO_Div, TT_OP_DIVIDE},       {BO_Rem, TT_OP_REMAINDER},
+        {BO_Shl, TT_OP_SHIFT_LEFT}, {BO_Shr, TT_OP_SHIFT_RIGHT},  {BO_And, TT_OP_AND},
+        {BO_Or, TT_OP_OR},          {BO_Xor, TT_OP_XOR},          {BO_EQ, TT_OP_EQUAL},
+        {BO_NE, TT_OP_NOT_EQUAL},   {BO_LT, TT_OP_LESS},          {BO_LE, TT_OP_LESS_EQUAL},
+        {BO_GT, TT_OP_GREATER},     {BO_GE, TT_OP_GREATER_EQUAL}, {BO_LAnd, TT_OP_LOGICAL_AND},
+        {BO_LOr, TT_OP_LOGICAL_OR}, {BO_Comma, TT_OP_COMMA}};
+    const auto *found = llvm::find_if(known, [&](const auto &each) { return each.first == kind; });
+    return found == std::end(known) ? TT_OP_OTHER : found->second;
+}
+
+const CXXRecordDecl *classOf(QualType type)
+{
+    return type->isPointerType() ? type->getPointeeCXXRecordDecl() : type->getAsCXXRecordDecl();
 }
 
 } // namespace
@@ -103,7 +129,7 @@ tt_node *Body::borrow(const Expr *source, SourceLocation use)
 tt_node *Body::build(const Stmt *source)
 {
     if (const Expr *inner = wrapped(source))
-        return markIfDiscarded(of(inner), source);
+        return isa<CastExpr>(source) ? convert(of(inner), cast<CastExpr>(source)) : of(inner);
     if (const auto *reference = dyn_cast<DeclRefExpr>(source))
         return name(reference->getDecl(), reference->getLocation(), source);
     if (const auto *access = dyn_cast<MemberExpr>(source))
@@ -111,13 +137,9 @@ tt_node *Body::build(const Stmt *source)
     if (const auto *invocation = dyn_cast<CallExpr>(source))
         return invocation->getDirectCallee() ? call(invocation) : indirectCall(invocation);
     if (const auto *unary = dyn_cast<UnaryOperator>(source))
-        return fold(
-            addWithParts(TT_NODE_UNARY, source, front.places.intern(UnaryOperator::getOpcodeStr(unary->getOpcode()))),
-            unary);
+        return operation(TT_NODE_UNARY, unary, operatorOf(unary));
     if (const auto *binary = dyn_cast<BinaryOperator>(source))
-        return fold(addWithParts(binary->isAssignmentOp() ? TT_NODE_ASSIGN : TT_NODE_BINARY, source,
-                                 front.places.intern(binary->getOpcodeStr())),
-                    binary);
+        return operation(binary->isAssignmentOp() ? TT_NODE_ASSIGN : TT_NODE_BINARY, binary, operatorOf(binary));
     if (const auto *choice = dyn_cast<AbstractConditionalOperator>(source))
         return fold(addWithParts(TT_NODE_CHOICE, source), choice);
     if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(source)) {
@@ -163,9 +185,11 @@ tt_node *Body::add(tt_node_kind kind, SourceLocation location, const Stmt *sourc
     if (source && inProject && borrowedAt.isInvalid())
         node->extent = front.places.extent(source->getSourceRange());
     if (const auto *expression = dyn_cast_or_null<Expr>(source); expression && !expression->getType().isNull()) {
-        node->type = inProject ? front.symbols.typeName(expression->getType()) : nullptr;
-        node->flags = front.symbols.typeFlags(expression->getType());
+        node->type = front.types.type(expression->getType());
+        node->flags = expression->isGLValue() && kind != TT_NODE_FUNCTION ? TT_NODE_LVALUE : 0;
     }
+    if (kind == TT_NODE_CALL || kind == TT_NODE_THROW)
+        node->handler = handlerOf.lookup(tryOf.lookup(source));
     TT_PUSH(arena, body->nodes, node);
     TT_PUSH(arena, block->nodes, node);
     return node;
@@ -176,12 +200,49 @@ void Body::push(tt_node *node, tt_node *operand) const
     TT_PUSH(arena, node->operands, operand);
 }
 
-tt_node *Body::addWithParts(tt_node_kind kind, const Stmt *source, const char *text)
+tt_node *Body::addWithParts(tt_node_kind kind, const Stmt *source)
 {
     tt_node *node = add(kind, isa<Expr>(source) ? cast<Expr>(source)->getExprLoc() : source->getBeginLoc(), source);
-    node->text = text;
     for (const Stmt *part : partsOf(source))
         push(node, of(part));
+    return node;
+}
+
+tt_node *Body::operation(tt_node_kind kind, const Expr *source, tt_operator op)
+{
+    tt_node *node = addWithParts(kind, source);
+    node->op = op;
+    if (isa<UnaryOperator>(source) && cast<UnaryOperator>(source)->isPostfix())
+        node->flags |= TT_NODE_POSTFIX;
+    return fold(node, source);
+}
+
+tt_node *Body::convert(tt_node *node, const CastExpr *source)
+{
+    // An opaque value has several users, and they convert it differently.
+    if (!node || isa<OpaqueValueExpr>(source->getSubExpr()->IgnoreParenImpCasts()))
+        return node;
+    const CastKind kind = source->getCastKind();
+    if (kind == CK_LValueToRValue)
+        node->flags |= TT_NODE_LOADED;
+    tt_cast added = {front.types.type(source->getType())};
+    added.written = isa<ExplicitCastExpr>(source);
+    added.down = kind == CK_BaseToDerived;
+    if (added.written && inProject && borrowedAt.isInvalid())
+        added.extent = front.places.extent(source->getSourceRange());
+    SmallVector<tt_cast> steps;
+    const CXXRecordDecl *derived = classOf((added.down ? source : source->getSubExpr())->getType());
+    for (const CXXBaseSpecifier *base : source->path()) {
+        added.base = front.types.base(derived, base->getType()->getAsCXXRecordDecl());
+        steps.insert(added.down ? steps.begin() : steps.end(), added);
+        derived = base->getType()->getAsCXXRecordDecl();
+    }
+    if (steps.empty() && (added.written || llvm::is_contained({CK_IntegralCast, CK_IntegralToBoolean,
+                                                               CK_PointerToBoolean, CK_BitCast, CK_IntegralToFloating},
+                                                              kind)))
+        steps.push_back(added);
+    for (const tt_cast &step : steps)
+        TT_PUSH(arena, node->casts, step);
     return node;
 }
 
@@ -204,16 +265,20 @@ tt_node *Body::name(const ValueDecl *declaration, SourceLocation location, const
     if (const auto *function = dyn_cast<FunctionDecl>(declaration)) {
         tt_node *node = add(TT_NODE_FUNCTION, location, source);
         node->function = front.symbols.function(function);
-        node->flags |= TT_NODE_CALLABLE;
+        node->type = node->function->type;
         if (const auto *method = dyn_cast<CXXMethodDecl>(function); method && method->isVirtual()) {
             node->flags |= TT_NODE_VIRTUAL;
-            node->text = front.symbols.name(method->getParent());
+            node->subject = front.types.type(method->getFunctionObjectParameterType());
         }
         return node;
     }
     const bool stored = isa<VarDecl, BindingDecl>(declaration);
     tt_node *node = add(stored ? TT_NODE_VARIABLE : TT_NODE_CONSTANT, location, source);
     node->variable = stored ? front.symbols.variable(declaration) : nullptr;
+    if (!source) {
+        node->type = front.types.type(declaration->getType().getNonReferenceType());
+        node->flags |= TT_NODE_LVALUE;
+    }
     return source && (!stored || declaration->getType().isConstQualified()) ? fold(node, cast<Expr>(source)) : node;
 }
 
@@ -225,7 +290,7 @@ tt_node *Body::member(const MemberExpr *source)
     if (field->isAnonymousStructOrUnion())
         return of(source->getBase());
     tt_node *node = addWithParts(TT_NODE_FIELD, source);
-    node->field = front.symbols.field(field);
+    node->field = front.types.field(field);
     const MemberExpr *outermost = source;
     while (const auto *base = dyn_cast<MemberExpr>(outermost->getBase())) {
         if (base->getMemberDecl()->getIdentifier())
@@ -237,13 +302,29 @@ tt_node *Body::member(const MemberExpr *source)
     return node;
 }
 
+// `this`, converted to `base` if that is one of its direct bases.
+tt_node *Body::self(SourceLocation location, const Type *base)
+{
+    tt_node *node = add(TT_NODE_VARIABLE, location);
+    node->variable = front.symbols.self(body->function);
+    node->type = node->variable->type;
+    node->flags = TT_NODE_LVALUE | TT_NODE_LOADED;
+    if (!base)
+        return node;
+    const CXXRecordDecl *own = cast<CXXMethodDecl>(front.symbols.declaration(body->function))->getParent();
+    const tt_cast step = {front.types.type(front.context.getPointerType(QualType(base, 0))),
+                          front.types.base(own, base->getAsCXXRecordDecl())};
+    TT_PUSH(arena, node->casts, step);
+    return node;
+}
+
 tt_node *Body::ownField(const FieldDecl *field, SourceLocation location)
 {
-    tt_node *object = add(TT_NODE_VARIABLE, location);
-    object->variable = front.symbols.self(body->function);
+    tt_node *object = self(location);
     tt_node *node = add(TT_NODE_FIELD, location);
-    node->field = front.symbols.field(field);
-    node->flags = TT_NODE_ARROW | front.symbols.typeFlags(field->getType());
+    node->field = front.types.field(field);
+    node->type = front.types.type(field->getType().getNonReferenceType());
+    node->flags = TT_NODE_ARROW | TT_NODE_LVALUE;
     push(node, object);
     return node;
 }
@@ -253,7 +334,7 @@ tt_node *Body::declare(const VarDecl *variable)
     tt_node *node = add(TT_NODE_DECLARE, variable->getLocation());
     node->variable = front.symbols.variable(variable);
     node->extent = node->variable->extent;
-    node->flags = front.symbols.typeFlags(variable->getType());
+    node->type = front.types.type(variable->getType().getNonReferenceType());
     if (tt_node *value = of(variable->getInit()))
         push(node, value);
     return node;
@@ -284,13 +365,12 @@ tt_node *Body::aggregate(const Expr *source, ArrayRef<const Stmt *> values, cons
         }
         tt_node *entry = add(TT_NODE_ENTRY, SourceLocation());
         entry->place = value->place;
-        entry->field = fields[i] ? front.symbols.field(fields[i]) : nullptr;
+        entry->field = fields[i] ? front.types.field(fields[i]) : nullptr;
         entry->value = static_cast<int64_t>(i);
         push(entry, value);
         TT_PUSH(arena, entries, entry);
     }
     tt_node *node = add(TT_NODE_AGGREGATE, source->getBeginLoc(), source);
-    node->text = record ? front.symbols.name(record) : nullptr;
     node->operands = entries;
     return node;
 }
@@ -300,7 +380,8 @@ tt_node *Body::offset(const OffsetOfExpr *source)
     const OffsetOfNode &last = source->getComponent(source->getNumComponents() - 1);
     const bool named = last.getKind() == OffsetOfNode::Field;
     tt_node *node = add(named ? TT_NODE_OFFSET : TT_NODE_CONSTANT, source->getBeginLoc(), source);
-    node->field = named ? front.symbols.field(last.getField()) : nullptr;
+    node->field = named ? front.types.field(last.getField()) : nullptr;
+    node->subject = front.types.measured(source->getTypeSourceInfo()->getType());
     return fold(node, source);
 }
 
@@ -312,11 +393,18 @@ tt_node *Body::leaf(const Expr *source)
         const auto *last = dyn_cast_or_null<ValueStmt>(compound->getSubStmt()->body_back());
         return last ? of(last->getExprStmt()) : nullptr;
     }
-    if (const auto *string = dyn_cast<StringLiteral>(source))
-        return addWithParts(TT_NODE_STRING, source, front.places.intern(string->getBytes().take_front(LongestString)));
-    if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(source))
-        return fold(addWithParts(TT_NODE_CONSTANT, source, front.symbols.typeName(size->getTypeOfArgument())), source);
-    if (isa<IntegerLiteral, CharacterLiteral, CXXBoolLiteralExpr, CXXNoexceptExpr>(source))
+    if (const auto *string = dyn_cast<StringLiteral>(source)) {
+        tt_node *node = addWithParts(TT_NODE_STRING, source);
+        node->text = front.places.intern(string->getBytes().take_front(LongestString));
+        return node;
+    }
+    if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(source); size && size->getKind() == UETT_SizeOf) {
+        tt_node *node = addWithParts(TT_NODE_SIZE, source);
+        node->subject = front.types.measured(size->getTypeOfArgument());
+        node->text = inProject ? front.types.spelling(size->getTypeOfArgument()) : nullptr;
+        return fold(node, source);
+    }
+    if (isa<IntegerLiteral, CharacterLiteral, CXXBoolLiteralExpr, CXXNoexceptExpr, UnaryExprOrTypeTraitExpr>(source))
         return fold(addWithParts(TT_NODE_CONSTANT, source), source);
     if (isa<CXXNullPtrLiteralExpr, GNUNullExpr, CXXScalarValueInitExpr>(source)) {
         tt_node *node = addWithParts(TT_NODE_CONSTANT, source);

@@ -7,7 +7,7 @@ using namespace clang;
 
 tt_front::tt_front(ASTContext &ast, tt_arena *memory, tt_classifier classifier, tt::Deferred &later)
     : context(ast), arena(memory), deferred(later), unit(TT_NEW(arena, tt_unit)), places(ast, arena, unit, classifier),
-      symbols(ast, arena, unit, places), catalog(ast, places, later)
+      types(ast, arena, unit, places), symbols(ast, arena, unit, places, types), catalog(ast, places, later)
 {
     const char *file = places.path(ast.getSourceManager().getMainFileID());
     unit->file = file ? file : "";
@@ -31,14 +31,7 @@ void tt_front_find(tt_functions *found, tt_front *front, tt_need_kind kind, cons
         if (!variable->initializer)
             variable->initializer = tt::Body::ofInitializer(*front, cast<VarDecl>(definition));
     }
-}
-
-void tt_front_find_visiting(tt_functions *found, tt_front *front)
-{
-    for (const ValueDecl *definition : front->catalog.concrete())
-        if (const auto *function = dyn_cast<FunctionDecl>(definition);
-            function && front->symbols.takesVisitor(function))
-            TT_PUSH(front->arena, *found, front->symbols.function(function));
+    front->types.finish();
 }
 
 void tt_front_lower(tt_front *front, tt_function *function)
@@ -54,6 +47,7 @@ void tt_front_lower(tt_front *front, tt_function *function)
     }
     if (!function->body)
         function->flags &= ~TT_FUNCTION_DEFINED;
+    front->types.finish();
 }
 
 void tt_front_list_pending(tt_front *front)

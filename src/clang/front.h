@@ -82,11 +82,54 @@ class Places
     llvm::DenseMap<clang::SourceLocation, const clang::IdentifierInfo *> macroNames;
 };
 
-// Gives each declaration its one object in the unit, and describes types.
+// Gives each type, record and field its one object in the unit.
+class Types
+{
+  public:
+    Types(clang::ASTContext &context, tt_arena *arena, tt_unit *unit, Places &places);
+
+    tt_type *type(clang::QualType source);
+    // The same, and a record of Python's gets its fields listed.
+    tt_type *measured(clang::QualType source);
+    tt_record *record(const clang::RecordDecl *declaration);
+    tt_field *field(const clang::FieldDecl *declaration);
+    // Null when the one is no direct base of the other.
+    tt_field *base(const clang::CXXRecordDecl *derived, const clang::CXXRecordDecl *base);
+    // Describes the records that were only named so far. That names more, so it cannot be done on the way.
+    void finish();
+
+    // Qualified, and without template arguments.
+    const char *name(const clang::NamedDecl *declaration);
+    const char *spelling(clang::QualType source);
+
+  private:
+    void describe(tt_type *added, const clang::Type *source);
+    void describe(const clang::RecordDecl *definition);
+    void addBases(const clang::CXXRecordDecl *definition);
+    void addFields(tt_record *record, const clang::RecordDecl *definition);
+    tt_field *addField(tt_record *record, const char *name, clang::QualType source, clang::SourceLocation location);
+    bool holdsCode(clang::QualType source, int depth);
+
+    clang::ASTContext &context;
+    tt_arena *arena;
+    tt_unit *unit;
+    Places &places;
+    clang::PrintingPolicy policy;
+    std::vector<const clang::RecordDecl *> undescribed, unlisted;
+    llvm::DenseMap<void *, tt_type *> types;
+    llvm::DenseMap<const clang::Decl *, tt_record *> records;
+    llvm::DenseMap<const clang::Decl *, tt_field *> fields;
+    llvm::DenseMap<void *, const char *> spellings;
+    llvm::DenseMap<std::pair<const clang::Type *, int>, bool> code;
+};
+
+const clang::CXXMethodDecl *lambdaOperator(const clang::FunctionDecl *function);
+
+// Gives each function and variable its one object in the unit.
 class Symbols
 {
   public:
-    Symbols(clang::ASTContext &context, tt_arena *arena, tt_unit *unit, Places &places);
+    Symbols(clang::ASTContext &context, tt_arena *arena, tt_unit *unit, Places &places, Types &types);
 
     tt_function *function(const clang::FunctionDecl *declaration);
     // Null if it has no object yet.
@@ -100,16 +143,7 @@ class Symbols
     void locate(tt_function *function);
     tt_variable *variable(const clang::ValueDecl *declaration);
     tt_variable *self(tt_function *method);
-    tt_field *field(const clang::FieldDecl *declaration);
-    const char *name(const clang::NamedDecl *declaration);
     static llvm::StringRef identifier(const clang::FunctionDecl *declaration);
-
-    const char *typeName(clang::QualType type);
-    // TT_NODE_CALLABLE, TT_NODE_TABLE and TT_NODE_POINTER.
-    unsigned typeFlags(clang::QualType type);
-    bool isVisitor(clang::QualType type);
-    bool isTraverser(clang::QualType type);
-    bool takesVisitor(const clang::FunctionDecl *declaration);
 
   private:
     unsigned flagsOf(const clang::FunctionDecl *declaration);
@@ -118,19 +152,16 @@ class Symbols
     const char *key(const clang::FunctionDecl *declaration);
     tt_variable *addVariable();
     unsigned flagsOf(const clang::VarDecl *declaration);
-    bool holdsCode(clang::QualType type, int depth);
 
     clang::ASTContext &context;
     tt_arena *arena;
     tt_unit *unit;
     Places &places;
+    Types &types;
     clang::PrintingPolicy policy;
     std::vector<const clang::FunctionDecl *> declarations;
     llvm::DenseMap<const clang::Decl *, tt_function *> functions;
     llvm::DenseMap<const void *, tt_variable *> variables;
-    llvm::DenseMap<const clang::Decl *, tt_field *> fields;
-    llvm::DenseMap<void *, const char *> typeNames;
-    llvm::DenseMap<const clang::Type *, unsigned> flagsOfTypes;
 };
 
 // The project's definitions in the unit, and the names that each mentions.
@@ -141,8 +172,6 @@ class Catalog
 
     // Functions and variables. Templates that match are instantiated, and their instances returned.
     std::vector<const clang::ValueDecl *> find(tt_need_kind kind, const char *name);
-    // All but templates, without instantiating any.
-    std::vector<const clang::ValueDecl *> concrete() const;
     // Calls `add` with each name for which `find` would give a definition that `done` rejects.
     void pending(tt_need_kind kind, llvm::function_ref<bool(const clang::ValueDecl *)> done,
                  llvm::function_ref<void(llvm::StringRef)> add) const;
@@ -182,6 +211,7 @@ struct tt_front {
     tt::Deferred &deferred;
     tt_unit *unit;
     tt::Places places;
+    tt::Types types;
     tt::Symbols symbols;
     tt::Catalog catalog;
 };

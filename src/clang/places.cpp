@@ -141,6 +141,8 @@ tt_macro *Places::expansion(SourceLocation location)
             macro->place.spelled = token(sources.getSpellingLoc(link.name));
         if (path(definedIn))
             macro->replacement = {path(definedIn), offset, offset + sources.getFileIDSize(id)};
+        if (!outer && origin(link.name) == TT_FROM_PROJECT)
+            macro->extent = extent(sources.getImmediateExpansionRange(link.inside).getAsRange());
         TT_PUSH(arena, unit->macros, macro);
         expansions[id] = outer = macro;
     }

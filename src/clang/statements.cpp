@@ -117,10 +117,11 @@ void Body::outline(const Stmt *root)
         const Stmt *source;
         tt_statement *parent;
         tt_role role;
+        const CXXTryStmt *guard;
     };
-    SmallVector<Item, 64> stack = {{root, nullptr, TT_ROLE_BODY}};
+    SmallVector<Item, 64> stack = {{root, nullptr, TT_ROLE_BODY, nullptr}};
     while (!stack.empty()) {
-        auto [source, holder, role] = stack.pop_back_val();
+        auto [source, holder, role, guard] = stack.pop_back_val();
         if (inProject && role != TT_ROLE_COUNT) {
             auto *added = TT_NEW(arena, tt_statement);
             *added = {static_cast<uint32_t>(body->statements.count),
@@ -136,6 +137,8 @@ void Body::outline(const Stmt *root)
         }
         if (holder)
             statementOf[source] = holder;
+        if (guard)
+            tryOf[source] = guard;
         prepare(source);
         if (hasUnevaluatedOperands(source, front.context)) {
             exclude(source);
@@ -148,7 +151,9 @@ void Body::outline(const Stmt *root)
                 nodes[child] = nullptr;
                 exclude(child);
             } else if (child && (!lambda || child != lambda->getBody())) {
-                stack.push_back({child, holder, roleOf(source, child)});
+                const auto *attempt = dyn_cast<CXXTryStmt>(source);
+                stack.push_back({child, holder, roleOf(source, child),
+                                 attempt && child == attempt->getTryBlock() ? attempt : guard});
             }
         }
         std::reverse(stack.begin() + first, stack.end());

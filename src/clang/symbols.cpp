@@ -1,4 +1,4 @@
-// Functions, variables and fields as the IR names them.
+// Functions and variables as the IR names them.
 #include "front.h"
 
 #include <clang/AST/Attr.h>
@@ -9,12 +9,6 @@ using namespace clang;
 
 namespace
 {
-
-const CXXMethodDecl *lambdaOperator(const FunctionDecl *function)
-{
-    const auto *method = dyn_cast<CXXMethodDecl>(function);
-    return method && method->getParent()->isLambda() && method->getOverloadedOperator() == OO_Call ? method : nullptr;
-}
 
 // The declaration whose text has the body: the definition, or the template that would give it. Null if none does.
 const FunctionDecl *textOf(const FunctionDecl *function)
@@ -27,24 +21,6 @@ const FunctionDecl *textOf(const FunctionDecl *function)
         return function->isDefined(definition) ? definition : nullptr;
     const bool elsewhere = function->getTemplateSpecializationKind() == TSK_ExplicitInstantiationDeclaration;
     return elsewhere && !definition->isInlined() ? nullptr : definition;
-}
-
-std::string tagName(const TagDecl *tag)
-{
-    if (tag->getIdentifier())
-        return tag->getNameAsString();
-    if (const TypedefNameDecl *alias = tag->getTypedefNameForAnonDecl())
-        return alias->getNameAsString();
-    return isa<CXXRecordDecl>(tag) && cast<CXXRecordDecl>(tag)->isLambda() ? "(lambda)" : "(unnamed)";
-}
-
-std::string plainName(const NamedDecl *declaration)
-{
-    if (const auto *constructor = dyn_cast<CXXConstructorDecl>(declaration))
-        return tagName(constructor->getParent());
-    if (const auto *destructor = dyn_cast<CXXDestructorDecl>(declaration))
-        return "~" + tagName(destructor->getParent());
-    return isa<TagDecl>(declaration) ? tagName(cast<TagDecl>(declaration)) : declaration->getNameAsString();
 }
 
 const FunctionDecl *enclosingFunction(const Decl *declaration)
@@ -62,27 +38,15 @@ unsigned flag(bool condition, unsigned bit)
 namespace tt
 {
 
-Symbols::Symbols(ASTContext &context, tt_arena *arena, tt_unit *unit, Places &places)
-    : context(context), arena(arena), unit(unit), places(places), policy(context.getLangOpts())
+const CXXMethodDecl *lambdaOperator(const FunctionDecl *function)
 {
+    const auto *method = dyn_cast<CXXMethodDecl>(function);
+    return method && method->getParent()->isLambda() && method->getOverloadedOperator() == OO_Call ? method : nullptr;
 }
 
-const char *Symbols::name(const NamedDecl *declaration)
+Symbols::Symbols(ASTContext &context, tt_arena *arena, tt_unit *unit, Places &places, Types &types)
+    : context(context), arena(arena), unit(unit), places(places), types(types), policy(context.getLangOpts())
 {
-    if (const auto *function = dyn_cast<FunctionDecl>(declaration)) {
-        if (lambdaOperator(function))
-            return "(lambda)";
-        if (function->isExternC())
-            return places.intern(plainName(function));
-    }
-    std::string text = plainName(declaration);
-    for (const DeclContext *scope = declaration->getDeclContext(); scope && !scope->isFunctionOrMethod();
-         scope = scope->getParent()) {
-        const auto *space = dyn_cast<NamespaceDecl>(scope);
-        if (isa<CXXRecordDecl>(scope) || (space && !space->isInline() && !space->isAnonymousNamespace()))
-            text.insert(0, plainName(cast<NamedDecl>(scope)) + "::");
-    }
-    return places.intern(text);
 }
 
 StringRef Symbols::identifier(const FunctionDecl *declaration)
@@ -99,12 +63,12 @@ StringRef Symbols::identifier(const FunctionDecl *declaration)
 const char *Symbols::key(const FunctionDecl *declaration)
 {
     if (!context.getLangOpts().CPlusPlus || declaration->isExternC())
-        return name(declaration);
+        return types.name(declaration);
     std::string text;
     llvm::raw_string_ostream out(text);
     declaration->getNameForDiagnostic(out, policy, /*Qualified=*/true);
     for (const ParmVarDecl *parameter : declaration->parameters())
-        out << '|' << typeName(parameter->getType().getCanonicalType().getUnqualifiedType());
+        out << '|' << types.spelling(parameter->getType().getCanonicalType().getUnqualifiedType());
     if (const auto *method = dyn_cast<CXXMethodDecl>(declaration))
         out << '|' << method->getMethodQualifiers().getCVRQualifiers() << static_cast<int>(method->getRefQualifier());
     if (enclosingFunction(declaration) || lambdaOperator(declaration))
@@ -115,20 +79,23 @@ const char *Symbols::key(const FunctionDecl *declaration)
 unsigned Symbols::flagsOf(const FunctionDecl *declaration)
 {
     const auto *method = dyn_cast<CXXMethodDecl>(declaration);
+    const auto *constructor = dyn_cast<CXXConstructorDecl>(declaration);
     const bool lambda = lambdaOperator(declaration);
     const FunctionDecl *text = textOf(declaration);
     return flag(declaration->isExternallyVisible() && !lambda && !enclosingFunction(declaration),
                 TT_FUNCTION_EXTERNAL) |
            flag(text, TT_FUNCTION_DEFINED) | flag(lambda, TT_FUNCTION_LAMBDA) |
            flag(method && method->isImplicitObjectMemberFunction() && !lambda, TT_FUNCTION_METHOD) |
-           flag(isa<CXXConstructorDecl>(declaration), TT_FUNCTION_CONSTRUCTOR) |
+           flag(constructor, TT_FUNCTION_CONSTRUCTOR) |
            flag(isa<CXXDestructorDecl>(declaration), TT_FUNCTION_DESTRUCTOR) |
            flag(declaration->getOverloadedOperator() == OO_Equal, TT_FUNCTION_ASSIGNMENT) |
            flag(declaration->getTemplateInstantiationPattern(), TT_FUNCTION_TEMPLATE) |
-           flag(declaration->getMostRecentDecl()->isNoReturn(), TT_FUNCTION_NO_RETURN) |
+           flag(constructor ? constructor->isCopyConstructor() : method && method->isCopyAssignmentOperator(),
+                TT_FUNCTION_COPY) |
            flag(text && text->isInlined(), TT_FUNCTION_INLINE) | flag(declaration->isPureVirtual(), TT_FUNCTION_PURE) |
            flag(isa<CXXMethodDecl>(declaration) && cast<CXXMethodDecl>(declaration)->isConst(), TT_FUNCTION_CONST) |
-           flag(takesVisitor(declaration), TT_FUNCTION_VISITS) |
+           flag(constructor ? constructor->isMoveConstructor() : method && method->isMoveAssignmentOperator(),
+                TT_FUNCTION_MOVE) |
            flag(context.getLangOpts().CPlusPlus && !declaration->isExternC(), TT_FUNCTION_CXX) |
            flag(method ? method->isImplicit() || method->isDefaulted()
                        : !context.getLangOpts().CPlusPlus && declaration->isImplicit(),
@@ -139,26 +106,21 @@ void Symbols::describeSignature(tt_function *function, const FunctionDecl *decla
 {
     std::string parameters;
     for (const ParmVarDecl *parameter : declaration->parameters())
-        parameters.append(parameters.empty() ? "" : ", ").append(typeName(parameter->getType().getCanonicalType()));
-    function->returns = typeName(declaration->getReturnType().getCanonicalType());
+        parameters.append(parameters.empty() ? "" : ", ")
+            .append(types.spelling(parameter->getType().getCanonicalType()));
+    function->returns = types.spelling(declaration->getReturnType().getCanonicalType());
     function->parameters = places.intern(parameters);
 }
 
 void Symbols::describeOverrides(tt_function *function, const CXXMethodDecl *method)
 {
-    if (!method->size_overridden_methods())
-        return;
+    function->record = types.record(method->getParent());
     SmallVector<const CXXMethodDecl *> methods(method->overridden_methods());
     while (!methods.empty()) {
         const CXXMethodDecl *base = methods.pop_back_val();
         TT_PUSH(arena, function->overrides, key(base));
         llvm::append_range(methods, base->overridden_methods());
     }
-    TT_PUSH(arena, function->classes, name(method->getParent()));
-    method->getParent()->forallBases([&](const CXXRecordDecl *base) {
-        TT_PUSH(arena, function->classes, name(base));
-        return true;
-    });
 }
 
 void Symbols::locate(tt_function *function)
@@ -199,10 +161,11 @@ tt_function *Symbols::function(const FunctionDecl *declaration) // NOLINT(misc-n
         added->parent = function(parent);
     added->index = unit->functions.count;
     added->unit = unit;
-    added->name = name(declaration);
+    added->name = types.name(declaration);
     added->identifier = places.intern(identifier(declaration));
     added->key = key(declaration);
     added->flags = flagsOf(declaration);
+    added->type = types.type(declaration->getMostRecentDecl()->getType());
     TT_PUSH(arena, unit->functions, added);
     declarations.push_back(declaration);
     functions[declaration] = added;
@@ -233,7 +196,9 @@ unsigned Symbols::flagsOf(const VarDecl *declaration)
            flag(context.getBaseElementType(type).isConstQualified(), TT_VARIABLE_CONST) |
            flag(type->isReferenceType(), TT_VARIABLE_REFERENCE) |
            flag(declaration->isImplicit(), TT_VARIABLE_IMPLICIT) |
-           flag(declaration->isCXXForRangeDecl(), TT_VARIABLE_LOOP) | flag(destroyed, TT_VARIABLE_CLEANUP);
+           flag(declaration->isCXXForRangeDecl(), TT_VARIABLE_LOOP) | flag(destroyed, TT_VARIABLE_CLEANUP) |
+           flag(declaration->getTLSKind() == VarDecl::TLS_Dynamic && !declaration->hasConstantInitialization(),
+                TT_VARIABLE_THREAD);
 }
 
 tt_variable *Symbols::variable(const ValueDecl *declaration)
@@ -255,9 +220,10 @@ tt_variable *Symbols::variable(const ValueDecl *declaration)
         declaration->getNameForDiagnostic(out, policy, /*Qualified=*/true);
         added->key = places.intern(text);
     }
-    added->type = typeName(declaration->getType());
+    added->type = types.type(declaration->getType());
     added->origin = places.origin(declaration->getLocation());
     if (added->origin == TT_FROM_PROJECT) {
+        added->spelling = types.spelling(declaration->getType());
         added->place = places.place(declaration->getLocation());
         added->extent = places.extent(declaration->getSourceRange());
     }
@@ -274,31 +240,12 @@ tt_variable *Symbols::self(tt_function *method)
     if (!found) {
         found = addVariable();
         found->name = found->key = "this";
-        found->type = "";
+        const auto *owner = method ? dyn_cast<CXXMethodDecl>(declaration(method)) : nullptr;
+        found->type = owner && owner->isImplicitObjectMemberFunction() ? types.type(owner->getThisType()) : nullptr;
         found->flags = TT_VARIABLE_PARAMETER | TT_VARIABLE_IMPLICIT;
         found->origin = method ? method->origin : TT_FROM_PROJECT;
         found->function = method;
     }
-    return found;
-}
-
-tt_field *Symbols::field(const FieldDecl *declaration)
-{
-    tt_field *&found = fields[declaration];
-    if (found)
-        return found;
-    const RecordDecl *record = declaration->getParent();
-    while (record->isAnonymousStructOrUnion() && isa<RecordDecl>(record->getParent()))
-        record = cast<RecordDecl>(record->getParent());
-    found = TT_NEW(arena, tt_field);
-    found->index = unit->fields.count;
-    found->name = places.intern(declaration->getName());
-    found->record = name(record);
-    found->origin = places.origin(declaration->getLocation());
-    found->place = places.place(declaration->getLocation());
-    const tt_span span = tt_place_span(found->place);
-    found->key = tt_format(arena, "%s:%u:%s.%s", span.file ? span.file : "", span.begin, found->record, found->name);
-    TT_PUSH(arena, unit->fields, found);
     return found;
 }
 

@@ -41,7 +41,9 @@ static spelling spell_parameters(tt_draft *draft, const tt_function *root)
     }
     const tt_variable *self = body->parameters.items[0];
     /* The limited API's macros do not cast. */
-    const char *cast = tt_equal(self->type, "PyObject *") ? "" : "(PyObject *)";
+    const char *cast = tt_record_of(self->type) && tt_list_has(TT_LIST_OBJECT_RECORDS, tt_record_of(self->type)->name)
+                           ? ""
+                           : "(PyObject *)";
     return (spelling){tt_format(draft->check->arena, "%s%s", cast, self->name), body->parameters.items[1]->name,
                       body->parameters.items[2]->name};
 }

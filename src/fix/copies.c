@@ -27,12 +27,12 @@ static bool is_copy_constructor(const tt_function *function)
 
 static bool is_lvalue(const tt_node *node)
 {
-    while (tt_node_is(node, TT_NODE_FIELD, NULL) && !(node->flags & TT_NODE_ARROW))
+    while (tt_node_is(node, TT_NODE_FIELD, TT_OP_NONE) && !(node->flags & TT_NODE_ARROW))
         node = tt_operand(node, 0);
-    if (tt_node_is(node, TT_NODE_CALL, NULL))
+    if (tt_node_is(node, TT_NODE_CALL, TT_OP_NONE))
         return node->function && node->function->returns && tt_ends_with(node->function->returns, " &");
     return node && (node->kind == TT_NODE_VARIABLE || node->kind == TT_NODE_FIELD || node->kind == TT_NODE_INDEX ||
-                    tt_node_is(node, TT_NODE_UNARY, "*"));
+                    tt_node_is(node, TT_NODE_UNARY, TT_OP_DEREFERENCE));
 }
 
 /* Whether a parameter is a reference that is not const. Commas in template arguments do not part parameters. */
@@ -72,7 +72,7 @@ static bool reads_operand(const tt_node *parent, const tt_node *operand)
     case TT_NODE_ASSIGN:
         return tt_operand(parent, 0) != operand;
     case TT_NODE_UNARY:
-        return !strchr("&+-", *parent->text);
+        return parent->op != TT_OP_ADDRESS && !tt_written(parent);
     default:
         return true;
     }
@@ -89,7 +89,7 @@ static bool is_read(copy *state, const tt_node *node)
                 return true;
             if (callee->declared == TT_FROM_PROJECT) {
                 state->needs_mutable = true;
-                return is_getter(state, callee) && !tt_starts_with(state->source->type, "const ");
+                return is_getter(state, callee) && !tt_type_has(state->source->type, TT_TYPE_CONST);
             }
             if (!tt_list_has(TT_LIST_CONST_OVERLOADS, strrchr(callee->name, ':') + 1))
                 return false;
@@ -167,7 +167,7 @@ static bool binds_to_type(const copy *state)
 /* Whether it makes a `pair<K, V>` of a map's `pair<const K, V>`. A reference of that type would bind to a copy too. */
 static bool converts(const copy *state)
 {
-    return strstr(state->creation->function->parameters, "<const ") && !strstr(state->creation->type, "<const ");
+    return !(state->creation->function->flags & TT_FUNCTION_COPY);
 }
 
 static void make_reference(const copy *state, tt_span type, const tt_token *name)
@@ -201,7 +201,7 @@ tt_repair *tt_repair_copy(tt_fixer *fixer, const tt_site *site)
 {
     const tt_node *creation = site->node;
     const tt_node *declaration = tt_parent_of(fixer, creation);
-    if (!creation->function || !tt_node_is(declaration, TT_NODE_DECLARE, NULL) || !declaration->statement)
+    if (!creation->function || !tt_node_is(declaration, TT_NODE_DECLARE, TT_OP_NONE) || !declaration->statement)
         return NULL;
     const tt_variable *variable = declaration->variable;
     copy state = {fixer, .declaration = declaration, .creation = creation, .source = tt_operand(creation, 1),

@@ -67,11 +67,11 @@ static unsigned after_node(const flow *state, const tt_node *node, unsigned held
 static unsigned after_test(const flow *state, const tt_node *condition, bool outcome, unsigned held)
 {
     for (;;) {
-        bool negates = tt_node_is(condition, TT_NODE_UNARY, "!");
-        bool equals = tt_node_is(condition, TT_NODE_BINARY, "==");
-        bool compares = (equals || tt_node_is(condition, TT_NODE_BINARY, "!=")) &&
+        bool negates = tt_node_is(condition, TT_NODE_UNARY, TT_OP_NOT);
+        bool equals = tt_node_is(condition, TT_NODE_BINARY, TT_OP_EQUAL);
+        bool compares = (equals || tt_node_is(condition, TT_NODE_BINARY, TT_OP_NOT_EQUAL)) &&
                         (is_zero(tt_operand(condition, 0)) || is_zero(tt_operand(condition, 1)));
-        if (!negates && !compares && !tt_node_is(condition, TT_NODE_ASSIGN, "="))
+        if (!negates && !compares && !tt_node_is(condition, TT_NODE_ASSIGN, TT_OP_ASSIGN))
             break;
         outcome ^= negates || equals;
         condition = tt_operand(condition, compares && is_zero(tt_operand(condition, 0)));
@@ -143,13 +143,13 @@ static void check_escapes(const flow *state)
 /* Py_VISIT and its kind return without a release. That leak is part of the bug. */
 static bool passes_on_result(const tt_node *node)
 {
-    return node->body->function->flags & TT_FUNCTION_VISITS && !is_zero(tt_operand(node, 0));
+    return tt_takes_visitproc(node->body->function) && !is_zero(tt_operand(node, 0));
 }
 
 static bool changes_subject(const tt_node *node, const tt_node *subject)
 {
-    bool writes =
-        node->kind == TT_NODE_ASSIGN || tt_node_is(node, TT_NODE_UNARY, "++") || tt_node_is(node, TT_NODE_UNARY, "--");
+    bool writes = node->kind == TT_NODE_ASSIGN || tt_node_is(node, TT_NODE_UNARY, TT_OP_INCREMENT) ||
+                  tt_node_is(node, TT_NODE_UNARY, TT_OP_DECREMENT);
     for (; writes && subject; subject = subject->variable ? NULL : tt_operand(subject, 0))
         if (tt_same_subject(tt_operand(node, 0), subject) ||
             tt_same_subject(tt_operand(node, 0), tt_operand(subject, 1)))
@@ -175,7 +175,7 @@ static void check_balance(const flow *state, const unsigned char *entering)
                  changes_subject(node, state->reference->subject))
             decline_at(state, node, "the pointer changes here while the reference is held");
     }
-    bool returns_value = body->function->flags & TT_FUNCTION_VISITS;
+    bool returns_value = tt_takes_visitproc(body->function);
     TT_EACH (node, body->nodes)
         returns_value &= (*node)->kind != TT_NODE_RETURN || tt_operand(*node, 0);
     if (state->holds && body->exit && entering[body->exit->index] & HELD && !returns_value)

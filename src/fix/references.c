@@ -67,11 +67,11 @@ static counts find_counts(const tt_ownership_survey *survey)
 static const tt_node *subject_of(tt_fixer *fixer, tt_count *count)
 {
     if (count->kind == TT_COUNT_LOOK_UP && count->argument)
-        return tt_node_is(count->argument, TT_NODE_UNARY, "&") ? tt_operand(count->argument, 0) : NULL;
+        return tt_node_is(count->argument, TT_NODE_UNARY, TT_OP_ADDRESS) ? tt_operand(count->argument, 0) : NULL;
     if (count->kind != TT_COUNT_LOOK_UP && count->kind != TT_COUNT_NEW)
         return count->argument;
     const tt_node *parent = tt_parent_of(fixer, count->node);
-    if (!tt_node_is(parent, TT_NODE_DECLARE, NULL) && !tt_node_is(parent, TT_NODE_ASSIGN, "="))
+    if (!tt_node_is(parent, TT_NODE_DECLARE, TT_OP_NONE) && !tt_node_is(parent, TT_NODE_ASSIGN, TT_OP_ASSIGN))
         return count->node;
     count->moment = parent;
     return parent->kind == TT_NODE_DECLARE ? parent : tt_operand(parent, 0);
@@ -116,7 +116,8 @@ static void unwrap(const tt_text *text, tt_draft *draft, const tt_count *count)
     const tt_node *value = count->argument;
     bool is_cast = name[2].begin < value->extent.begin;
     bool is_object =
-        is_cast ? tt_token_is(text, name + 3, "PyObject") : tt_list_has(TT_LIST_OBJECT_POINTERS, value->type);
+        is_cast ? tt_token_is(text, name + 3, "PyObject")
+                : tt_record_of(value->type) && tt_list_has(TT_LIST_OBJECT_RECORDS, tt_record_of(value->type)->name);
     const char *cast = is_object || cast_before(text, name, NULL) ? "" : "(PyObject *)";
     if (value->kind == TT_NODE_BINARY || value->kind == TT_NODE_CHOICE || value->kind == TT_NODE_ASSIGN) {
         tt_draft_replace(draft, count->span, cast);

@@ -27,9 +27,9 @@ static bool has_effect(const tt_node *node)
         return false;
     if (api)
         return (api->verdict != TT_API_ALLOWED && api->verdict != TT_API_TOLERATED) ||
-               node->function->flags & TT_FUNCTION_VISITS || api->traits & TT_TRAIT_DURING_GC;
-    return node->kind == TT_NODE_CALL || node->kind == TT_NODE_ASSIGN || tt_node_is(node, TT_NODE_UNARY, "++") ||
-           tt_node_is(node, TT_NODE_UNARY, "--");
+               tt_takes_visitproc(node->function) || api->traits & TT_TRAIT_DURING_GC;
+    return node->kind == TT_NODE_CALL || node->kind == TT_NODE_ASSIGN ||
+           tt_node_is(node, TT_NODE_UNARY, TT_OP_INCREMENT) || tt_node_is(node, TT_NODE_UNARY, TT_OP_DECREMENT);
 }
 
 static bool holds_directive(const removal *state, tt_span span)
@@ -65,7 +65,7 @@ static const tt_node *store_at(const removal *state, const tt_token *token)
         const tt_node *node = *each;
         if (node->kind == TT_NODE_DECLARE && node->variable->place.spelled.begin == token->begin)
             return node;
-        if (tt_node_is(node, TT_NODE_ASSIGN, "=") && node->statement && node->extent.begin == token->begin &&
+        if (tt_node_is(node, TT_NODE_ASSIGN, TT_OP_ASSIGN) && node->statement && node->extent.begin == token->begin &&
             node->statement->extent.begin == token->begin && node->statement->extent.end == node->extent.end &&
             tt_token_is(state->text, token + 1, "="))
             return node;

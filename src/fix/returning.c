@@ -22,12 +22,12 @@ const char *tt_returning_code(tt_check *check, const tt_function *function, cons
 /* Whether the comparison holds for some non-zero results, and not for zero. */
 static bool picks_failures(const tt_node *test)
 {
-    const tt_node *bound = tt_node_is(test, TT_NODE_BINARY, NULL) ? tt_operand(test, 1) : NULL;
+    const tt_node *bound = tt_node_is(test, TT_NODE_BINARY, TT_OP_NONE) ? tt_operand(test, 1) : NULL;
     if (!bound || !(bound->flags & TT_NODE_KNOWN))
         return false;
     if (bound->value)
-        return tt_equal(test->text, "==");
-    return tt_equal(test->text, "<") || tt_equal(test->text, ">") || tt_equal(test->text, "!=");
+        return test->op == TT_OP_EQUAL;
+    return test->op == TT_OP_LESS || test->op == TT_OP_GREATER || test->op == TT_OP_NOT_EQUAL;
 }
 
 /* Whether the statement is `if (CALL < 0) return -1;`, or one of its kind. */
@@ -71,7 +71,8 @@ static bool opens_statement(const tt_text *text, const tt_node *call)
 static bool returns_int(const tt_body *body)
 {
     TT_EACH (node, body->nodes)
-        if ((*node)->kind == TT_NODE_RETURN && tt_operand(*node, 0) && tt_equal(tt_operand(*node, 0)->type, "int"))
+        if ((*node)->kind == TT_NODE_RETURN && tt_operand(*node, 0) &&
+            tt_type_is(tt_operand(*node, 0)->type, TT_TYPE_INTEGER))
             return true;
     return false;
 }
@@ -91,9 +92,9 @@ static bool has_later_effect(tt_program *program, const tt_reach *reach, const t
         bool reads = api && (api->verdict == TT_API_ALLOWED || api->verdict == TT_API_TOLERATED ||
                              api->traits & TT_TRAIT_RETURNS_ARG);
         /* A call that is made for the pointer that it gives is an accessor. */
-        reads |= node->flags & TT_NODE_POINTER && tt_parent(program, node);
-        bool writes = node->kind == TT_NODE_ASSIGN || tt_node_is(node, TT_NODE_UNARY, "++") ||
-                      tt_node_is(node, TT_NODE_UNARY, "--");
+        reads |= tt_type_is(node->type, TT_TYPE_POINTER) && tt_parent(program, node);
+        bool writes = node->kind == TT_NODE_ASSIGN || tt_node_is(node, TT_NODE_UNARY, TT_OP_INCREMENT) ||
+                      tt_node_is(node, TT_NODE_UNARY, TT_OP_DECREMENT);
         if ((node->kind == TT_NODE_CALL && !reads && !(node->flags & TT_NODE_CLEANUP)) ||
             (writes && !tt_names_local(tt_operand(node, 0))))
             return true;

@@ -53,7 +53,7 @@ static void index_calls(tt_fixer *fixer, const tt_reach *reach)
             continue;
         tt_sites *callers = slot_for(fixer, &fixer->callers, function_key(fixer, callee), sizeof *callers);
         TT_PUSH(fixer->arena, *callers, *site);
-        if (!(*site)->node->function && callee->flags & TT_FUNCTION_VISITS && !(callee->flags & TT_FUNCTION_LAMBDA))
+        if (!(*site)->node->function && tt_takes_visitproc(callee) && !(callee->flags & TT_FUNCTION_LAMBDA))
             tt_map_add(fixer->arena, &fixer->index->entries, function_key(fixer, callee));
     }
 }

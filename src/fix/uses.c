@@ -53,8 +53,8 @@ static void follow_variable(chase *state, const tt_variable *variable)
 static const char *follow_argument(chase *state, const tt_node *call, const tt_node *argument)
 {
     tt_judgement judged = tt_judge(call);
-    if (call->flags & (TT_NODE_VISITOR | TT_NODE_TRAVERSER) || (judged.api && judged.api->verdict != TT_API_UNSAFE) ||
-        (judged.name && tt_replacement_find(judged.name)))
+    if ((tt_calls_visitproc(call) || tt_calls_traverseproc(call)) ||
+        (judged.api && judged.api->verdict != TT_API_UNSAFE) || (judged.name && tt_replacement_find(judged.name)))
         return NULL;
     if (!judged.name)
         return "is passed to an unknown function";
@@ -91,10 +91,10 @@ static const char *follow(chase *state, const tt_node *parent, const tt_node *va
     case TT_NODE_INDEX:
         return NULL;
     case TT_NODE_UNARY:
-        return tt_equal(parent->text, "&") ? "has its address taken" : NULL;
+        return parent->op == TT_OP_ADDRESS ? "has its address taken" : NULL;
     case TT_NODE_BINARY:
     case TT_NODE_CHOICE:
-        if (!is_first && (parent->kind == TT_NODE_CHOICE || tt_equal(parent->text, ",")))
+        if (!is_first && (parent->kind == TT_NODE_CHOICE || parent->op == TT_OP_COMMA))
             TT_PUSH(state->fixer->arena, state->values, parent);
         return NULL;
     case TT_NODE_ASSIGN:

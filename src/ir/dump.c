@@ -4,9 +4,23 @@
 #include <inttypes.h>
 
 static const char *const kind_names[TT_NODE_KIND_COUNT] = {
-    "constant", "string",  "variable",  "function", "field", "index",  "offset", "unary",       "binary", "choice",
-    "assign",   "declare", "aggregate", "entry",    "call",  "return", "throw",  "macro-brace", "other",
+    "constant", "string", "variable", "function", "field",  "index",       "offset",
+    "size",     "unary",  "binary",   "choice",   "assign", "declare",     "aggregate",
+    "entry",    "call",   "new",      "return",   "throw",  "macro-brace", "other",
 };
+
+static const char *const operator_names[TT_OP_COUNT] = {
+    "",   "=",  "*", "&", "!", "+",  "-",  "~", "++", "--", "+",  "-",  "*",  "/", "%",
+    "<<", ">>", "&", "|", "^", "==", "!=", "<", "<=", ">",  ">=", "&&", "||", ",", "?",
+};
+
+static void dump_type(tt_buffer *out, const char *label, const tt_type *type)
+{
+    static const char *const names[TT_TYPE_KIND_COUNT] = {"other", "void", "bool", "int", "*", "&", "[]", "function"};
+    tt_buffer_puts(out, type ? label : "");
+    for (; type; type = type->kind == TT_TYPE_FUNCTION ? NULL : type->target)
+        tt_buffer_puts(out, type->record ? type->record->name : names[type->kind]);
+}
 
 static void dump_link(tt_buffer *out, const char *label, const tt_node *node)
 {
@@ -22,9 +36,10 @@ static void dump_node(tt_buffer *out, const tt_node *node)
     if (node->variable)
         tt_buffer_printf(out, " %s", node->variable->name);
     if (node->field)
-        tt_buffer_printf(out, " %s.%s", node->field->record, node->field->name);
-    if (node->text && node->kind != TT_NODE_STRING)
-        tt_buffer_printf(out, " '%s'", node->text);
+        tt_buffer_printf(out, " %s.%s", node->field->record->name, node->field->name);
+    if (node->op)
+        tt_buffer_printf(out, " '%s'", operator_names[node->op]);
+    dump_type(out, " of ", node->subject);
     dump_link(out, "through ", node->target);
     TT_EACH (operand, node->operands) {
         tt_buffer_puts(out, *operand ? "" : " -");
@@ -32,6 +47,11 @@ static void dump_node(tt_buffer *out, const tt_node *node)
     }
     if (node->flags & TT_NODE_KNOWN)
         tt_buffer_printf(out, " (%" PRId64 ")", node->value);
+    dump_type(out, " : ", node->type);
+    if (node->flags & TT_NODE_LOADED)
+        tt_buffer_puts(out, " loaded");
+    TT_EACH (cast, node->casts)
+        dump_type(out, " as ", cast->type);
     if (node->flags & TT_NODE_CLEANUP)
         tt_buffer_puts(out, " cleanup");
     for (const tt_macro *macro = node->place.macro; macro; macro = macro->place.macro)

@@ -22,7 +22,7 @@ static bool same_within(const tt_node *left, const tt_node *right, int depth)
         return left->value == right->value;
     if (left->kind != right->kind || left->kind == TT_NODE_CALL || left->kind == TT_NODE_OTHER ||
         left->variable != right->variable || left->field != right->field || left->function != right->function ||
-        !tt_equal(left->text, right->text) || left->operands.count != right->operands.count)
+        left->op != right->op || !tt_equal(left->text, right->text) || left->operands.count != right->operands.count)
         return false;
     for (size_t i = 0; i < left->operands.count; i++)
         if (!same_within(left->operands.items[i], right->operands.items[i], depth - 1))
@@ -35,9 +35,66 @@ bool tt_node_same(const tt_node *left, const tt_node *right)
     return same_within(left, right, DEEPEST_COMPARISON);
 }
 
+const tt_node *tt_written(const tt_node *node)
+{
+    if (node->kind == TT_NODE_DECLARE)
+        return node;
+    bool writes = node->kind == TT_NODE_ASSIGN || node->op == TT_OP_INCREMENT || node->op == TT_OP_DECREMENT;
+    return writes ? tt_operand(node, 0) : NULL;
+}
+
+const tt_type *tt_converted_type(const tt_node *node)
+{
+    if (!node)
+        return NULL;
+    return node->casts.count ? node->casts.items[node->casts.count - 1].type : node->type;
+}
+
+bool tt_is_callable(const tt_node *node)
+{
+    return node && tt_type_has(node->type, TT_TYPE_CALLABLE);
+}
+
+bool tt_calls_visitproc(const tt_node *node)
+{
+    return node && tt_is_visitproc(tt_converted_type(node->target));
+}
+
+bool tt_calls_traverseproc(const tt_node *node)
+{
+    return node && tt_is_traverseproc(tt_converted_type(node->target));
+}
+
+bool tt_takes_visitproc(const tt_function *function)
+{
+    TT_EACH (parameter, function->type->parameters)
+        if (tt_is_visitproc(*parameter))
+            return true;
+    return false;
+}
+
+const tt_type *tt_parameter_type(const tt_node *call, size_t position)
+{
+    const tt_type *type = call->function ? call->function->type : tt_innermost_type(tt_converted_type(call->target));
+    size_t first = call->function && call->function->flags & TT_FUNCTION_METHOD;
+    bool listed = type && position >= first && position - first < type->parameters.count;
+    return listed ? type->parameters.items[position - first] : NULL;
+}
+
+void tt_body_link(tt_body *body)
+{
+    TT_EACH (node, body->nodes) {
+        TT_EACH (operand, (*node)->operands)
+            if (*operand && !((*node)->flags & TT_NODE_CLEANUP))
+                (*operand)->parent = *node;
+        if ((*node)->target)
+            (*node)->target->parent = *node;
+    }
+}
+
 tt_node *tt_aggregate_field(const tt_node *aggregate, const char *field)
 {
-    if (!tt_node_is(aggregate, TT_NODE_AGGREGATE, NULL))
+    if (!tt_node_is(aggregate, TT_NODE_AGGREGATE, TT_OP_NONE))
         return NULL;
     TT_EACH (entry, aggregate->operands)
         if (*entry && (*entry)->field && tt_equal((*entry)->field->name, field))

@@ -10,6 +10,16 @@
     } while (0)
 #define CODE_ANY(codec, pointer, vec) CODE_LINK(codec, pointer, vec, (vec).count)
 
+/* Codes a vector of such pointers, of which none is NULL. */
+#define CODE_ALL(codec, links, vec, limit)        \
+    do {                                          \
+        TT_CODE_VEC(codec, links);                \
+        TT_EACH (link_, links) {                  \
+            CODE_LINK(codec, *link_, vec, limit); \
+            (codec)->failed |= !*link_;           \
+        }                                         \
+    } while (0)
+
 /* Codes the length of a vector of pointers. A reader makes the objects, so that links to them can follow. */
 #define CODE_OBJECTS(codec, vec)                                                 \
     do {                                                                         \
@@ -42,13 +52,44 @@ static void code_macro(tt_codec *codec, tt_unit *unit, tt_macro *macro)
     code_span(codec, &macro->place.spelled);
     CODE_LINK(codec, macro->place.macro, unit->macros, macro->index);
     code_span(codec, &macro->replacement);
+    code_span(codec, &macro->extent);
+}
+
+static void code_type(tt_codec *codec, tt_unit *unit, tt_type *type)
+{
+    TT_CODE(codec, type->kind, TT_TYPE_KIND_COUNT - 1);
+    TT_CODE(codec, type->flags, UINT32_MAX);
+    TT_CODE(codec, type->size, UINT32_MAX);
+    CODE_LINK(codec, type->target, unit->types, type->index);
+    CODE_ALL(codec, type->parameters, unit->types, type->index);
+    CODE_ANY(codec, type->record, unit->records);
+    codec->failed |= (type->kind == TT_TYPE_RECORD) != (type->record != NULL);
+}
+
+static void code_record(tt_codec *codec, tt_unit *unit, tt_record *record)
+{
+    tt_codec_string(codec, &record->name);
+    tt_codec_string(codec, &record->key);
+    TT_CODE(codec, record->flags, UINT32_MAX);
+    TT_CODE(codec, record->size, UINT32_MAX);
+    TT_CODE(codec, record->origin, TT_FROM_LIBRARY);
+    code_place(codec, unit, &record->place);
+    code_span(codec, &record->extent);
+    CODE_ALL(codec, record->bases, unit->fields, unit->fields.count);
+    CODE_ALL(codec, record->fields, unit->fields, unit->fields.count);
+    CODE_ALL(codec, record->arguments, unit->types, unit->types.count);
 }
 
 static void code_field(tt_codec *codec, tt_unit *unit, tt_field *field)
 {
     tt_codec_string(codec, &field->name);
-    tt_codec_string(codec, &field->record);
     tt_codec_string(codec, &field->key);
+    tt_codec_optional(codec, &field->spelling);
+    CODE_ANY(codec, field->record, unit->records);
+    CODE_ANY(codec, field->type, unit->types);
+    codec->failed |= !field->record || !field->type;
+    TT_CODE(codec, field->flags, UINT32_MAX);
+    TT_CODE(codec, field->offset, UINT32_MAX);
     TT_CODE(codec, field->origin, TT_FROM_LIBRARY);
     code_place(codec, unit, &field->place);
 }
@@ -69,6 +110,15 @@ static bool has_its_subject(const tt_node *node)
     }
 }
 
+static void code_cast(tt_codec *codec, tt_unit *unit, tt_cast *cast)
+{
+    CODE_ANY(codec, cast->type, unit->types);
+    CODE_ANY(codec, cast->base, unit->fields);
+    TT_CODE(codec, cast->down, 1);
+    TT_CODE(codec, cast->written, 1);
+    code_span(codec, &cast->extent);
+}
+
 static void code_node(tt_codec *codec, tt_body *body, tt_node *node)
 {
     tt_unit *unit = body->unit;
@@ -77,7 +127,12 @@ static void code_node(tt_codec *codec, tt_body *body, tt_node *node)
     TT_CODE(codec, node->flags, UINT32_MAX);
     TT_CODE(codec, node->value, UINT64_MAX);
     tt_codec_optional(codec, &node->text);
-    tt_codec_optional(codec, &node->type);
+    TT_CODE(codec, node->op, TT_OP_COUNT - 1);
+    CODE_ANY(codec, node->type, unit->types);
+    CODE_ANY(codec, node->subject, unit->types);
+    TT_CODE_VEC(codec, node->casts);
+    TT_EACH (cast, node->casts)
+        code_cast(codec, unit, cast);
     CODE_ANY(codec, node->variable, unit->variables);
     CODE_ANY(codec, node->field, unit->fields);
     CODE_ANY(codec, node->function, unit->functions);
@@ -89,6 +144,7 @@ static void code_node(tt_codec *codec, tt_body *body, tt_node *node)
     code_span(codec, &node->extent);
     CODE_ANY(codec, node->statement, body->statements);
     CODE_ANY(codec, node->block, body->blocks);
+    CODE_ANY(codec, node->handler, body->blocks);
     if (!node->block || !has_its_subject(node))
         codec->failed = true;
     else if (!codec->out)
@@ -127,11 +183,7 @@ static tt_body *code_body(tt_codec *codec, tt_unit *unit, tt_function *function,
     CODE_OBJECTS(codec, body->statements);
     CODE_OBJECTS(codec, body->blocks);
     CODE_OBJECTS(codec, body->nodes);
-    TT_CODE_VEC(codec, body->parameters);
-    TT_EACH (parameter, body->parameters) {
-        CODE_ANY(codec, *parameter, unit->variables);
-        codec->failed |= !*parameter;
-    }
+    CODE_ALL(codec, body->parameters, unit->variables, unit->variables.count);
     CODE_ANY(codec, body->exit, body->blocks);
     TT_EACH (statement, body->statements)
         code_statement(codec, body, *statement);
@@ -140,6 +192,8 @@ static tt_body *code_body(tt_codec *codec, tt_unit *unit, tt_function *function,
     TT_EACH (node, body->nodes)
         code_node(codec, body, *node);
     codec->failed |= !body->blocks.count;
+    if (!codec->out)
+        tt_body_link(body);
     return body;
 }
 
@@ -148,7 +202,8 @@ static void code_variable(tt_codec *codec, tt_unit *unit, tt_variable *variable)
     variable->unit = unit;
     tt_codec_string(codec, &variable->name);
     tt_codec_string(codec, &variable->key);
-    tt_codec_string(codec, &variable->type);
+    tt_codec_optional(codec, &variable->spelling);
+    CODE_ANY(codec, variable->type, unit->types);
     TT_CODE(codec, variable->flags, UINT32_MAX);
     TT_CODE(codec, variable->origin, TT_FROM_LIBRARY);
     code_place(codec, unit, &variable->place);
@@ -174,7 +229,9 @@ static void code_function(tt_codec *codec, tt_unit *unit, tt_function *function)
     TT_EACH (prototype, function->prototypes)
         code_span(codec, prototype);
     tt_codec_strings(codec, &function->overrides);
-    tt_codec_strings(codec, &function->classes);
+    CODE_ANY(codec, function->type, unit->types);
+    CODE_ANY(codec, function->record, unit->records);
+    codec->failed |= !function->type;
     CODE_LINK(codec, function->parent, unit->functions, function->index);
     function->body = code_body(codec, unit, function, function->body);
 }
@@ -199,11 +256,17 @@ static void code_unit(tt_codec *codec, tt_unit *unit)
         TT_CODE(codec, file->hash, UINT64_MAX);
     }
     CODE_OBJECTS(codec, unit->macros);
+    CODE_OBJECTS(codec, unit->types);
+    CODE_OBJECTS(codec, unit->records);
     CODE_OBJECTS(codec, unit->fields);
     CODE_OBJECTS(codec, unit->variables);
     CODE_OBJECTS(codec, unit->functions);
     TT_EACH (macro, unit->macros)
         code_macro(codec, unit, *macro);
+    TT_EACH (type, unit->types)
+        code_type(codec, unit, *type);
+    TT_EACH (record, unit->records)
+        code_record(codec, unit, *record);
     TT_EACH (field, unit->fields)
         code_field(codec, unit, *field);
     TT_EACH (variable, unit->variables)
