@@ -27,7 +27,7 @@ static bool is_visitor(const sorting *state, const tt_node *node)
 {
     if (!node || !(tt_is_callable(node)) || node->kind == TT_NODE_FUNCTION)
         return false;
-    tt_values values = tt_resolve_nearby(state->program, state->reach, node);
+    tt_values values = tt_resolve_nearby_in(state->program, state->reach, node);
     return may_be_visit(&values, tt_is_visitproc(node->type));
 }
 
@@ -86,7 +86,7 @@ static void sort_slot(const sorting *state, tt_call *call, const tt_node *slot)
 static void sort_indirect(const sorting *state, tt_call *call)
 {
     const tt_node *node = call->node;
-    tt_values values = tt_resolve(state->program, state->reach, node->target);
+    tt_values values = tt_resolve_in(state->program, state->reach, node->target);
     call->visits = may_be_visit(&values, tt_calls_visitproc(node));
     if (call->visits || !(passes_visitor(state, node) || state->visitor_stored))
         return;

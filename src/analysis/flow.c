@@ -20,9 +20,9 @@ typedef struct {
 
 struct tt_facts *tt_facts_of(tt_program *program)
 {
-    if (!program->index->facts)
-        program->index->facts = TT_NEW(program->arena, struct tt_facts);
-    return program->index->facts;
+    if (!program->walk->facts)
+        program->walk->facts = TT_NEW(program->arena, struct tt_facts);
+    return program->walk->facts;
 }
 
 static local *local_of(tt_program *program, body_facts *facts, const tt_node *node)

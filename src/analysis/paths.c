@@ -117,7 +117,7 @@ static const bool *doomed_blocks(tt_arena *arena, const tt_body *body, const tt_
 
 const tt_paths *tt_paths_of(tt_program *program, const tt_body *body)
 {
-    tt_paths *paths = tt_attached(program, &program->index->paths, body, sizeof *paths);
+    tt_paths *paths = tt_attached(program, &program->walk->paths, body, sizeof *paths);
     if (!paths->predecessors) {
         paths->predecessors = predecessors_of(program->arena, body);
         paths->doomed = doomed_blocks(program->arena, body, paths->predecessors, true);
@@ -141,7 +141,7 @@ static bool may_change(const tt_node *node, const tt_variable *variable)
 
 bool tt_parameter_is_fixed(tt_program *program, const tt_variable *parameter)
 {
-    enum { UNASKED, FIXED, CHANGES } *answer = tt_attached(program, &program->index->fixed, parameter, sizeof *answer);
+    enum { UNASKED, FIXED, CHANGES } *answer = tt_attached(program, &program->walk->fixed, parameter, sizeof *answer);
     if (*answer == UNASKED && parameter->function && parameter->function->body) {
         *answer = FIXED;
         TT_EACH (node, parameter->function->body->nodes)

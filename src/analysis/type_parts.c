@@ -133,7 +133,7 @@ static void add_slot(survey *state, const tt_node *node, tt_map *added)
     TT_PUSH(program->arena, state->type->settings, (tt_type_setting){way, node, slot.value});
     if (!tt_list_has(TT_LIST_TYPE_SLOTS, way))
         return;
-    tt_values nested = tt_resolve_nearby(program, NULL, slot.value);
+    tt_values nested = tt_resolve_nearby_in(program, NULL, slot.value);
     TT_EACH (value, nested)
         if (value->kind == TT_VALUE_OBJECT)
             TT_PUSH(program->arena, state->slots, value->node);

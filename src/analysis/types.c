@@ -135,7 +135,7 @@ tt_fields tt_type_weak_lists(tt_program *program, const tt_registration *registr
         add_offset(program, &fields, offset->value);
     tt_type_settings tables = tt_type_values(program, registration, TT_LIST_TYPE_MEMBERS);
     TT_EACH (table, tables) {
-        tt_values members = tt_resolve_nearby(program, NULL, table->value);
+        tt_values members = tt_resolve_nearby_in(program, NULL, table->value);
         TT_EACH (member, members) {
             const tt_node *name = tt_aggregate_field(member->node, "name");
             if (tt_node_is(name, TT_NODE_STRING, TT_OP_NONE) && tt_list_has(TT_LIST_WEAK_LIST_MEMBERS, name->text))
@@ -150,7 +150,7 @@ tt_functions tt_type_clear(tt_program *program, const tt_registration *registrat
     tt_functions found = {0};
     tt_type_settings all = tt_type_values(program, registration, TT_LIST_TYPE_CLEAR);
     TT_EACH (each, all) {
-        tt_values values = tt_resolve_nearby(program, NULL, each->value);
+        tt_values values = tt_resolve_nearby_in(program, NULL, each->value);
         TT_EACH (value, values) {
             tt_functions bodies =
                 value->kind == TT_VALUE_FUNCTION ? tt_definitions(program, value->node->function) : (tt_functions){0};

@@ -287,12 +287,12 @@ static tt_values resolve(tt_program *program, const tt_reach *reach, const tt_no
     return run((search){.program = program, .reach = reach, .nearby = nearby}, (item){node, top, ANY_ELEMENT});
 }
 
-tt_values tt_resolve(tt_program *program, const tt_reach *reach, const tt_node *node)
+tt_values tt_resolve_in(tt_program *program, const tt_reach *reach, const tt_node *node)
 {
     return resolve(program, reach, node, false);
 }
 
-tt_values tt_resolve_nearby(tt_program *program, const tt_reach *reach, const tt_node *node)
+tt_values tt_resolve_nearby_in(tt_program *program, const tt_reach *reach, const tt_node *node)
 {
     return resolve(program, reach, node, true);
 }

@@ -29,12 +29,12 @@ static tt_reach *reach_of(tt_program *program, const tt_function *function, tt_v
             tt_buffer_add(&key, entry, sizeof entry);
         }
     }
-    tt_reach **known = (tt_reach **)tt_map_slot(program->arena, &program->index->instances, key.data, key.size);
+    tt_reach **known = (tt_reach **)tt_map_slot(program->arena, &program->walk->instances, key.data, key.size);
     if (!*known) {
         *known = TT_NEW(program->arena, tt_reach);
         **known = (tt_reach){.index = program->reaches.count, .function = function, .bindings = bindings};
         TT_PUSH(program->arena, program->reaches, *known);
-        tt_reaches *siblings = tt_attached(program, &program->index->reaches, function, sizeof *siblings);
+        tt_reaches *siblings = tt_attached(program, &program->walk->reaches, function, sizeof *siblings);
         TT_PUSH(program->arena, *siblings, *known);
     }
     return *known;
@@ -52,11 +52,11 @@ static tt_values binding_of(tt_program *program, const tt_reach *caller, const t
 {
     tt_values values = {0};
     if (tt_is_callable(argument)) {
-        values = tt_resolve(program, caller, argument);
+        values = tt_resolve_in(program, caller, argument);
         if (!values.count)
             TT_PUSH(program->arena, values, (tt_value){TT_VALUE_UNKNOWN});
     } else if (tt_type_has(argument->type, TT_TYPE_TABLE) || is_bound(caller, argument)) {
-        values = tt_resolve_nearby(program, caller, argument);
+        values = tt_resolve_nearby_in(program, caller, argument);
         TT_EACH (value, values)
             if (value->kind == TT_VALUE_UNKNOWN)
                 return (tt_values){0};
@@ -94,21 +94,13 @@ static void add_verdict(tt_program *program, tt_site site, const tt_api *api)
     add_site(program, site);
 }
 
-static bool is_vouched_for(const tt_program *program, const char *name)
-{
-    TT_EACH (pattern, *program->index->options->allow)
-        if (name && tt_glob(*pattern, name))
-            return true;
-    return false;
-}
-
 static void add_bodies(tt_program *program, tt_site site, const tt_function *callee, tt_functions bodies, size_t first)
 {
     if (!bodies.count)
         add_verdict(program, site, callee->declared == TT_FROM_PYTHON ? &unlisted : &bodiless);
     TT_EACH (function, bodies) {
         site.judged.name = (*function)->name;
-        site.target = is_vouched_for(program, site.judged.name) ? NULL : enter(program, &site, *function, first);
+        site.target = tt_is_allowed(program, site.judged.name) ? NULL : enter(program, &site, *function, first);
         add_verdict(program, site, site.target ? NULL : &harmless);
     }
 }
@@ -133,7 +125,7 @@ static void add_slot(tt_program *program, tt_site site, const tt_node *slot)
 /* Follows what `pointer` may be. Returns whether that is all known. */
 static bool add_targets(tt_program *program, tt_site site, const tt_node *pointer, size_t first)
 {
-    tt_values values = tt_resolve(program, site.caller, pointer);
+    tt_values values = tt_resolve_in(program, site.caller, pointer);
     bool known = values.count > 0 || tt_constant_of(site.caller, pointer);
     TT_EACH (value, values) {
         known &= value->kind != TT_VALUE_UNKNOWN && value->kind != TT_VALUE_OBJECT;
@@ -144,7 +136,7 @@ static bool add_targets(tt_program *program, tt_site site, const tt_node *pointe
         const tt_function *callee = value->node->function;
         tt_site one = site;
         one.judged.name = callee->name;
-        const tt_api *api = is_vouched_for(program, callee->name) ? &harmless : tt_function_api(callee);
+        const tt_api *api = tt_is_allowed(program, callee->name) ? &harmless : tt_function_api(callee);
         if (api)
             add_verdict(program, one, api);
         else /* A wrapper stands for the object of the call operator that it holds. */
@@ -176,7 +168,7 @@ static void add_indirect(tt_program *program, tt_site site, const tt_node *point
     site.judged = (tt_judgement){.name = "(function pointer)", .place = site.node->place};
     if (storage && (storage->variable || storage->field))
         site.judged.name = storage->field ? storage->field->name : storage->variable->name;
-    if (is_vouched_for(program, site.judged.name))
+    if (tt_is_allowed(program, site.judged.name))
         add_verdict(program, site, &harmless);
     else if (!add_targets(program, site, pointer, first) &&
              !((tt_calls_visitproc(site.node) || tt_calls_traverseproc(site.node))))
@@ -201,10 +193,10 @@ static void add_known(tt_program *program, tt_site site)
 
 static void apply_allow_setting(const tt_program *program, tt_judgement *judged)
 {
-    if (is_vouched_for(program, judged->name))
+    if (tt_is_allowed(program, judged->name))
         judged->api = &harmless;
     for (const tt_macro *macro = judged->place.macro; macro; macro = macro->place.macro)
-        if (is_vouched_for(program, macro->name))
+        if (tt_is_allowed(program, macro->name))
             *judged = (tt_judgement){&harmless, macro->name, macro, macro->place};
 }
 
@@ -258,7 +250,7 @@ static tt_reach *enter_root(tt_program *program, const tt_function *root)
     return reach_of(program, root, bindings);
 }
 
-void tt_walk(tt_program *program)
+static void walk(tt_program *program)
 {
     TT_EACH (registration, program->registrations)
         if (registration->function->body)
@@ -271,4 +263,18 @@ void tt_walk(tt_program *program)
             if (reach->live[(*node)->block->index])
                 walk_node(program, reach, *node, &macros);
     }
+}
+
+tt_reaches tt_reaches_of(const tt_program *program, const tt_function *function)
+{
+    const tt_reaches *reaches = tt_map_find(&program->walk->reaches, (const void *)&function, sizeof(void *));
+    return reaches ? *reaches : (tt_reaches){0};
+}
+
+tt_program *tt_analyse(tt_arena *arena, const tt_units *units, const tt_link_options *options)
+{
+    tt_program *program = tt_link(arena, units, options);
+    program->walk = TT_NEW(arena, struct tt_walk);
+    walk(program);
+    return program;
 }

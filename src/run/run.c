@@ -17,8 +17,11 @@ static tt_check check_units(tt_runner *runner, tt_arena *arena, tt_nolint *nolin
     TT_EACH (entry, runner->entries)
         if (entry->unit)
             TT_PUSH(arena, units, entry->unit);
-    tt_analysis_options *options = TT_NEW(arena, tt_analysis_options);
-    *options = (tt_analysis_options){&project->settings.roots, &project->settings.allow, project, is_excluded};
+    tt_link_options *options = TT_NEW(arena, tt_link_options);
+    *options = (tt_link_options){.roots = &project->settings.roots,
+                                 .allow = &project->settings.allow,
+                                 .context = project,
+                                 .excluded = is_excluded};
     tt_check check = {.arena = arena,
                       .program = tt_analyse(arena, &units, options),
                       .settings = &project->settings,

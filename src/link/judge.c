@@ -1,13 +1,25 @@
 /* Looks nodes up in the rule tables. */
 #include "internal.h"
 
+static tt_api_query query_for(const tt_function *function)
+{
+    return (tt_api_query){.name = function->name,
+                          .origin = function->declared,
+                          .returns = function->returns,
+                          .parameters = function->parameters,
+                          .bodiless = !(function->flags & TT_FUNCTION_DEFINED)};
+}
+
 const tt_api *tt_function_api(const tt_function *function)
 {
-    return tt_api_find(&(tt_api_query){.name = function->name,
-                                       .origin = function->declared,
-                                       .returns = function->returns,
-                                       .parameters = function->parameters,
-                                       .bodiless = !(function->flags & TT_FUNCTION_DEFINED)});
+    tt_api_query query = query_for(function);
+    return tt_api_find(&query);
+}
+
+const tt_effect *tt_function_effects(const tt_function *function)
+{
+    tt_api_query query = query_for(function);
+    return tt_effects_find(&query);
 }
 
 tt_judgement tt_judge(const tt_node *node)

@@ -128,7 +128,7 @@ static void index_function(tt_program *program, tt_function *function)
         add_function(program, &program->index->overriders, *key, function);
 }
 
-void tt_program_index(tt_program *program)
+static void index_program(tt_program *program)
 {
     TT_EACH (unit, program->units) {
         TT_EACH (variable, (*unit)->variables)
@@ -283,19 +283,47 @@ tt_nodes tt_field_stores_nearby(tt_program *program, const tt_unit *unit, const 
     return found;
 }
 
-tt_reaches tt_reaches_of(const tt_program *program, const tt_function *function)
+const tt_body *tt_initializer_of(tt_program *program, const tt_variable *variable)
 {
-    const tt_reaches *reaches = tt_map_find(&program->index->reaches, (const void *)&function, sizeof(void *));
-    return reaches ? *reaches : (tt_reaches){0};
+    tt_nodes stores = tt_variable_stores(program, variable);
+    TT_EACH (store, stores)
+        if ((*store)->kind == TT_NODE_DECLARE && !(*store)->body->function)
+            return (*store)->body;
+    return NULL;
 }
 
-tt_program *tt_analyse(tt_arena *arena, const tt_units *units, const tt_analysis_options *options)
+tt_functions tt_overriders(tt_program *program, const tt_node *call, const tt_record *dynamic_type)
+{
+    (void)dynamic_type;
+    return tt_callees(program, call);
+}
+
+tt_functions tt_link_function(tt_program *program, const tt_function *function, int depth)
+{
+    (void)depth;
+    return tt_definitions(program, function);
+}
+
+bool tt_is_linked(const tt_program *program, const tt_function *function)
+{
+    (void)program;
+    return function->body != NULL;
+}
+
+bool tt_is_allowed(const tt_program *program, const char *name)
+{
+    TT_EACH (pattern, *program->options.allow)
+        if (name && tt_glob(*pattern, name))
+            return true;
+    return false;
+}
+
+tt_program *tt_link(tt_arena *arena, const tt_units *units, const tt_link_options *options)
 {
     tt_program *program = TT_NEW(arena, tt_program);
-    *program = (tt_program){.arena = arena, .units = *units, .index = TT_NEW(arena, struct tt_index)};
-    program->index->options = options;
-    tt_program_index(program);
+    *program =
+        (tt_program){.arena = arena, .units = *units, .options = *options, .index = TT_NEW(arena, struct tt_index)};
+    index_program(program);
     tt_find_roots(program);
-    tt_walk(program);
     return program;
 }

@@ -20,7 +20,8 @@ static const tt_node *entry_in(tt_arena *arena, tt_list_id list, const tt_node *
 
 static const tt_node *constant_index(const tt_node *element)
 {
-    return tt_node_is(element, TT_NODE_INDEX, TT_OP_NONE) ? tt_constant_of(NULL, tt_operand(element, 1)) : NULL;
+    const tt_node *index = tt_node_is(element, TT_NODE_INDEX, TT_OP_NONE) ? tt_operand(element, 1) : NULL;
+    return index && index->flags & TT_NODE_KNOWN ? index : NULL;
 }
 
 /* Whether two fields may belong to one slot, as those of `s[n].slot` and `s[n++].pfunc`. */
@@ -65,7 +66,11 @@ static const tt_node *assigned_id(tt_arena *arena, const tt_node *store)
 /* The id that a test just before the store has found in the slot. */
 static const tt_node *tested_id(tt_program *program, const tt_node *store)
 {
-    const tt_blocks *predecessors = tt_paths_of(program, store->body)->predecessors;
+    TT_VEC(tt_block *) *predecessors = tt_alloc(program->arena, sizeof *predecessors * store->body->blocks.count);
+    TT_EACH (each, store->body->blocks)
+        TT_EACH (next, (*each)->successors)
+            if (*next)
+                TT_PUSH(program->arena, predecessors[(*next)->index], *each);
     const tt_block *block = store->block;
     while (predecessors[block->index].count == 1 && predecessors[block->index].items[0]->index < block->index) {
         const tt_block *before = predecessors[block->index].items[0];
@@ -87,7 +92,7 @@ static const tt_node *tested_id(tt_program *program, const tt_node *store)
 /* The id that the slot's initializer gave it, when only one initializer can be meant. */
 static const tt_node *initial_id(tt_program *program, const tt_node *store)
 {
-    tt_values objects = tt_resolve_nearby(program, NULL, tt_operand(tt_operand(store, 0), 0));
+    tt_values objects = tt_resolve_nearby(program, tt_operand(tt_operand(store, 0), 0));
     if (objects.count != 1 || objects.items[0].kind != TT_VALUE_OBJECT)
         return NULL;
     return tt_operand(entry_in(program->arena, TT_LIST_SLOT_ID_FIELDS, objects.items[0].node), 0);

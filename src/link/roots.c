@@ -25,7 +25,7 @@ static const char *slot_of_macro(const tt_node *id)
 
 static void add_root(tt_program *program, tt_registration registration)
 {
-    const tt_analysis_options *options = program->index->options;
+    const tt_link_options *options = &program->options;
     const char *file = tt_place_span(registration.function->place).file;
     /* A call of a helper is seen both as a pair of arguments and from inside the helper. */
     const void *key[] = {registration.function, registration.named, registration.store};
@@ -42,7 +42,7 @@ static void register_value(tt_program *program, const char *slot, const tt_node 
 {
     if (!slot || !value)
         return;
-    tt_values values = tt_resolve(program, NULL, value);
+    tt_values values = tt_resolve(program, value);
     TT_EACH (each, values) {
         if (each->kind != TT_VALUE_FUNCTION || tt_function_api(each->node->function))
             continue;
@@ -171,7 +171,7 @@ void tt_find_roots(tt_program *program)
     TT_EACH (body, program->index->bodies)
         TT_EACH (node, (*body)->nodes)
             scan_node(program, *node);
-    TT_EACH (name, *program->index->options->roots)
+    TT_EACH (name, *program->options.roots)
         add_named_root(program, *name);
     TT_SORT(program->registrations, compare_registrations);
 }
