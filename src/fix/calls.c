@@ -126,7 +126,7 @@ tt_repair *tt_repair_exception(tt_fixer *fixer, const tt_site *site)
     const tt_statement *statement = tt_statement_of(body, call);
     if (statement && is_on_failure_path(body, statement))
         tt_draft_remove(&repair->draft, body, &(tt_statements){&statement, 1});
-    else if (tt_node_is(tt_parent_of(fixer, site->node), TT_NODE_RETURN, TT_OP_NONE) &&
+    else if (tt_node_is(site->node->parent, TT_NODE_RETURN, TT_OP_NONE) &&
              tt_type_is(site->node->type, TT_TYPE_POINTER))
         tt_draft_replace(&repair->draft, call, "NULL");
     else

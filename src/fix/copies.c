@@ -1,8 +1,6 @@
 /* Makes a C++ local that owns a copy of an object refer to the original, or hold it in a handle. */
 #include "internal.h"
 
-#include <string.h>
-
 typedef struct {
     tt_fixer *fixer;
     tt_draft *draft;
@@ -13,39 +11,29 @@ typedef struct {
     bool needs_mutable; /* It calls a getter that is not declared const. */
 } copy;
 
-static bool is_copy_constructor(const tt_function *function)
+/* Also one that converts, as from `pair<const K, V>` to `pair<K, V>`. */
+static bool is_copy_constructor(const tt_node *creation)
 {
-    const char *parameters = function->parameters ? function->parameters : "";
-    size_t head = strcspn(parameters, "<&");
-    head -= head && parameters[head - 1] == ' ';
-    size_t length = strlen(function->identifier);
-    return function->flags & TT_FUNCTION_CONSTRUCTOR && tt_starts_with(parameters, "const ") &&
-           tt_ends_with(parameters, " &") && head > length &&
-           strncmp(parameters + head - length, function->identifier, length) == 0 &&
-           strchr(" :", parameters[head - length - 1]);
+    const tt_function *function = creation->function;
+    const tt_type *original = tt_parameter_type(creation, 1);
+    return function->flags & TT_FUNCTION_CONSTRUCTOR && function->record && function->type->parameters.count == 1 &&
+           tt_type_is(original, TT_TYPE_REFERENCE) && !tt_type_lets_write(original) && tt_record_of(original) &&
+           tt_equal(tt_record_of(original)->name, function->record->name);
 }
 
 static bool is_lvalue(const tt_node *node)
 {
     while (tt_node_is(node, TT_NODE_FIELD, TT_OP_NONE) && !(node->flags & TT_NODE_ARROW))
         node = tt_operand(node, 0);
-    if (tt_node_is(node, TT_NODE_CALL, TT_OP_NONE))
-        return node->function && node->function->returns && tt_ends_with(node->function->returns, " &");
-    return node && (node->kind == TT_NODE_VARIABLE || node->kind == TT_NODE_FIELD || node->kind == TT_NODE_INDEX ||
-                    tt_node_is(node, TT_NODE_UNARY, TT_OP_DEREFERENCE));
+    return node && node->flags & TT_NODE_LVALUE;
 }
 
-/* Whether a parameter is a reference that is not const. Commas in template arguments do not part parameters. */
-static bool takes_mutable_reference(const tt_function *function)
+static bool passes_mutable_reference(const tt_node *call, const tt_node *argument)
 {
-    const char *start = function->parameters;
-    int depth = 0;
-    for (const char *at = start; at && *at; at++) {
-        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
-        if (!depth && *at == ',')
-            start = at + 2;
-        if (!depth && *at == '&' && !tt_starts_with(start, "const "))
-            return true;
+    for (size_t i = 0; i < call->operands.count; i++) {
+        const tt_type *parameter = tt_parameter_type(call, i);
+        if (tt_operand(call, i) == argument && tt_type_is(parameter, TT_TYPE_REFERENCE))
+            return tt_type_lets_write(parameter);
     }
     return false;
 }
@@ -53,7 +41,7 @@ static bool takes_mutable_reference(const tt_function *function)
 static bool is_getter(const copy *state, const tt_function *method)
 {
     tt_functions bodies = tt_definitions(state->fixer->check->program, method);
-    if (bodies.count != 1 || !tt_ends_with(method->returns, "*"))
+    if (bodies.count != 1 || !tt_type_is(method->type->target, TT_TYPE_POINTER))
         return false;
     TT_EACH (node, bodies.items[0]->body->nodes)
         if ((*node)->kind != TT_NODE_VARIABLE && (*node)->kind != TT_NODE_FIELD && (*node)->kind != TT_NODE_RETURN)
@@ -65,7 +53,7 @@ static bool reads_operand(const tt_node *parent, const tt_node *operand)
 {
     switch (parent->kind) {
     case TT_NODE_CALL:
-        return !parent->function || !takes_mutable_reference(parent->function);
+        return !passes_mutable_reference(parent, operand);
     case TT_NODE_DECLARE:
         return !(parent->variable->flags & TT_VARIABLE_REFERENCE) ||
                parent->variable->flags & (TT_VARIABLE_IMPLICIT | TT_VARIABLE_CONST);
@@ -81,19 +69,19 @@ static bool reads_operand(const tt_node *parent, const tt_node *operand)
 /* Whether the object at `node` is only read there. */
 static bool is_read(copy *state, const tt_node *node)
 {
-    for (const tt_node *parent; (parent = tt_parent_of(state->fixer, node)); node = parent) {
+    for (const tt_node *parent; (parent = node->parent); node = parent) {
         const tt_function *callee = parent->kind == TT_NODE_CALL ? parent->function : NULL;
         bool is_object = tt_operand(parent, 0) == node;
         if (callee && is_object && callee->flags & TT_FUNCTION_METHOD) {
-            if (parent->flags & TT_NODE_CLEANUP || callee->flags & TT_FUNCTION_CONST)
+            if (callee->flags & TT_FUNCTION_CONST)
                 return true;
             if (callee->declared == TT_FROM_PROJECT) {
                 state->needs_mutable = true;
                 return is_getter(state, callee) && !tt_type_has(state->source->type, TT_TYPE_CONST);
             }
-            if (!tt_list_has(TT_LIST_CONST_OVERLOADS, strrchr(callee->name, ':') + 1))
+            if (!tt_list_has(TT_LIST_CONST_OVERLOADS, callee->identifier))
                 return false;
-            if (!tt_ends_with(callee->returns, "&"))
+            if (!tt_type_is(callee->type->target, TT_TYPE_REFERENCE))
                 return true;
         } else if (parent->kind != TT_NODE_FIELD || parent->flags & TT_NODE_ARROW) {
             return reads_operand(parent, node);
@@ -102,18 +90,16 @@ static bool is_read(copy *state, const tt_node *node)
     return true;
 }
 
-static bool suits_handle(const copy *state, const tt_node *use)
+static bool suits_handle(const tt_node *use)
 {
-    const tt_node *parent = tt_parent_of(state->fixer, use);
-    return parent && parent->function &&
-           (parent->flags & TT_NODE_CLEANUP || tt_list_has(TT_LIST_HANDLE_METHODS, parent->function->name));
+    return !use->parent || (use->parent->function && tt_list_has(TT_LIST_HANDLE_METHODS, use->parent->function->name));
 }
 
 static void check_uses(copy *state, const tt_variable *variable)
 {
     tt_nodes uses = tt_variable_uses(state->fixer->check->program, variable);
     TT_EACH (use, uses)
-        if (state->as_handle ? !suits_handle(state, *use) : !is_read(state, *use))
+        if (state->as_handle ? !suits_handle(*use) : !is_read(state, *use))
             tt_draft_decline(
                 state->draft, tt_place_span((*use)->place),
                 tt_format(state->fixer->arena, "this use of '%s' may need an object of its own", variable->name));
@@ -200,13 +186,13 @@ static void make_handle(const copy *state, tt_span type)
 tt_repair *tt_repair_copy(tt_fixer *fixer, const tt_site *site)
 {
     const tt_node *creation = site->node;
-    const tt_node *declaration = tt_parent_of(fixer, creation);
+    const tt_node *declaration = creation->parent;
     if (!creation->function || !tt_node_is(declaration, TT_NODE_DECLARE, TT_OP_NONE) || !declaration->statement)
         return NULL;
     const tt_variable *variable = declaration->variable;
     copy state = {fixer, .declaration = declaration, .creation = creation, .source = tt_operand(creation, 1),
                   .as_handle = tt_list_has(TT_LIST_BORROWING_WRAPPERS, creation->function->name)};
-    bool is_copy = is_copy_constructor(creation->function) && is_lvalue(state.source) &&
+    bool is_copy = is_copy_constructor(creation) && is_lvalue(state.source) &&
                    !tt_span_compare(creation->place.spelled, variable->place.spelled);
     if ((!is_copy && !state.as_handle) || variable->flags & (TT_VARIABLE_STATIC | TT_VARIABLE_REFERENCE))
         return NULL;

@@ -72,7 +72,7 @@ typedef struct {
     struct tt_symbol_index *index;
     tt_map repairs;  /* By tt_span_key of the call. */
     tt_map surveyed; /* The functions whose references are in `repairs`. */
-    tt_map parents, callers, fallbacks;
+    tt_map callers, fallbacks;
 } tt_fixer;
 
 const char *tt_span_key(tt_arena *arena, tt_span span);
@@ -134,8 +134,8 @@ tt_span tt_call_span(const tt_text *text, tt_span name);
 const tt_statement *tt_statement_of(const tt_body *body, tt_span span);
 
 /* uses.c */
-/* The node that has this one as an operand or target, or NULL. */
-const tt_node *tt_parent_of(tt_fixer *fixer, const tt_node *node);
+/* Whether the tables give this effect to the function or macro that was judged at the node. */
+bool tt_has_effect(const tt_node *node, tt_effect_kind kind);
 bool tt_is_local(const tt_variable *variable);
 /* Follows pointers from these nodes through locals and helpers. */
 typedef struct {

@@ -148,8 +148,7 @@ static bool passes_on_result(const tt_node *node)
 
 static bool changes_subject(const tt_node *node, const tt_node *subject)
 {
-    bool writes = node->kind == TT_NODE_ASSIGN || tt_node_is(node, TT_NODE_UNARY, TT_OP_INCREMENT) ||
-                  tt_node_is(node, TT_NODE_UNARY, TT_OP_DECREMENT);
+    bool writes = node->kind != TT_NODE_DECLARE && tt_written(node);
     for (; writes && subject; subject = subject->variable ? NULL : tt_operand(subject, 0))
         if (tt_same_subject(tt_operand(node, 0), subject) ||
             tt_same_subject(tt_operand(node, 0), tt_operand(subject, 1)))

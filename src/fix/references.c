@@ -14,8 +14,7 @@ static const tt_node *sole_argument(const tt_ownership_survey *survey, const tt_
     const tt_node *found = NULL;
     TT_EACH (node, survey->body->nodes)
         if (tt_span_within((*node)->extent, inside) &&
-            (!found ||
-             (tt_span_within(found->extent, (*node)->extent) && tt_parent_of(survey->fixer, found) == *node) ||
+            (!found || (tt_span_within(found->extent, (*node)->extent) && found->parent == *node) ||
              (*node)->extent.end - (*node)->extent.begin > found->extent.end - found->extent.begin))
             found = *node;
     return found;
@@ -24,18 +23,18 @@ static const tt_node *sole_argument(const tt_ownership_survey *survey, const tt_
 static bool classify(tt_count *count, const tt_judgement *judged)
 {
     const tt_replacement *replacement = tt_replacement_find(judged->name);
-    unsigned traits = judged->api->traits;
     if (replacement && replacement->borrows) {
         count->kind = TT_COUNT_LOOK_UP;
         if (replacement->result_argument >= 0)
             count->argument = tt_operand(count->node, (size_t)replacement->result_argument);
         return count->node->kind == TT_NODE_CALL && !(count->argument && count->argument->flags & TT_NODE_KNOWN);
     }
-    if (traits & TT_TRAIT_ACQUIRES)
-        count->kind = traits & TT_TRAIT_RETURNS_ARG && !count->statement ? TT_COUNT_NEW : TT_COUNT_TAKE;
+    bool acquires = tt_has_effect(count->node, TT_EFFECT_ACQUIRE);
+    if (acquires)
+        count->kind = tt_has_effect(count->node, TT_EFFECT_ALIAS) && !count->statement ? TT_COUNT_NEW : TT_COUNT_TAKE;
     else
-        count->kind = tt_equal(judged->name, "Py_CLEAR") ? TT_COUNT_CLEAR : TT_COUNT_DROP;
-    return traits & (TT_TRAIT_ACQUIRES | TT_TRAIT_RELEASES) && !(traits & TT_TRAIT_BINDING);
+        count->kind = tt_has_effect(count->node, TT_EFFECT_EMPTY) ? TT_COUNT_CLEAR : TT_COUNT_DROP;
+    return (acquires || tt_has_effect(count->node, TT_EFFECT_RELEASE)) && !(judged->api->traits & TT_TRAIT_BINDING);
 }
 
 static counts find_counts(const tt_ownership_survey *survey)
@@ -64,13 +63,13 @@ static counts find_counts(const tt_ownership_survey *survey)
 }
 
 /* Also settles the count's moment. */
-static const tt_node *subject_of(tt_fixer *fixer, tt_count *count)
+static const tt_node *subject_of(tt_count *count)
 {
     if (count->kind == TT_COUNT_LOOK_UP && count->argument)
         return tt_node_is(count->argument, TT_NODE_UNARY, TT_OP_ADDRESS) ? tt_operand(count->argument, 0) : NULL;
     if (count->kind != TT_COUNT_LOOK_UP && count->kind != TT_COUNT_NEW)
         return count->argument;
-    const tt_node *parent = tt_parent_of(fixer, count->node);
+    const tt_node *parent = count->node->parent;
     if (!tt_node_is(parent, TT_NODE_DECLARE, TT_OP_NONE) && !tt_node_is(parent, TT_NODE_ASSIGN, TT_OP_ASSIGN))
         return count->node;
     count->moment = parent;
@@ -81,7 +80,7 @@ static references group_counts(tt_fixer *fixer, const counts *all)
 {
     references found = {0};
     TT_EACH (count, *all) {
-        const tt_node *subject = subject_of(fixer, *count);
+        const tt_node *subject = subject_of(*count);
         size_t at = 0;
         while (at < found.count && !tt_same_subject(found.items[at].subject, subject))
             at++;
@@ -238,7 +237,8 @@ tt_repair *tt_repair_reference(tt_fixer *fixer, const tt_site *site)
     if (site->target || api->rule != TT_RULE_REFCOUNT || api->traits & TT_TRAIT_BINDING)
         return NULL;
     tt_span span = site->judged.place.spelled;
-    if (site->judged.place.macro && (api->traits & TT_TRAIT_ACQUIRES || tt_replacement_find(site->judged.name))) {
+    if (site->judged.place.macro &&
+        (tt_has_effect(site->node, TT_EFFECT_ACQUIRE) || tt_replacement_find(site->judged.name))) {
         tt_repair *declined = tt_repair_new(fixer, span, NULL);
         tt_draft_decline(&declined->draft, span, "the reference is taken inside a macro");
         return declined;

@@ -1,6 +1,6 @@
 /* Removes statements so that nothing of them remains: no empty `if` or #if, no unused variable, no blank line. */
+#include "internal.h"
 #include "layout.h"
-#include "traverse_tidy/fix.h"
 
 #include <string.h>
 
@@ -23,13 +23,12 @@ static bool has_effect(const tt_node *node)
     const tt_api *api = judged.api;
     const tt_replacement *replacement = api ? tt_replacement_find(judged.name) : NULL;
     if ((replacement && !replacement->fallback) ||
-        (api && api->traits & TT_TRAIT_ACQUIRES && api->traits & TT_TRAIT_RETURNS_ARG))
+        (tt_has_effect(node, TT_EFFECT_ACQUIRE) && tt_has_effect(node, TT_EFFECT_ALIAS)))
         return false;
     if (api)
         return (api->verdict != TT_API_ALLOWED && api->verdict != TT_API_TOLERATED) ||
                tt_takes_visitproc(node->function) || api->traits & TT_TRAIT_DURING_GC;
-    return node->kind == TT_NODE_CALL || node->kind == TT_NODE_ASSIGN ||
-           tt_node_is(node, TT_NODE_UNARY, TT_OP_INCREMENT) || tt_node_is(node, TT_NODE_UNARY, TT_OP_DECREMENT);
+    return node->kind == TT_NODE_CALL || (node->kind != TT_NODE_DECLARE && tt_written(node));
 }
 
 static bool holds_directive(const removal *state, tt_span span)

@@ -1,6 +1,7 @@
 /* Returns the result of a visit that was dropped, or that was only tested for failure. */
 #include "returning.h"
 
+#include "internal.h"
 #include "traverse_tidy/contract_fixes.h"
 
 #include <assert.h>
@@ -31,12 +32,12 @@ static bool picks_failures(const tt_node *test)
 }
 
 /* Whether the statement is `if (CALL < 0) return -1;`, or one of its kind. */
-static bool only_tests(tt_program *program, const tt_node *call)
+static bool only_tests(const tt_node *call)
 {
-    const tt_node *test = tt_parent(program, call);
+    const tt_node *test = call->parent;
     const tt_block *block = call->block;
     if (call->statement->kind != TT_STATEMENT_IF || block->condition != (picks_failures(test) ? test : call) ||
-        tt_parent(program, block->condition))
+        block->condition->parent)
         return false;
     size_t returns = 0;
     TT_EACH (each, call->body->statements) {
@@ -68,15 +69,6 @@ static bool opens_statement(const tt_text *text, const tt_node *call)
     return true;
 }
 
-static bool returns_int(const tt_body *body)
-{
-    TT_EACH (node, body->nodes)
-        if ((*node)->kind == TT_NODE_RETURN && tt_operand(*node, 0) &&
-            tt_type_is(tt_operand(*node, 0)->type, TT_TYPE_INTEGER))
-            return true;
-    return false;
-}
-
 /* Whether code after the call does more than read and visit, so that an early return could skip a clean-up. */
 static bool has_later_effect(tt_program *program, const tt_reach *reach, const tt_node *call)
 {
@@ -90,11 +82,10 @@ static bool has_later_effect(tt_program *program, const tt_reach *reach, const t
             continue;
         const tt_api *api = node->kind == TT_NODE_CALL ? tt_judge(node).api : NULL;
         bool reads = api && (api->verdict == TT_API_ALLOWED || api->verdict == TT_API_TOLERATED ||
-                             api->traits & TT_TRAIT_RETURNS_ARG);
+                             (api->verdict == TT_API_QUIET && tt_has_effect(node, TT_EFFECT_ALIAS)));
         /* A call that is made for the pointer that it gives is an accessor. */
-        reads |= tt_type_is(node->type, TT_TYPE_POINTER) && tt_parent(program, node);
-        bool writes = node->kind == TT_NODE_ASSIGN || tt_node_is(node, TT_NODE_UNARY, TT_OP_INCREMENT) ||
-                      tt_node_is(node, TT_NODE_UNARY, TT_OP_DECREMENT);
+        reads |= tt_type_is(node->type, TT_TYPE_POINTER) && node->parent;
+        bool writes = node->kind != TT_NODE_DECLARE && tt_written(node);
         if ((node->kind == TT_NODE_CALL && !reads && !(node->flags & TT_NODE_CLEANUP)) ||
             (writes && !tt_names_local(tt_operand(node, 0))))
             return true;
@@ -163,10 +154,10 @@ static void draft_return(tt_draft *draft, const tt_reach *reach, const tt_node *
     if (!text)
         return;
     assert(written);
-    bool dropped = statement->kind == TT_STATEMENT_EXPRESSION && !tt_parent(check->program, call);
-    if (!returns_int(call->body))
+    bool dropped = statement->kind == TT_STATEMENT_EXPRESSION && !call->parent;
+    if (!tt_type_is(call->body->function->type->target, TT_TYPE_INTEGER))
         tt_draft_decline(draft, call->extent, "the function cannot return the result");
-    else if ((!dropped && !only_tests(check->program, call)) || !opens_statement(text, call))
+    else if ((!dropped && !only_tests(call)) || !opens_statement(text, call))
         tt_draft_decline(draft, call->extent, "other code uses the result");
     draft->unsafe = has_later_effect(check->program, reach, call);
     const char *object = visit_argument(draft, text, call);

@@ -18,22 +18,12 @@ static bool is_new(tt_arena *arena, tt_map *set, const void *pointer)
     return fresh;
 }
 
-const tt_node *tt_parent_of(tt_fixer *fixer, const tt_node *node)
+bool tt_has_effect(const tt_node *node, tt_effect_kind kind)
 {
-    const tt_body *body = node->body;
-    const tt_node ***parents =
-        (const tt_node ***)tt_map_slot(fixer->arena, &fixer->parents, (const void *)&body, sizeof(void *));
-    if (!*parents) {
-        *parents = TT_ARRAY(fixer->arena, const tt_node *, body->nodes.count);
-        TT_EACH (parent, body->nodes) {
-            TT_EACH (operand, (*parent)->operands)
-                if (*operand && !(*parents)[(*operand)->index])
-                    (*parents)[(*operand)->index] = *parent;
-            if ((*parent)->target)
-                (*parents)[(*parent)->target->index] = *parent;
-        }
-    }
-    return (*parents)[node->index];
+    const tt_macro *macro = tt_judge(node).macro;
+    if (macro)
+        return tt_effect_among(tt_effects_find(&(tt_api_query){.name = macro->name, .origin = macro->origin}), kind);
+    return node->kind == TT_NODE_CALL && node->function && tt_effect_among(tt_function_effects(node->function), kind);
 }
 
 bool tt_is_local(const tt_variable *variable)
@@ -117,7 +107,7 @@ const tt_node *tt_find_escape(const char **how, tt_fixer *fixer, const tt_escape
         TT_PUSH(fixer->arena, state.values, *start);
     for (size_t i = 0; i < state.values.count; i++) {
         const tt_node *value = state.values.items[i];
-        const tt_node *parent = tt_parent_of(fixer, value);
+        const tt_node *parent = value->parent;
         if (!parent || (value->body == query->body && (query->settled[value->index] || query->settled[parent->index])))
             continue;
         *how = i < MOST_USES ? follow(&state, parent, value) : "is passed on too far to follow";
@@ -131,7 +121,8 @@ static bool may_free(const tt_site *site)
 {
     const tt_api *api = site->judged.api;
     return api && api->verdict == TT_API_UNSAFE && api->rule != TT_RULE_PREFER_DURINGGC &&
-           api->rule != TT_RULE_EXCEPTION && !(api->traits & TT_TRAIT_ACQUIRES) &&
+           api->rule != TT_RULE_EXCEPTION &&
+           (!tt_has_effect(site->node, TT_EFFECT_ACQUIRE) || tt_has_effect(site->node, TT_EFFECT_RELEASE)) &&
            !tt_replacement_find(site->judged.name);
 }
 
