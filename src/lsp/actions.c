@@ -31,7 +31,8 @@ static bool can_offer(tt_server *server, const tt_fix *fix)
             tt_lsp_invalidate(server);
             return false;
         }
-        if (!tt_is_utf8(edit->text))
+        /* A copy of text that did not arrive as it is would differ from its original. */
+        if (!tt_is_utf8(edit->text) || strstr(edit->text, TT_LOST_SURROGATE) || strstr(edit->text, TT_LOST_BYTE))
             return false;
     }
     return true;
@@ -121,6 +122,36 @@ static bool snapshot_is_current(const tt_server *server)
     return server->snapshot && !server->stale && !server->checking;
 }
 
+/* For a client without literals. A command carries its edit, and the count of changes for which that is right. */
+static json_t *as_commands(const tt_server *server, json_t *actions)
+{
+    json_t *commands = json_array();
+    for (size_t index = 0; server->client.applies_edits && index < json_array_size(actions); index++) {
+        json_t *title = json_object_get(json_array_get(actions, index), "title");
+        json_t *edit = json_object_get(json_array_get(actions, index), "edit");
+        json_array_append_new(commands, json_pack("{sO ss s[{sO sO} I]}", "title", title, "command", TT_LSP_FIX_COMMAND,
+                                                  "arguments", "label", title, "edit", edit, server->changes));
+    }
+    json_decref(actions);
+    return commands;
+}
+
+void tt_lsp_execute_command(tt_server *server, json_t *id, json_t *params)
+{
+    const char *command = NULL;
+    json_t *edit = NULL;
+    json_int_t changes = 0;
+    if (json_unpack(params, "{ss s[oI]}", "command", &command, "arguments", &edit, &changes) != 0 ||
+        !tt_equal(command, TT_LSP_FIX_COMMAND) || !json_is_object(edit)) {
+        tt_rpc_refuse(&server->connection, id, TT_RPC_INVALID_PARAMS, "this is no command that was offered");
+    } else if (changes != server->changes) {
+        tt_rpc_refuse(&server->connection, id, TT_RPC_CONTENT_MODIFIED, "the project changed since the fix was offered");
+    } else {
+        tt_rpc_request(&server->connection, "workspace/applyEdit", json_incref(edit));
+        tt_rpc_reply(&server->connection, id, json_null());
+    }
+}
+
 static void answer(tt_server *server, json_t *id, json_t *params)
 {
     const tt_document *document = tt_lsp_document(server, params);
@@ -134,7 +165,7 @@ static void answer(tt_server *server, json_t *id, json_t *params)
         add_quick_fixes(actions, server, whole_lines(document->source, span));
     if (document && is_wanted(server, params, FIX_ALL))
         add_fix_all(actions, server, document->path);
-    tt_rpc_reply(&server->connection, id, actions);
+    tt_rpc_reply(&server->connection, id, server->client.action_literals ? actions : as_commands(server, actions));
 }
 
 void tt_lsp_code_action(tt_server *server, json_t *id, json_t *params)

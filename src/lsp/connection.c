@@ -1,6 +1,8 @@
 /* Frames messages with Content-Length headers. After anything malformed, reading goes on at the next header. */
 #include "connection.h"
 
+#include "traverse_tidy/unicode.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -9,7 +11,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-enum { CHUNK = 64 * 1024, LARGEST_MESSAGE = 256 * 1024 * 1024, DECIMAL = 10 };
+enum { CHUNK = 64 * 1024, LARGEST_MESSAGE = 256 * 1024 * 1024, DECIMAL = 10, ESCAPE_LENGTH = 6 };
 
 static const char LENGTH_HEADER[] = "Content-Length:";
 
@@ -63,6 +65,39 @@ static const char *read_headers(unsigned long *length, const char *at, const cha
     return NULL;
 }
 
+/* 1 for the escape of a high surrogate, 2 for that of a low one, and 0 for anything else. */
+static int surrogate_half(const char *at, const char *end)
+{
+    if (end - at < ESCAPE_LENGTH || strncasecmp(at, "\\ud", 3) != 0 || at[1] != 'u')
+        return 0;
+    if (strchr("89abAB", at[3]))
+        return 1;
+    return strchr("cdefCDEF", at[3]) ? 2 : 0;
+}
+
+/* An editor's buffer can hold what Unicode forbids, and Jansson then refuses the whole message. Each stand-in is as
+ * long as what it replaces, in bytes and in UTF-16, so that positions stay right. */
+static void mend_text(char *at, const char *end)
+{
+    enum { SURROGATE_LEAD = 0xED, SURROGATE_SIZE = 3, TOP_BITS = 0xC0, CONTINUATION = 0x80 };
+    while (at < end) {
+        tt_character character = tt_character_at(at, (size_t)(end - at));
+        size_t size = *at == '\\' ? 2 : character.size;
+        if (surrogate_half(at, end) == 1 && surrogate_half(at + ESCAPE_LENGTH, end) == 2) {
+            size = (size_t)2 * ESCAPE_LENGTH;
+        } else if (surrogate_half(at, end)) {
+            memcpy(at, (const char[]){'\\', 'u', 'F', 'F', 'F', 'D'}, ESCAPE_LENGTH);
+        } else if (!character.valid && character.code == SURROGATE_LEAD && end - at >= SURROGATE_SIZE &&
+                   (at[1] & TOP_BITS) == CONTINUATION && (at[2] & TOP_BITS) == CONTINUATION) {
+            size = SURROGATE_SIZE;
+            memcpy(at, TT_LOST_SURROGATE, size);
+        } else if (!character.valid) {
+            *at = *TT_LOST_BYTE;
+        }
+        at += size;
+    }
+}
+
 json_t *tt_connection_next(tt_connection *connection)
 {
     const char *start = tt_buffer_text(&connection->received);
@@ -75,6 +110,7 @@ json_t *tt_connection_next(tt_connection *connection)
         if (!body || length > (size_t)(end - body))
             return NULL;
         connection->taken = (size_t)(body - start) + length;
+        mend_text(connection->received.data + (body - start), body + length);
         json_t *message = json_loadb(body, length, JSON_ALLOW_NUL | JSON_DECODE_ANY, NULL);
         if (message)
             return message;
@@ -101,7 +137,7 @@ void tt_rpc_notify(tt_connection *connection, const char *method, json_t *params
 
 void tt_rpc_request(tt_connection *connection, const char *method, json_t *params)
 {
-    send_message(connection, json_pack("{ss ss so}", "id", method, "method", method, "params", params));
+    send_message(connection, json_pack("{so ss so}", "id", json_sprintf("%s/%zu", method, ++connection->requests), "method", method, "params", params));
 }
 
 void tt_rpc_reply(tt_connection *connection, json_t *id, json_t *result)

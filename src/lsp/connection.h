@@ -7,6 +7,10 @@
 #include <jansson.h>
 #include <stdio.h>
 
+/* What stands in a message for a lone surrogate, and for any other byte that is not UTF-8. */
+#define TT_LOST_SURROGATE "\xEF\xBF\xBD"
+#define TT_LOST_BYTE "\x7F"
+
 typedef enum {
     TT_RPC_PARSE_ERROR = -32700,
     TT_RPC_INVALID_REQUEST = -32600,
@@ -14,6 +18,7 @@ typedef enum {
     TT_RPC_INVALID_PARAMS = -32602,
     TT_RPC_NOT_INITIALIZED = -32002,
     TT_RPC_CANCELLED = -32800,
+    TT_RPC_CONTENT_MODIFIED = -32801,
 } tt_rpc_error;
 
 typedef struct {
@@ -21,6 +26,7 @@ typedef struct {
     FILE *output;
     tt_buffer received;
     size_t taken; /* Bytes of `received` that were dealt with. */
+    size_t requests; /* How many we sent, which makes their ids. */
     bool closed;  /* The client is gone. */
 } tt_connection;
 

@@ -11,6 +11,7 @@ enum { PAUSE_MS = 200 };
 void tt_lsp_invalidate(tt_server *server)
 {
     server->stale = true;
+    server->changes++;
     server->check_at = tt_milliseconds() + PAUSE_MS;
 }
 
@@ -38,6 +39,7 @@ static tt_lsp_handler *handler_for(const char *method, bool request)
         {"initialize", tt_lsp_initialize, true},
         {"shutdown", tt_lsp_shutdown, true},
         {"textDocument/codeAction", tt_lsp_code_action, true},
+        {"workspace/executeCommand", tt_lsp_execute_command, true},
         {"initialized", tt_lsp_initialized, false},
         {"exit", tt_lsp_exit, false},
         {"$/cancelRequest", tt_lsp_cancel, false},

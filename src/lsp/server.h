@@ -45,6 +45,8 @@ typedef struct {
     struct {
         bool utf8;            /* Columns count bytes, not UTF-16 code units. */
         bool versioned_edits; /* It takes `documentChanges`. */
+        bool action_literals; /* Otherwise a fix is a command, which needs the next. */
+        bool applies_edits;
         bool watches_files;
         bool named_workspaces; /* Otherwise they follow from the files that it opens. */
     } client;
@@ -52,6 +54,7 @@ typedef struct {
     TT_VEC(tt_document) documents;
 
     bool stale; /* Something changed since the last check began. */
+    json_int_t changes; /* How often that was so. */
     int64_t check_at;
     bool checking;
     tt_snapshot *snapshot; /* NULL before the first check. */
@@ -112,7 +115,8 @@ void tt_lsp_publish(tt_server *server);
 
 /* actions.c */
 
-tt_lsp_handler tt_lsp_code_action, tt_lsp_cancel;
+#define TT_LSP_FIX_COMMAND "traverse-tidy.applyFix"
+tt_lsp_handler tt_lsp_code_action, tt_lsp_execute_command, tt_lsp_cancel;
 /* Answers the requests that wait: from the snapshot when it is current, and else with no action. */
 void tt_lsp_answer_waiting(tt_server *server);
 

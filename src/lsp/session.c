@@ -84,6 +84,9 @@ static void read_capabilities(tt_server *server, json_t *capabilities)
     for (size_t index = 0; index < json_array_size(encodings); index++)
         server->client.utf8 |= tt_equal(json_string_value(json_array_get(encodings, index)), "utf-8");
     json_t *workspace = json_object_get(capabilities, "workspace");
+    json_t *actions = json_object_get(json_object_get(capabilities, "textDocument"), "codeAction");
+    server->client.action_literals = json_is_object(json_object_get(actions, "codeActionLiteralSupport"));
+    server->client.applies_edits = json_is_true(json_object_get(workspace, "applyEdit"));
     server->client.versioned_edits =
         json_is_true(json_object_get(json_object_get(workspace, "workspaceEdit"), "documentChanges"));
     server->client.watches_files =
@@ -96,10 +99,14 @@ void tt_lsp_initialize(tt_server *server, json_t *id, json_t *params)
     enum { SYNC_FULL = 1 };
     read_capabilities(server, json_object_get(params, "capabilities"));
     read_workspaces(server, params);
-    json_t *capabilities =
-        json_pack("{ss s{sb si sb} s{s[ss]}}", "positionEncoding", server->client.utf8 ? "utf-8" : "utf-16",
-                  "textDocumentSync", "openClose", true, "change", SYNC_FULL, "save", true, "codeActionProvider",
-                  "codeActionKinds", "quickfix", "source.fixAll");
+    /* The protocol allows options here only for a client that takes literals. */
+    json_t *actions = server->client.action_literals
+                          ? json_pack("{s[ss]}", "codeActionKinds", "quickfix", "source.fixAll")
+                          : json_boolean(server->client.applies_edits);
+    json_t *capabilities = json_pack("{ss s{sb si sb} so}", "positionEncoding", server->client.utf8 ? "utf-8" : "utf-16",
+                  "textDocumentSync", "openClose", true, "change", SYNC_FULL, "save", true, "codeActionProvider", actions);
+    if (json_is_true(actions))
+        json_object_set_new(capabilities, "executeCommandProvider", json_pack("{s[s]}", "commands", TT_LSP_FIX_COMMAND));
     tt_rpc_reply(&server->connection, id,
                  json_pack("{so s{ss ss}}", "capabilities", capabilities, "serverInfo", "name", "traverse-tidy",
                            "version", TT_VERSION));

@@ -5,7 +5,7 @@
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
-from client import Client, span, uri
+from client import LITERALS, Client, span, uri
 
 original = Path("memo.c").read_text()
 client = Client().start()
@@ -35,8 +35,30 @@ assert Path("memo.c").read_text() == original
 client.stop()
 
 # A client that can check versions gets them.
-client = Client().start(capabilities={"workspace": {"workspaceEdit": {"documentChanges": True}}})
+client = Client().start(capabilities={**LITERALS, "workspace": {"workspaceEdit": {"documentChanges": True}}})
 client.open("memo.c")
 [change] = client.actions("memo.c", only=["source.fixAll"])[0]["edit"]["documentChanges"]
 assert change["textDocument"] == {"uri": uri("memo.c"), "version": 0}
+client.stop()
+
+# Without literals, a fix is a command that makes the server ask for the edit. It is refused after a change.
+client = Client().start(capabilities={"workspace": {"applyEdit": True}})
+assert client.capabilities["codeActionProvider"] is True
+client.open("memo.c")
+[command] = client.actions("memo.c", only=["source.fixAll"])
+assert set(command) == {"title", "command", "arguments"}
+assert client.capabilities["executeCommandProvider"]["commands"] == [command["command"]]
+assert client.request("workspace/executeCommand", **command)["result"] is None
+[asked] = client.sent("workspace/applyEdit")
+client.take(asked)
+assert client.texts[uri("memo.c")] == Path("fixed.txt").read_text()
+assert client.request("workspace/executeCommand", **command)["error"]["code"] == -32801
+assert client.request("workspace/executeCommand", command="other")["error"]["code"] == -32602
+client.stop()
+
+# A client that takes neither is offered nothing.
+client = Client().start(capabilities={})
+assert client.capabilities["codeActionProvider"] is False
+client.open("memo.c")
+assert client.actions("memo.c") == []
 client.stop()

@@ -1,6 +1,7 @@
 # Positions for text that is not ASCII, and URIs with odd characters and symlinks.
 # RUN: mkdir 'real é #1' && cp %S/../report/Inputs/box/* real* && ln -s real* 'link ü'
 # RUN: PYTHONPATH=%S/Inputs %python %s %tt %sys_flags
+import json
 from pathlib import Path
 
 from client import Client, span, uri
@@ -19,6 +20,16 @@ for encodings, chosen, column in ([], "utf-16", 8), (["utf-16", "utf-8"], "utf-8
     place = {"start": {"line": 11, "character": column}, "end": {"line": 11, "character": column + 4}}
     client.change(BOX, "Py_DECREF", range=place)
     assert [span(each) for each in client.settled(BOX)] == [(11, column, 11, column + 9)]
+
+    # Lone surrogates are one unit or three bytes each, escaped or not. Any other stray byte is one of either.
+    odd = text.replace("😀é", "\udc00\ud800😀\\ud800")
+    width = column + (7 if chosen == "utf-16" else 10)
+    client.change(BOX, odd)
+    assert [span(each)[1] for each in client.settled(BOX)] == [width]
+    params = {"textDocument": {"uri": uri(BOX), "version": 99}, "contentChanges": [{"text": odd}]}
+    raw = json.dumps({"method": "textDocument/didChange", "params": params}, ensure_ascii=False)
+    client.send(raw.encode(errors="surrogatepass").replace(b"ud800", b"ud800\xe9"))
+    assert [span(each)[1] for each in client.settled(BOX)] == [width + 1]
     client.stop()
 
 # Without a workspace, the project is that of the file that is opened.

@@ -34,7 +34,7 @@ client = Client()
 assert error(client.request("shutdown")) == -32002
 client.start()
 assert error(client.request("textDocument/hover")) == -32601
-for body, code in (b"{not json", -32700), (b'"\xff"', -32700), (b"[" * 100000, -32700), (b"[1]", -32600):
+for body, code in (b"{not json", -32700), (b"\xff", -32700), (b"[" * 100000, -32700), (b"[1]", -32600):
     client.send(body)
     assert error(client.receive()) == code
 for frame in b"Other: 1\r\n\r\n", b"Content-Length: -5\r\n\r\n", b'Content-Length: 3\r\n\r\n{"too": "long"}':

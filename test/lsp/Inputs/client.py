@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 COMMAND, *FLAGS = sys.argv[1:]
 PUBLISH = "textDocument/publishDiagnostics"
+LITERALS = {"textDocument": {"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}}}}
 signal.alarm(600)  # A server that never answers fails the test and does not hang it.
 
 
@@ -88,7 +89,7 @@ class Client:
     def start(self, root=".", **params):
         params = {
             "rootUri": root and uri(root),
-            "capabilities": {},
+            "capabilities": LITERALS,
             "initializationOptions": {"flags": FLAGS},
             **params,
         }
