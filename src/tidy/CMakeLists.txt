@@ -1,6 +1,6 @@
 # lib/traverse-tidy-NN.so for each LLVM whose clang-tidy headers are installed. A module links no LLVM library: the
 # clang-tidy that loads it has them.
-add_library(tt_tidy STATIC fixes.c setup.c unit.c)
+add_library(tt_tidy STATIC adapter.c fixes.c setup.c unit.c)
 target_link_libraries(tt_tidy PUBLIC tt_fix)
 
 function(tt_add_tidy_module version)
@@ -16,7 +16,7 @@ function(tt_add_tidy_module version)
   set(adapter tt_tidy_adapter_${version})
   add_library(${adapter} STATIC module.cpp version.cpp
     $<TARGET_OBJECTS:tt_lexer_${version}> $<TARGET_OBJECTS:tt_lowering_${version}>)
-  target_link_libraries(${adapter} PRIVATE tt_llvm_${version} tt_rules)
+  target_link_libraries(${adapter} PRIVATE tt_llvm_${version} tt_base)
   add_custom_command(TARGET ${adapter} POST_BUILD VERBATIM
     COMMAND ${objcopy} --wildcard --weaken-symbol=_Z*5clang* --weaken-symbol=_Z*4llvm* --weaken-symbol=LLVM*
             $<TARGET_FILE:${adapter}>)

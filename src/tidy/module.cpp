@@ -1,6 +1,6 @@
 // The clang-tidy module: a check for each rule. The first enabled one analyses the unit and reports for all.
 #include "../clang/front.h"
-#include "tidy.h"
+#include "adapter.h"
 #include "traverse_tidy/os.h"
 
 #include <clang-tidy/ClangTidyCheck.h>
@@ -15,9 +15,8 @@ using namespace clang::tidy;
 namespace
 {
 
-tt_tidy_ledger ledger = {tt_arena_new()}; // NOLINT(bugprone-throwing-static-initialization,cert-err58-cpp): it is C
 // clang-tidy later changes to the folder of each compile command.
-const char *const startFolder = tt_path_real(ledger.arena, "."); // NOLINT(bugprone-throwing-*,cert-err58-cpp)
+const char *const startFolder = tt_path_real(tt_arena_new(), "."); // NOLINT(bugprone-throwing-*,cert-err58-cpp)
 
 // Hands a unit's result to clang-tidy.
 class Reporter
@@ -28,41 +27,30 @@ class Reporter
     {
     }
 
-    // An error makes clang-tidy fail, and editors show it only if it lies in the open file.
-    void report(const tt_error &error)
+    void report(const tt_tidy_diagnostic &said)
     {
-        const SourceLocation start = manager.getLocForStartOfFile(manager.getMainFileID());
-        tidy.diag("clang-tidy-config", start, "traverse-tidy: %0", DiagnosticIDs::Error)
-            << (error.file ? tt_format(sources.arena, "%s: %s", error.file, error.message) : error.message);
-    }
-
-    // Every finding is a warning: after an error clang-tidy refuses to fix anything.
-    void report(const tt_finding &finding)
-    {
-        const char *rule = tt_rules[finding.rule].name;
+        // An error makes clang-tidy fail, and editors show it only if it lies in the open file.
+        if (!said.rule) {
+            const SourceLocation start = manager.getLocForStartOfFile(manager.getMainFileID());
+            tidy.diag("clang-tidy-config", start, "traverse-tidy: %0", DiagnosticIDs::Error) << said.message;
+            return;
+        }
+        // Every finding is a warning: after an error clang-tidy refuses to fix anything.
+        const DiagnosticIDs::Level level = said.note ? DiagnosticIDs::Note : DiagnosticIDs::Warning;
+        const tt_span span = said.span;
+        if (!span.file) {
+            tidy.diag(said.rule, "%0", level) << said.message;
+            return;
+        }
         SmallVector<FixItHint> hints;
-        if (finding.fix)
-            TT_EACH (edit, finding.fix->edits)
-                hints.push_back(FixItHint::CreateReplacement(range(edit->span, copy(edit->span.file)), edit->text));
-        say(rule, finding.span, finding.message, DiagnosticIDs::Warning, hints);
-        for (const tt_steps &steps : {finding.notes, finding.chain})
-            TT_EACH (step, steps)
-                say(rule, step->span, step->message, DiagnosticIDs::Note);
+        TT_EACH (edit, said.edits)
+            hints.push_back(FixItHint::CreateReplacement(range(edit->span, copy(edit->span.file)), edit->text));
+        const CharSourceRange where =
+            range(span, tt_equal(span.file, mainFile) ? manager.getMainFileID() : copy(span.file));
+        tidy.diag(said.rule, where.getBegin(), "%0", level) << said.message << where << ArrayRef(hints);
     }
 
   private:
-    void say(const char *rule, tt_span span, const char *message, DiagnosticIDs::Level level,
-             ArrayRef<FixItHint> hints = {})
-    {
-        if (!span.file) {
-            tidy.diag(rule, "%0", level) << message;
-            return;
-        }
-        const CharSourceRange where =
-            range(span, tt_equal(span.file, mainFile) ? manager.getMainFileID() : copy(span.file));
-        tidy.diag(rule, where.getBegin(), "%0", level) << message << where << hints;
-    }
-
     CharSourceRange range(tt_span span, FileID file) const
     {
         return CharSourceRange::getCharRange(manager.getComposedLoc(file, span.begin),
@@ -96,7 +84,7 @@ class Check : public ClangTidyCheck
 {
   public:
     Check(StringRef name, ClangTidyContext *context)
-        : ClangTidyCheck(name, context), tidy(*context), rule(tt_rule_find(name.str().c_str())),
+        : ClangTidyCheck(name, context), tidy(*context), rule(name),
           shared(TT_TIDY_SECTION, context->getOptions().CheckOptions, context)
     {
         // Reading an option here is what makes --verify-config accept it.
@@ -112,8 +100,10 @@ class Check : public ClangTidyCheck
 
     void registerMatchers(ast_matchers::MatchFinder *finder) override
     {
-        if (std::none_of(tt_rules, tt_rules + rule,
-                         [&](const tt_rule &other) { return tidy.isCheckEnabled(other.name); }))
+        size_t first = 0;
+        while (tt_tidy_rule(first) && !tidy.isCheckEnabled(tt_tidy_rule(first)))
+            first++;
+        if (tt_equal(tt_tidy_rule(first), rule.c_str()))
             finder->addMatcher(ast_matchers::translationUnitDecl(), this);
     }
 
@@ -135,8 +125,10 @@ class Check : public ClangTidyCheck
         const ClangTidyOptions &options = tidy.getOptions();
         tt_tidy_request asked = {tt_strdup(arena, file.c_str()), startFolder,
                                  tt_strdup(arena, options.Checks.value_or("").c_str())};
-        for (size_t each = 0; each < TT_RULE_COUNT; each++)
-            asked.enabled[each] = tidy.isCheckEnabled(tt_rules[each].name);
+        for (size_t each = 0; tt_tidy_rule(each); each++)
+            if (tidy.isCheckEnabled(tt_tidy_rule(each)))
+                // NOLINTNEXTLINE(misc-const-correctness): the variable is the macro's
+                TT_PUSH(arena, asked.enabled, tt_tidy_rule(each));
         for (const auto &option : options.CheckOptions)
             // NOLINTNEXTLINE(misc-const-correctness): the variable is the macro's
             TT_PUSH(arena, asked.options, tt_tidy_option{option.getKeyData(), option.getValue().Value.c_str()});
@@ -147,26 +139,18 @@ class Check : public ClangTidyCheck
     {
         tt_arena *arena = sources.arena;
         const tt_tidy_request asked = request(arena, ast.getSourceManager());
-        const char *file = tt_path_real(arena, asked.file);
-        tt_result result = {};
-        const tt_tidy_setup setup = tt_tidy_open(&result.errors, &asked, &sources);
-        if (setup.project) {
-            tt_origins origins = {arena, &setup.project->ownership};
-            tt::Deferred nothing;
-            tt_front front(ast, arena, {&origins, tt_origin_of}, nothing);
-            front.places.overlay(&sources);
-            tt_tidy_check(&result, setup.project, &front);
-            tt_tidy_arrange_fixes(&result.findings, &ledger, &setup, file);
-        }
-        Reporter reporter(tidy, ast.getSourceManager(), sources, file);
-        TT_EACH (error, result.errors)
-            reporter.report(*error);
-        TT_EACH (finding, result.findings)
-            reporter.report(*finding);
+        tt_tidy_session *session = tt_tidy_begin(&asked, &sources);
+        tt::Deferred nothing;
+        tt_front front(ast, arena, tt_tidy_classifier(session), nothing);
+        front.places.overlay(&sources);
+        const tt_tidy_diagnostics diagnostics = tt_tidy_finish(session, &front);
+        Reporter reporter(tidy, ast.getSourceManager(), sources, tt_path_real(arena, asked.file));
+        TT_EACH (diagnostic, diagnostics)
+            reporter.report(*diagnostic);
     }
 
     ClangTidyContext &tidy;
-    tt_rule_id rule;
+    std::string rule;
     OptionsView shared;
     SmallVector<std::pair<StringRef, std::string>> values;
 };
@@ -176,8 +160,8 @@ class Module : public ClangTidyModule
   public:
     void addCheckFactories(ClangTidyCheckFactories &factories) override
     {
-        for (const tt_rule &rule : tt_rules)
-            factories.registerCheck<Check>(rule.name);
+        for (size_t each = 0; tt_tidy_rule(each); each++)
+            factories.registerCheck<Check>(tt_tidy_rule(each));
     }
 };
 

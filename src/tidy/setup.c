@@ -67,8 +67,8 @@ static const char *apply_option(tt_tidy_setup *setup, const tt_tidy_option *give
     return tt_format(arena, "there is no such option; the options are %s", all.data);
 }
 
-/* A glob that covers every rule, such as traverse-*, stands for the project's choice of them. A narrower one turns
- * its rules on whatever that is. */
+/* A glob that covers every traverse rule, such as * or traverse-*, stands for the project's choice of rules. Any other,
+ * such as gc-*, turns its rules on whatever that is. */
 static void select_rules(tt_settings *settings, tt_arena *arena, const tt_tidy_request *request)
 {
     bool named[TT_RULE_COUNT] = {0};
@@ -80,14 +80,14 @@ static void select_rules(tt_settings *settings, tt_arena *arena, const tt_tidy_r
         bool narrow = false;
         for (size_t rule = 0; rule < TT_RULE_COUNT; rule++) {
             matches[rule] = tt_glob(*glob + !on, tt_rules[rule].name);
-            narrow |= !matches[rule];
+            narrow |= !matches[rule] && tt_starts_with(tt_rules[rule].name, "traverse-");
         }
         for (size_t rule = 0; rule < TT_RULE_COUNT; rule++)
             if (matches[rule] && (narrow || !on))
                 named[rule] = on;
     }
     for (size_t rule = 0; rule < TT_RULE_COUNT; rule++)
-        settings->enabled[rule] = request->enabled[rule] && (settings->enabled[rule] || named[rule]);
+        settings->enabled[rule] = tt_strings_contain(&request->enabled, tt_rules[rule].name) && (settings->enabled[rule] || named[rule]);
 }
 
 /* Editors start clang-tidy from anywhere, so its folder counts only for a file that lies in no project. */
