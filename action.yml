@@ -33,7 +33,7 @@ runs:
         echo "digest=$(cat /etc/os-release - <<<"$files" | sha256sum | cut -c 1-32)" >>"$GITHUB_OUTPUT"
     - id: cache
       if: inputs.wheel == ''
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/traverse-tidy/built
         key: traverse-tidy-${{ runner.arch }}-llvm${{ inputs.llvm-version }}-${{ steps.source.outputs.digest }}
@@ -45,7 +45,7 @@ runs:
       run: '"$GITHUB_ACTION_PATH/tools/action" build'
     # Saved before the check, because a job with findings fails and would save nothing at its end.
     - if: steps.build.outcome == 'success'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/traverse-tidy/built
         key: ${{ steps.cache.outputs.cache-primary-key }}

@@ -25,6 +25,8 @@ tt_reporter tt_report_dot;
 tt_reporter tt_report_sarif;
 tt_reporter tt_report_github;
 tt_reporter tt_report_gitlab;
+/* Markdown to append to the summary of a GitHub step, which has `used` bytes so far. */
+void tt_report_job_summary(tt_buffer *out, const tt_report *report, size_t used);
 
 /* For standard error: what could not be checked, and the remarks with the counts. */
 tt_reporter tt_report_errors;

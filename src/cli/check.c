@@ -74,6 +74,10 @@ tt_exit_status tt_command_check(const tt_command *command)
     else if (!command->given[TT_OPTION_DIFF])
         reporter_for(command->given[TT_OPTION_FORMAT])(&output, &report);
     tt_exit_status status = tt_command_deliver(command, &output, status_of(command, project, &result));
+    const char *problem =
+        tt_equal(command->given[TT_OPTION_FORMAT], "github") ? tt_command_summarize_job(&report) : NULL;
+    if (problem)
+        TT_PUSH(arena, result.remarks, problem);
     tt_command_tell(command, tt_report_errors, &result);
     if (project)
         tt_command_tell(command, tt_report_summary, &result);

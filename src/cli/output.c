@@ -40,15 +40,31 @@ static bool is_channel(const char *path)
            (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
-static bool write_file(const char *path, const tt_buffer *output)
+static bool append_to(const char *path, const tt_buffer *output)
 {
-    if (!is_channel(path))
-        return tt_file_replace(path, output->data, output->size);
     FILE *channel = fopen(path, "ae");
     if (!channel)
         return false;
     bool written = write_stream(channel, output);
     return (fclose(channel) == 0 || errno == EPIPE) && written;
+}
+
+static bool write_file(const char *path, const tt_buffer *output)
+{
+    return is_channel(path) ? append_to(path, output) : tt_file_replace(path, output->data, output->size);
+}
+
+const char *tt_command_summarize_job(const tt_report *report)
+{
+    const char *path = getenv("GITHUB_STEP_SUMMARY");
+    if (!path || !*path)
+        return NULL;
+    struct stat status;
+    tt_buffer summary = {.arena = report->arena};
+    tt_report_job_summary(&summary, report, stat(path, &status) == 0 ? (size_t)status.st_size : 0);
+    if (append_to(path, &summary))
+        return NULL;
+    return tt_format(report->arena, "cannot add to the job summary in %s: %s", path, strerror(errno));
 }
 
 tt_exit_status tt_command_deliver(const tt_command *command, const tt_buffer *output, tt_exit_status status)

@@ -145,7 +145,8 @@ void tt_lsp_execute_command(tt_server *server, json_t *id, json_t *params)
         !tt_equal(command, TT_LSP_FIX_COMMAND) || !json_is_object(edit)) {
         tt_rpc_refuse(&server->connection, id, TT_RPC_INVALID_PARAMS, "this is no command that was offered");
     } else if (changes != server->changes) {
-        tt_rpc_refuse(&server->connection, id, TT_RPC_CONTENT_MODIFIED, "the project changed since the fix was offered");
+        tt_rpc_refuse(&server->connection, id, TT_RPC_CONTENT_MODIFIED,
+                      "the project changed since the fix was offered");
     } else {
         tt_rpc_request(&server->connection, "workspace/applyEdit", json_incref(edit));
         tt_rpc_reply(&server->connection, id, json_null());

@@ -137,7 +137,8 @@ void tt_rpc_notify(tt_connection *connection, const char *method, json_t *params
 
 void tt_rpc_request(tt_connection *connection, const char *method, json_t *params)
 {
-    send_message(connection, json_pack("{so ss so}", "id", json_sprintf("%s/%zu", method, ++connection->requests), "method", method, "params", params));
+    send_message(connection, json_pack("{so ss so}", "id", json_sprintf("%s/%zu", method, ++connection->requests),
+                                       "method", method, "params", params));
 }
 
 void tt_rpc_reply(tt_connection *connection, json_t *id, json_t *result)

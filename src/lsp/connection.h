@@ -25,9 +25,9 @@ typedef struct {
     int input;
     FILE *output;
     tt_buffer received;
-    size_t taken; /* Bytes of `received` that were dealt with. */
+    size_t taken;    /* Bytes of `received` that were dealt with. */
     size_t requests; /* How many we sent, which makes their ids. */
-    bool closed;  /* The client is gone. */
+    bool closed;     /* The client is gone. */
 } tt_connection;
 
 /* Takes standard input and output for itself, so that no child process can read or write a message. */

@@ -53,7 +53,7 @@ typedef struct {
     TT_VEC(tt_workspace) workspaces;
     TT_VEC(tt_document) documents;
 
-    bool stale; /* Something changed since the last check began. */
+    bool stale;         /* Something changed since the last check began. */
     json_int_t changes; /* How often that was so. */
     int64_t check_at;
     bool checking;

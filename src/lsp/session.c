@@ -103,10 +103,12 @@ void tt_lsp_initialize(tt_server *server, json_t *id, json_t *params)
     json_t *actions = server->client.action_literals
                           ? json_pack("{s[ss]}", "codeActionKinds", "quickfix", "source.fixAll")
                           : json_boolean(server->client.applies_edits);
-    json_t *capabilities = json_pack("{ss s{sb si sb} so}", "positionEncoding", server->client.utf8 ? "utf-8" : "utf-16",
-                  "textDocumentSync", "openClose", true, "change", SYNC_FULL, "save", true, "codeActionProvider", actions);
+    json_t *capabilities = json_pack("{ss s{sb si sb} so}", "positionEncoding",
+                                     server->client.utf8 ? "utf-8" : "utf-16", "textDocumentSync", "openClose", true,
+                                     "change", SYNC_FULL, "save", true, "codeActionProvider", actions);
     if (json_is_true(actions))
-        json_object_set_new(capabilities, "executeCommandProvider", json_pack("{s[s]}", "commands", TT_LSP_FIX_COMMAND));
+        json_object_set_new(capabilities, "executeCommandProvider",
+                            json_pack("{s[s]}", "commands", TT_LSP_FIX_COMMAND));
     tt_rpc_reply(&server->connection, id,
                  json_pack("{so s{ss ss}}", "capabilities", capabilities, "serverInfo", "name", "traverse-tidy",
                            "version", TT_VERSION));

@@ -143,7 +143,13 @@ json_t *tt_json_text(tt_arena *arena, const char *text)
 
 static int append(const char *bytes, size_t size, void *out)
 {
-    tt_buffer_add(out, bytes, size);
+    /* A '#' can stand only in a string, where an escape changes nothing for a reader of JSON. */
+    for (size_t i = 0; i < size; i++) {
+        if (tt_opens_log_command(out, bytes[i]))
+            tt_buffer_puts(out, "\\u005B");
+        else
+            tt_buffer_add(out, bytes + i, 1);
+    }
     return 0;
 }
 

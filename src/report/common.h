@@ -21,6 +21,8 @@ tt_place tt_place_in_utf16(const tt_report *report, tt_span span);
 tt_report tt_report_from_checkout(const tt_report *report);
 /* Names a finding without its line, so that the name survives edits. `seen` starts empty and tells twins apart. */
 const char *tt_fingerprint(tt_map *seen, const tt_report *report, const tt_finding *finding);
+/* GitHub's primaryLocationLineHash, or NULL when the file cannot be read. `files` starts empty. */
+const char *tt_line_hash(tt_map *files, const tt_report *report, tt_span span);
 /* tt_finding_message, then a line for each link of the chain and each note. */
 const char *tt_finding_story(const tt_report *report, const tt_finding *finding);
 const char *tt_joined(tt_arena *arena, const tt_strings *strings);

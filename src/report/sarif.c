@@ -134,14 +134,24 @@ static json_t *fixes_json(const tt_report *report, const tt_fix *fix)
                      "properties", "applicability", fix->safe ? "safe" : "unsafe");
 }
 
-static json_t *result_json(tt_map *seen, const tt_report *report, const tt_finding *finding)
+typedef struct {
+    tt_map findings, files;
+} fingerprints;
+
+static json_t *fingerprints_json(fingerprints *seen, const tt_report *report, const tt_finding *finding)
+{
+    return json_pack("{ss ss*}", "traverseTidy/v1", tt_fingerprint(&seen->findings, report, finding),
+                     "primaryLocationLineHash", tt_line_hash(&seen->files, report, finding->span));
+}
+
+static json_t *result_json(fingerprints *seen, const tt_report *report, const tt_finding *finding)
 {
     const tt_rule *rule = &tt_rules[finding->rule];
-    json_t *result = json_pack("{ss si ss so s[o] so s{ss}}", "ruleId", rule->name, "ruleIndex", (int)finding->rule,
+    json_t *result = json_pack("{ss si ss so s[o] so so}", "ruleId", rule->name, "ruleIndex", (int)finding->rule,
                                "level", tt_severity_name(rule->severity), "message",
                                message_json(report, tt_finding_message(report->arena, finding)), "locations",
                                location_json(report, finding->span, NULL), "codeFlows", flows_json(report, finding),
-                               "partialFingerprints", "traverseTidy/v1", tt_fingerprint(seen, report, finding));
+                               "partialFingerprints", fingerprints_json(seen, report, finding));
     if (finding->notes.count)
         json_object_set_new(result, "relatedLocations", notes_json(report, finding));
     if (finding->fix && inserts_only_text(finding->fix))
@@ -167,7 +177,7 @@ static json_t *invocation_json(const tt_report *report)
 void tt_report_sarif(tt_buffer *out, const tt_report *report)
 {
     tt_report checkout = tt_report_from_checkout(report);
-    tt_map seen = {0};
+    fingerprints seen = {0};
     json_t *results = json_array();
     TT_EACH (finding, report->result->findings)
         json_array_append_new(results, result_json(&seen, &checkout, finding));

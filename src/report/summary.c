@@ -12,7 +12,7 @@ static void write_message(tt_buffer *out, const char *message)
 {
     while (*message) {
         size_t length = strcspn(message, "\n");
-        tt_buffer_show(out, message, length);
+        tt_buffer_show_first(out, message, length);
         message += length + strspn(message + length, "\n");
         if (*message)
             tt_buffer_puts(out, "\n  ");

@@ -15,8 +15,10 @@ static void write_heading(tt_buffer *out, const tt_report *report, tt_span span,
     tt_arena *arena = report->arena;
     if (span.file) {
         tt_place place = tt_place_in_bytes(report, span);
-        tt_styled(out, report, TT_STYLE_BOLD,
-                  tt_format(arena, "%s:%u:%u: ", tt_shown(arena, place.path), place.begin.line, place.begin.column));
+        tt_buffer where = {.arena = arena};
+        tt_buffer_show_first(&where, place.path, strlen(place.path));
+        tt_buffer_printf(&where, ":%u:%u: ", place.begin.line, place.begin.column);
+        tt_styled(out, report, TT_STYLE_BOLD, where.data);
     }
     tt_styled(out, report, tt_severity_style(severity), tt_format(arena, "%s: ", tt_severity_name(severity)));
     tt_buffer_printf(out, "%s\n", tt_shown(arena, message));

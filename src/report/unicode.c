@@ -87,12 +87,23 @@ static int width_of(uint32_t code)
     return width;
 }
 
+bool tt_opens_log_command(const tt_buffer *buffer, char next)
+{
+    static const char *const prefixes[] = {"##", "##vso"};
+    for (size_t i = 0; next == '[' && i < TT_COUNT(prefixes); i++) {
+        size_t length = strlen(prefixes[i]);
+        if (buffer->size >= length && memcmp(buffer->data + buffer->size - length, prefixes[i], length) == 0)
+            return true;
+    }
+    return false;
+}
+
 size_t tt_buffer_show(tt_buffer *buffer, const char *text, size_t size)
 {
     size_t columns = 0;
     for (size_t at = 0; at < size;) {
         tt_character character = tt_character_at(text + at, size - at);
-        int width = character.valid ? width_of(character.code) : -1;
+        int width = character.valid && !tt_opens_log_command(buffer, text[at]) ? width_of(character.code) : -1;
         if (width >= 0) {
             tt_buffer_add(buffer, text + at, character.size);
             columns += (size_t)width;
@@ -104,6 +115,22 @@ size_t tt_buffer_show(tt_buffer *buffer, const char *text, size_t size)
         at += character.size;
     }
     return columns;
+}
+
+void tt_buffer_show_first(tt_buffer *buffer, const char *text, size_t size)
+{
+    const char *colons = memmem(text, size, "::", 2);
+    bool leads = colons != NULL;
+    /* The runner skips white space of any script. */
+    for (const char *at = text; leads && at < colons; at++)
+        leads = *at == ' ' || (unsigned char)*at >= FIRST_NON_ASCII;
+    size_t shown = 0;
+    if (leads) {
+        tt_buffer_show(buffer, text, (size_t)(colons - text));
+        tt_buffer_puts(buffer, "<U+003A>");
+        shown = (size_t)(colons - text) + 1;
+    }
+    tt_buffer_show(buffer, text + shown, size - shown);
 }
 
 const char *tt_shown(tt_arena *arena, const char *text)

@@ -22,7 +22,8 @@ tt_tidy_session *tt_tidy_begin(const tt_tidy_request *request, tt_sources *sourc
     *session = (tt_tidy_session){.arena = arena, .file = tt_path_real(arena, request->file)};
     session->setup = tt_tidy_open(&session->result.errors, request, sources);
     tt_project *project = session->setup.project;
-    session->origins = (tt_origins){.arena = arena, .ownership = project ? &project->ownership : TT_NEW(arena, tt_ownership)};
+    session->origins =
+        (tt_origins){.arena = arena, .ownership = project ? &project->ownership : TT_NEW(arena, tt_ownership)};
     return session;
 }
 
@@ -34,12 +35,14 @@ tt_classifier tt_tidy_classifier(tt_tidy_session *session)
 static void add_notes(tt_tidy_diagnostics *all, tt_arena *arena, const char *rule, const tt_steps *steps)
 {
     TT_EACH (step, *steps)
-        TT_PUSH(arena, *all, (tt_tidy_diagnostic){.rule = rule, .note = true, .span = step->span, .message = step->message});
+        TT_PUSH(arena, *all,
+                (tt_tidy_diagnostic){.rule = rule, .note = true, .span = step->span, .message = step->message});
 }
 
 static void add_finding(tt_tidy_diagnostics *all, tt_arena *arena, const tt_finding *finding)
 {
-    tt_tidy_diagnostic diagnostic = {.rule = tt_rules[finding->rule].name, .span = finding->span, .message = finding->message};
+    tt_tidy_diagnostic diagnostic = {
+        .rule = tt_rules[finding->rule].name, .span = finding->span, .message = finding->message};
     if (finding->fix)
         TT_EACH (edit, finding->fix->edits)
             TT_PUSH(arena, diagnostic.edits, (tt_tidy_edit){.span = edit->span, .text = edit->text});

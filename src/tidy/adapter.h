@@ -19,10 +19,10 @@ typedef struct {
 
 /* What clang-tidy asks for one translation unit. */
 typedef struct {
-    const char *file;         /* The main file: absolute, but as it was named. */
-    const char *start_folder; /* Where clang-tidy was started, as a real path. */
-    const char *checks;       /* Its list of globs. */
-    tt_strings enabled;       /* The rules that those choose. */
+    const char *file;               /* The main file: absolute, but as it was named. */
+    const char *start_folder;       /* Where clang-tidy was started, as a real path. */
+    const char *checks;             /* Its list of globs. */
+    tt_strings enabled;             /* The rules that those choose. */
     TT_VEC(tt_tidy_option) options; /* Those of all checks. */
 } tt_tidy_request;
 

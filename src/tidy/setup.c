@@ -87,7 +87,8 @@ static void select_rules(tt_settings *settings, tt_arena *arena, const tt_tidy_r
                 named[rule] = on;
     }
     for (size_t rule = 0; rule < TT_RULE_COUNT; rule++)
-        settings->enabled[rule] = tt_strings_contain(&request->enabled, tt_rules[rule].name) && (settings->enabled[rule] || named[rule]);
+        settings->enabled[rule] =
+            tt_strings_contain(&request->enabled, tt_rules[rule].name) && (settings->enabled[rule] || named[rule]);
 }
 
 /* Editors start clang-tidy from anywhere, so its folder counts only for a file that lies in no project. */

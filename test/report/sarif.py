@@ -37,6 +37,26 @@ assert len({each["traverseTidy/v1"] for each in before}) == 4
 Path("touch.c").write_text("\n\n" + Path("touch.c").read_text())
 assert fingerprints() == before
 
+# GitHub's hash of a line covers the next 100 characters that are not blank. The three values are from the tests of
+# its upload-sarif action, for a text that is here the end of a file.
+tail = " hello; \t\nworld!!!\n\n\n  \t\tGreetings\n End\n"
+source = """#include <Python.h>
+void unseen(int);
+#define hello unseen(0)
+#define world unseen(
+#define Greetings 0);
+#define End unseen(1); return 0; } PyTypeObject Last = {.tp_traverse = last};
+static int last(PyObject *op, visitproc visit, void *arg) {
+"""
+for line_end in "\n", "\r\n", "\r":
+    Path("tail.c").write_bytes((source + tail).replace("\n", line_end).encode())
+    hashes = {
+        place(result["locations"][0])[1]: result["partialFingerprints"]["primaryLocationLineHash"]
+        for result in report("sarif", "--fail-on=note", "tail.c")["runs"][0]["results"]
+    }
+    assert hashes == {8: "e9496ae3ebfced30:1", 9: "fb7c023a8b9ccb3f:1", 13: "c8e28b0b4002a3a0:1"}, hashes
+Path("tail.c").unlink()
+
 # Paths start at the top of the checkout, wherever the command runs.
 Path(".git").mkdir()
 Path("sub").mkdir()
