@@ -19,6 +19,12 @@ typedef struct tt_statement tt_statement;
 typedef TT_VEC(tt_function *) tt_functions;
 typedef TT_VEC(tt_node *) tt_nodes;
 
+/* What the linker has looked up for a name in the API tables. It is not stored. */
+typedef struct {
+    const void *api, *effects;
+    bool done;
+} tt_lookup;
+
 /* One expansion of a macro. */
 struct tt_macro {
     uint32_t index;
@@ -27,6 +33,7 @@ struct tt_macro {
     tt_place place;      /* Its name, where it is used. */
     tt_span replacement; /* The replacement list in the #define. */
     tt_span extent;      /* Its name and arguments, where the project's code uses it directly. */
+    tt_lookup lookup;
 };
 
 enum {
@@ -252,6 +259,7 @@ struct tt_function {
     tt_record *record;          /* The class of a member function. */
     tt_function *parent;        /* The function around a lambda or a local class. */
     tt_body *body;              /* NULL until it is lowered. */
+    tt_lookup lookup;
 };
 
 /* Something that the analysis wants lowered. */
@@ -269,6 +277,7 @@ typedef struct {
     const char *name;
     const char *key;
     const char *file; /* The main file of the only unit that it concerns, or NULL for all. */
+    bool shallow;     /* A body alone, without what it leads to. */
 } tt_need;
 typedef TT_VEC(tt_need) tt_needs;
 

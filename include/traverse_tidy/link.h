@@ -35,6 +35,8 @@ typedef struct {
     tt_units units;
     tt_link_options options;
     tt_needs needs;
+    /* The project's lowered bodies. A scan may act only on nodes that hold a name whose uses were asked for. */
+    TT_VEC(const tt_body *) bodies;
     TT_VEC(tt_registration) registrations; /* By the root's position. A root may have several. */
     /* The stores of a value that is not known into a root's slot. `named` is that value. */
     TT_VEC(tt_registration) unknown_registrations;

@@ -66,7 +66,7 @@ static bool answer(extraction *state, const tt_needs *needs)
         progressed = true;
         TT_PUSH(state->arena, state->unit->answered, tt_need_copy(state->arena, need));
         tt_functions subjects = subjects_of(state, need);
-        if (need->kind == TT_NEED_BODY)
+        if (need->kind == TT_NEED_BODY && !need->shallow)
             complete(state, &subjects);
         TT_EACH (function, subjects)
             tt_front_lower(state->front, *function);

@@ -152,6 +152,9 @@ void Catalog::scanOne(const Stmt *statement)
             mentionStore(written->getMemberDecl()->getIdentifier());
     } else if (const auto *literal = dyn_cast<IntegerLiteral>(statement)) {
         mention(places.macroName(literal->getLocation()));
+    } else if (const auto *offset = dyn_cast<OffsetOfExpr>(statement)) {
+        const OffsetOfNode &last = offset->getComponent(offset->getNumComponents() - 1);
+        mention(last.getKind() == OffsetOfNode::Field ? last.getFieldName() : nullptr);
     } else if (isa<InitListExpr, CXXParenListInitExpr>(statement)) {
         mentionFields(cast<Expr>(statement)->getType());
     } else if (const auto *construction = dyn_cast<CXXConstructExpr>(statement)) {

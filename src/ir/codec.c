@@ -155,5 +155,6 @@ void tt_codec_needs(tt_codec *codec, tt_needs *needs)
         tt_codec_string(codec, &need->name);
         tt_codec_optional(codec, &need->key);
         tt_codec_optional(codec, &need->file);
+        TT_CODE(codec, need->shallow, 1);
     }
 }

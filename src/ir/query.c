@@ -126,12 +126,15 @@ uint32_t tt_name_hash(const char *name)
 
 const char *tt_need_text(tt_arena *arena, const tt_need *need)
 {
-    return tt_format(arena, "%d\n%s\n%s", need->kind, need->name, need->key ? need->key : "");
+    return tt_format(arena, "%d%d\n%s\n%s", need->kind, need->shallow, need->name, need->key ? need->key : "");
 }
 
 tt_need tt_need_copy(tt_arena *arena, const tt_need *need)
 {
-    return (tt_need){need->kind, tt_strdup(arena, need->name), need->key ? tt_strdup(arena, need->key) : NULL};
+    return (tt_need){.kind = need->kind,
+                     .name = tt_strdup(arena, need->name),
+                     .key = need->key ? tt_strdup(arena, need->key) : NULL,
+                     .shallow = need->shallow};
 }
 
 static int compare_hashes(const void *left, const void *right)

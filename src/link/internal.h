@@ -5,14 +5,13 @@
 #include "traverse_tidy/link.h"
 
 struct tt_index {
-    tt_map needed;                  /* The needs so far. */
-    tt_map definitions;             /* External key: tt_functions */
-    tt_map overriders;              /* Key of the overridden function: tt_functions */
-    tt_map uses;                    /* Identity of a function or variable: tt_nodes */
-    tt_map stores;                  /* Identity of a variable or field: tt_nodes */
-    tt_map identities;              /* tt_function *: its identity */
-    tt_map registered;              /* The registrations so far. */
-    TT_VEC(const tt_body *) bodies; /* The project's. */
+    tt_map needed;      /* The needs so far. */
+    tt_map definitions; /* External key: tt_functions */
+    tt_map overriders;  /* Key of the overridden function: tt_functions */
+    tt_map uses;        /* Identity of a function or variable: tt_nodes */
+    tt_map stores;      /* Identity of a variable or field: tt_nodes */
+    tt_map identities;  /* tt_function *: its identity */
+    tt_map registered;  /* The registrations so far. */
 };
 
 /* aliases.c */

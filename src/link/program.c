@@ -97,7 +97,7 @@ static void index_body(tt_program *program, const tt_body *body, bool in_project
 {
     struct tt_index *index = program->index;
     if (in_project)
-        TT_PUSH(program->arena, index->bodies, body);
+        TT_PUSH(program->arena, program->bodies, body);
     TT_EACH (each, body->nodes) {
         tt_node *node = *each;
         const tt_node *destination = destination_of(node);

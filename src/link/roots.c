@@ -138,7 +138,7 @@ static void add_named_root(tt_program *program, const char *name)
     const char *colon = strrchr(name, ':');
     tt_program_need(program, TT_NEED_BODY, colon ? colon + 1 : name, NULL);
     bool found = false;
-    TT_EACH (body, program->index->bodies) {
+    TT_EACH (body, program->bodies) {
         const tt_function *function = (*body)->function;
         if (function &&
             (tt_equal(function->name, name) || tt_ends_with(function->name, tt_format(program->arena, "::%s", name)))) {
@@ -168,7 +168,7 @@ void tt_find_roots(tt_program *program)
 {
     for (const char *const *name = tt_list(TT_LIST_ROOT_MENTIONS); *name; name++)
         tt_program_need(program, TT_NEED_USES, *name, NULL);
-    TT_EACH (body, program->index->bodies)
+    TT_EACH (body, program->bodies)
         TT_EACH (node, (*body)->nodes)
             scan_node(program, *node);
     TT_EACH (name, *program->options.roots)
