@@ -138,7 +138,7 @@ tt_cache *tt_cache_open(tt_project *project, long mebibytes)
 static tt_buffer key_of(tt_arena *arena, const tt_cache *cache, const tt_request *request)
 {
     tt_request lasting = *request;
-    lasting.needs.count = lasting.overlays.count = lasting.preamble_files.count = 0;
+    lasting.needs.count = lasting.overlays.count = lasting.preamble_files.count = lasting.absent.count = 0;
     lasting.preamble = (tt_parse_preamble){0};
     lasting.whole_main_file = false;
     tt_buffer key = {.arena = arena};

@@ -59,13 +59,12 @@ static void recall(tt_runner *runner, tt_preamble *preamble)
     tt_arena_free(scratch);
 }
 
-tt_preamble *tt_preamble_find(tt_runner *runner, const tt_job *job, const tt_buffer *directives)
+tt_preamble *tt_preamble_find(tt_runner *runner, const tt_job *job, const char *folder, const tt_buffer *directives)
 {
     tt_arena *arena = runner->project->arena;
-    const char *folder = tt_path_real(arena, tt_path_parent(arena, tt_path_join(arena, job->folder, job->spelling)));
     tt_preamble *preamble = TT_NEW(arena, tt_preamble);
     *preamble = (tt_preamble){.job = {.folder = job->folder},
-                              .source = {.path = tt_path_join(arena, folder, TT_PREAMBLE_SOURCE),
+                              .source = {.path = tt_path_join(arena, tt_path_real(arena, folder), TT_PREAMBLE_SOURCE),
                                          .text = tt_strndup(arena, directives->data, directives->size),
                                          .size = directives->size}};
     TT_EACH (argument, job->arguments)
@@ -75,16 +74,15 @@ tt_preamble *tt_preamble_find(tt_runner *runner, const tt_job *job, const tt_buf
     return preamble;
 }
 
-bool tt_preamble_order(tt_runner *runner, tt_preamble *preamble)
+void tt_preamble_order(tt_runner *runner, tt_preamble *preamble)
 {
-    preamble->state = open_file(runner, preamble) ? TT_PREAMBLE_CHOSEN : TT_PREAMBLE_FAILED;
-    return preamble->state == TT_PREAMBLE_CHOSEN;
+    preamble->state = open_file(runner, preamble) ? TT_PREAMBLE_ORDERED : TT_PREAMBLE_FAILED;
 }
 
 bool tt_preambles_submit(tt_runner *runner)
 {
     TT_EACH (each, runner->preambles) {
-        if ((*each)->state != TT_PREAMBLE_CHOSEN)
+        if ((*each)->state != TT_PREAMBLE_ORDERED)
             continue;
         (*each)->state = TT_PREAMBLE_BUILDING;
         tt_arena *scratch = tt_arena_new();
@@ -126,6 +124,7 @@ void tt_preambles_apply(tt_request *request, tt_arena *arena, const tt_entry *en
     if (entry->eager || !preamble || preamble->state != TT_PREAMBLE_READY)
         return;
     request->preamble = (tt_parse_preamble){.path = preamble->path, .skipped = entry->preamble_end};
+    request->absent = entry->absent;
     request->preamble_files = preamble->files;
     TT_PUSH(arena, request->overlays, preamble->source);
 }

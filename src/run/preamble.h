@@ -6,7 +6,8 @@
 
 typedef enum {
     TT_PREAMBLE_UNTRIED,
-    TT_PREAMBLE_CHOSEN,
+    TT_PREAMBLE_CHOSEN, /* For the time being. */
+    TT_PREAMBLE_ORDERED,
     TT_PREAMBLE_BUILDING,
     TT_PREAMBLE_READY,
     TT_PREAMBLE_FAILED
@@ -15,7 +16,7 @@ typedef enum {
 struct tt_preamble {
     tt_preamble_state state;
     tt_job job;        /* The flags of its users. */
-    tt_overlay source; /* Its directives, as a file beside the users'. */
+    tt_overlay source; /* Its directives, as a file. */
     int file;
     const char *path; /* Of that file. */
     tt_bytes dependencies;
@@ -24,7 +25,7 @@ struct tt_preamble {
 
 /* Gives the queued entries the preambles that the cache has or that are worth building. */
 void tt_preambles_choose(tt_runner *runner);
-/* Has a worker build the next that was chosen. False when there is none. */
+/* Has a worker build the next that was ordered. False when there is none. */
 bool tt_preambles_submit(tt_runner *runner);
 /* False when the reply is not about a preamble. */
 bool tt_preambles_receive(tt_runner *runner, tt_reply *reply);
@@ -33,9 +34,9 @@ void tt_preambles_apply(tt_request *request, tt_arena *arena, const tt_entry *en
 void tt_preambles_close(tt_runner *runner);
 
 /* These two are for the choice. */
-/* A preamble of these directives, for files with the job's folder and flags. It is ready if the cache has it. */
-tt_preamble *tt_preamble_find(tt_runner *runner, const tt_job *job, const tt_buffer *directives);
-/* Has it built. False when the run has too many. */
-bool tt_preamble_order(tt_runner *runner, tt_preamble *preamble);
+/* A preamble of these directives in that folder, for files with the job's flags. It is ready if the cache has it. */
+tt_preamble *tt_preamble_find(tt_runner *runner, const tt_job *job, const char *folder, const tt_buffer *directives);
+/* Has it built. It fails when the run has too many. */
+void tt_preamble_order(tt_runner *runner, tt_preamble *preamble);
 
 #endif

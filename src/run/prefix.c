@@ -1,9 +1,20 @@
 /* Finds the directives that a main file starts with. Nothing is assumed about what they do: a preamble runs the same
- * directives from the same folder under the same flags, and the file's parse goes on after them. */
+ * directives under the same flags, and the file's parse goes on after them. */
 #include "prefix.h"
 
 #include "relevance.h"
 #include "traverse_tidy/os.h"
+
+typedef struct {
+    tt_arena *arena;
+    tt_project *project;
+    tt_origins *origins;
+    const tt_job *job;
+    const char *path; /* Of the main file, as it is found. */
+    const tt_text *text;
+    tt_prefix prefix;
+    tt_prefix_end end; /* So far. */
+} reading;
 
 /* The part of a file before its first token that is in no directive. */
 static const tt_text *leading_directives(tt_arena *arena, const tt_source *source)
@@ -31,42 +42,94 @@ static bool can_move(const tt_text *text, const tt_directive *directive)
     return !tt_token_find(text, directive->span, "__LINE__");
 }
 
-static void list_pythons(tt_prefix *prefix, tt_project *project, tt_origins *origins, const tt_job *job,
-                         const tt_text *text, size_t first)
+static const char *resolve(const reading *self, tt_header header, const tt_strings *arguments)
 {
-    tt_arena *arena = prefix->text.arena;
-    const char *includer = tt_path_join(arena, job->folder, job->spelling);
+    return tt_project_resolve(self->project, self->path, header, (tt_include_path){.arguments = arguments});
+}
+
+/* Whether the header would be found just the same in angle brackets. */
+static bool needs_no_quotes(const reading *self, tt_header header)
+{
+    TT_EACH (argument, self->job->arguments)
+        if (tt_starts_with(*argument, "-iquote"))
+            return false;
+    return !resolve(self, header, NULL);
+}
+
+static void copy_include(reading *self, tt_header header)
+{
+    if (header.quoted && needs_no_quotes(self, header)) {
+        TT_PUSH(self->arena, self->prefix.absent,
+                tt_path_join(self->arena, tt_path_parent(self->arena, self->path), header.name));
+        header.quoted = false;
+    }
+    self->end.portable &= !header.quoted;
+    tt_buffer_printf(&self->prefix.text, header.quoted ? "#include \"%s\"\n" : "#include <%s>\n", header.name);
+    const char *path = resolve(self, header, &self->job->arguments);
+    bool is_large =
+        tt_job_is_cxx(self->job) || tt_equal(header.name, "Python.h") ||
+        (path && tt_origin_of(self->origins, path) == TT_FROM_PROJECT && self->end.weight < TT_LIBRARY_WEIGHT);
+    self->end.weight += is_large ? TT_LIBRARY_WEIGHT : TT_LIBRARY_WEIGHT / 16;
+}
+
+static void copy(reading *self, const tt_directive *directive)
+{
+    const tt_text *text = self->text;
+    const tt_token *token = tt_token_at(text, directive->span.begin);
+    tt_header header = tt_directive_header(self->arena, text, directive);
+    if (header.name && tt_token_is(text, token + 1, "include")) {
+        copy_include(self, header);
+        return;
+    }
+    self->end.portable &=
+        directive->kind != TT_DIRECTIVE_INCLUDE && !tt_token_find(text, directive->span, "__has_include");
+    tt_buffer_puts(&self->prefix.text, "#");
+    for (const tt_token *name = ++token; token->kind != TT_TOKEN_END && token->end <= directive->span.end; token++) {
+        tt_buffer_puts(&self->prefix.text, token > name && token->begin > token[-1].end ? " " : "");
+        tt_buffer_add(&self->prefix.text, text->source->text + token->begin, token->end - token->begin);
+    }
+    tt_buffer_puts(&self->prefix.text, "\n");
+}
+
+static void list_pythons(reading *self, size_t first)
+{
+    const tt_text *text = self->text;
     for (size_t i = first; i < text->directives.count && text->directives.items[i]->kind == TT_DIRECTIVE_INCLUDE; i++) {
         const char *path =
-            tt_project_resolve(project, includer, tt_directive_header(arena, text, text->directives.items[i]),
-                               (tt_include_path){.arguments = &job->arguments});
-        if (!path || tt_origin_of(origins, path) != TT_FROM_PYTHON)
+            resolve(self, tt_directive_header(self->arena, text, text->directives.items[i]), &self->job->arguments);
+        if (!path || tt_origin_of(self->origins, path) != TT_FROM_PYTHON)
             break;
-        tt_project_sure_includes(&prefix->pythons, arena, project, path);
+        tt_project_sure_includes(&self->prefix.pythons, self->arena, self->project, path);
     }
-    tt_strings_sort(&prefix->pythons);
+    tt_strings_sort(&self->prefix.pythons);
 }
 
 tt_prefix tt_prefix_of(tt_arena *arena, tt_project *project, tt_origins *origins, const tt_job *job)
 {
-    tt_prefix prefix = {.text.arena = arena};
     const tt_source *source = tt_sources_get(project->sources, job->file);
-    const tt_text *text = source ? leading_directives(arena, source) : NULL;
+    reading self = {.arena = arena,
+                    .project = project,
+                    .origins = origins,
+                    .job = job,
+                    .path = tt_path_join(arena, job->folder, job->spelling),
+                    .text = source ? leading_directives(arena, source) : NULL,
+                    .prefix.text.arena = arena,
+                    .end.portable = true};
     bool has_included = false; /* Since the last end. */
-    for (size_t i = 0; text && i < text->directives.count && !prefix.pythons.count; i++) {
-        const tt_directive *directive = text->directives.items[i];
-        if (!can_move(text, directive))
+    for (size_t i = 0; self.text && i < self.text->directives.count && !self.prefix.pythons.count; i++) {
+        const tt_directive *directive = self.text->directives.items[i];
+        if (!can_move(self.text, directive))
             break;
-        tt_buffer_add(&prefix.text, source->text + directive->span.begin, directive->span.end - directive->span.begin);
-        tt_buffer_puts(&prefix.text, "\n");
-        bool includes = directive->kind == TT_DIRECTIVE_INCLUDE;
-        has_included |= includes;
+        copy(&self, directive);
+        has_included |= directive->kind == TT_DIRECTIVE_INCLUDE;
         if (!has_included || directive->parent || directive->kind <= TT_DIRECTIVE_ELSE)
             continue;
         has_included = false;
-        TT_PUSH(arena, prefix.ends, (tt_prefix_end){.size = prefix.text.size, .offset = directive->span.end});
-        if (includes && !tt_job_is_cxx(job) && tt_equal(tt_directive_header(arena, text, directive).name, "Python.h"))
-            list_pythons(&prefix, project, origins, job, text, i + 1);
+        self.end.size = self.prefix.text.size;
+        self.end.offset = directive->span.end;
+        TT_PUSH(arena, self.prefix.ends, self.end);
+        if (!tt_job_is_cxx(job) && tt_ends_with(self.prefix.text.data, "<Python.h>\n"))
+            list_pythons(&self, i + 1);
     }
-    return prefix;
+    return self.prefix;
 }

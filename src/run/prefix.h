@@ -4,15 +4,21 @@
 
 #include "traverse_tidy/project.h"
 
+/* What Python.h or a C++ library is taken to read, in bytes. */
+#define TT_LIBRARY_WEIGHT (512 << 10)
+
 /* A place after an #include, outside any #if. */
 typedef struct {
     size_t size;     /* Of the prefix's text up to there. */
     uint32_t offset; /* In the file. */
+    int64_t weight;  /* A guess at the bytes that are read up to there. */
+    bool portable;   /* The text up to there means the same in any folder. */
 } tt_prefix_end;
 
 typedef struct {
-    tt_buffer text; /* The directives as they are written, without what lies between them. */
+    tt_buffer text; /* The directives, each in one spelling. */
     TT_VEC(tt_prefix_end) ends;
+    tt_strings absent; /* The text holds only while there is no file at these paths. */
     /* In C: the real paths of Python's other headers that the file includes directly after the last end, and of those
      * that they surely include. Each stands alone once Python.h is read, so a preamble may take any, in any order. */
     tt_strings pythons;

@@ -38,6 +38,7 @@ void tt_code_request(tt_codec *codec, tt_request *request)
     TT_CODE(codec, request->preamble.to_make, 1);
     tt_codec_optional(codec, &request->directives);
     code_files(codec, &request->preamble_files);
+    tt_codec_strings(codec, &request->absent);
 }
 
 void tt_code_dependencies(tt_codec *codec, tt_dependencies *dependencies)

@@ -26,6 +26,7 @@ typedef struct {
     tt_parse_preamble preamble;
     const char *directives;       /* Of a preamble that is to be made. They are in an overlay too. */
     tt_unit_files preamble_files; /* The project's files in one that is used. */
+    tt_strings absent;            /* Paths where a file would have kept it from being used. */
 } tt_request;
 
 typedef struct {

@@ -9,9 +9,8 @@
 #include <string.h>
 
 enum {
-    COST_IN_PARSES = 3,         /* Of making a preamble and loading it. */
-    INCLUDE_WEIGHT = 512 << 10, /* What an #include is taken to read, in bytes. */
-    MOST_FOR_EDITS = 4,         /* New preambles in a round that only one file may use. */
+    COST_IN_PARSES = 2, /* Of making a preamble and loading it. */
+    MOST_FOR_EDITS = 4, /* New preambles in a round that only one file may use. */
 };
 
 typedef struct {
@@ -24,14 +23,14 @@ typedef TT_VEC(ranked_header) ranked_headers;
 typedef struct {
     tt_preamble *preamble; /* NULL until it is looked for. */
     int64_t saving;        /* Of weight, were it built. */
+    size_t users;          /* Of one that is chosen. One that is to last counts double. */
 } start;
 
 /* One of them as a file has it. */
 typedef struct {
     start *start;
-    tt_prefix_end end;
+    tt_prefix_end end;   /* With the weight of the headers too. */
     size_t header_count; /* How many of the file's `headers` follow that end. */
-    int64_t weight;      /* A guess at the bytes that it reads. */
 } candidate;
 
 typedef struct {
@@ -60,10 +59,19 @@ static int highest_first(const void *left, const void *right)
     return (first < second) - (first > second);
 }
 
-static void add_candidate(chooser *self, user *file, candidate next, uint64_t key)
+static const char *folder_of(chooser *self, const tt_job *job, const candidate *wanted)
+{
+    if (wanted->end.portable)
+        return job->folder;
+    return tt_path_parent(self->scratch, tt_path_join(self->scratch, job->folder, job->spelling));
+}
+
+static void add_candidate(chooser *self, user *file, candidate next, uint64_t hash)
 {
     tt_runner *runner = self->runner;
-    next.start = tt_map_object(runner->project->arena, &runner->preamble_of, &key, sizeof key, sizeof(start));
+    const char *folder = folder_of(self, file->entry->job, &next);
+    const uint64_t key[] = {hash, tt_hash(folder, strlen(folder))};
+    next.start = tt_map_object(runner->project->arena, &runner->preamble_of, key, sizeof key, sizeof(start));
     TT_PUSH(self->scratch, file->candidates, next);
 }
 
@@ -71,7 +79,7 @@ static void find_candidates(chooser *self, user *file)
 {
     const tt_job *job = file->entry->job;
     tt_buffer key = {.arena = self->scratch};
-    tt_buffer_printf(&key, "%s%c%s%c", job->folder, '\0', tt_path_parent(self->scratch, job->spelling), '\0');
+    tt_buffer_add(&key, job->folder, strlen(job->folder) + 1);
     TT_EACH (argument, job->arguments)
         tt_buffer_add(&key, *argument, strlen(*argument) + 1);
     size_t flags = key.size;
@@ -79,7 +87,6 @@ static void find_candidates(chooser *self, user *file)
     candidate next = {0};
     TT_EACH (end, file->prefix.ends) {
         next.end = *end;
-        next.weight += INCLUDE_WEIGHT;
         add_candidate(self, file, next, tt_hash(key.data, flags + end->size));
     }
     TT_EACH (path, file->prefix.pythons)
@@ -89,7 +96,7 @@ static void find_candidates(chooser *self, user *file)
         const tt_source *source = tt_sources_get(self->runner->project->sources, header->path);
         tt_buffer_puts(&key, header->path);
         next.header_count++;
-        next.weight += source ? (int64_t)source->size * 4 : 0; /* With what it includes under conditions. */
+        next.end.weight += source ? (int64_t)source->size * 4 : 0; /* With what it includes under conditions. */
         add_candidate(self, file, next, tt_hash(key.data, key.size));
     }
 }
@@ -120,8 +127,9 @@ static tt_buffer directives_of(chooser *self, const user *file, const candidate 
 static tt_preamble *preamble_of(chooser *self, const user *file, const candidate *wanted)
 {
     if (!wanted->start->preamble) {
+        const tt_job *job = file->entry->job;
         tt_buffer directives = directives_of(self, file, wanted);
-        wanted->start->preamble = tt_preamble_find(self->runner, file->entry->job, &directives);
+        wanted->start->preamble = tt_preamble_find(self->runner, job, folder_of(self, job, wanted), &directives);
     }
     return wanted->start->preamble;
 }
@@ -141,18 +149,18 @@ static const candidate *current_of(const user *file)
     return current;
 }
 
-/* Orders the preamble that would save the most over those that its users have so far. False if none pays. */
+/* Chooses the preamble that would save the most over those that its users have so far. False if none pays. */
 static bool add_most_shared(chooser *self)
 {
     TT_EACH (file, self->users)
         TT_EACH (each, file->candidates)
-            each->start->saving = -COST_IN_PARSES * each->weight;
+            each->start->saving = (-COST_IN_PARSES * each->end.weight) - (TT_LIBRARY_WEIGHT / 2);
     const user *best_file = NULL;
     const candidate *best = NULL;
     TT_EACH (file, self->users) {
         const candidate *current = current_of(file);
         TT_EACH (each, file->candidates) {
-            int64_t gain = each->weight - (current ? current->weight : 0);
+            int64_t gain = each->end.weight - (current ? current->end.weight : 0);
             if (state_of(each) != TT_PREAMBLE_UNTRIED || gain <= 0)
                 continue;
             each->start->saving += gain;
@@ -162,7 +170,9 @@ static bool add_most_shared(chooser *self)
             }
         }
     }
-    return best && tt_preamble_order(self->runner, preamble_of(self, best_file, best));
+    if (best && preamble_of(self, best_file, best)->state == TT_PREAMBLE_UNTRIED)
+        best->start->preamble->state = TT_PREAMBLE_CHOSEN;
+    return best;
 }
 
 static bool is_being_edited(const tt_runner *runner, const tt_entry *entry)
@@ -172,10 +182,10 @@ static bool is_being_edited(const tt_runner *runner, const tt_entry *entry)
            tt_cache_saw_change(runner->cache, tt_path_join(runner->project->arena, job->folder, job->spelling));
 }
 
-/* Looks in the cache for each C++ file's longest preamble, and orders a whole one for a file that is being edited. */
+/* Looks in the cache for each C++ file's longest preamble, and chooses a whole one for a file that is being edited. */
 static void add_lasting(chooser *self)
 {
-    size_t ordered = 0;
+    size_t chosen = 0;
     TT_EACH (file, self->users) {
         size_t count = tt_job_is_cxx(file->entry->job) ? file->candidates.count : 0;
         for (size_t i = count; i-- > 0;)
@@ -184,9 +194,12 @@ static void add_lasting(chooser *self)
         while (count && state_of(&file->candidates.items[count - 1]) == TT_PREAMBLE_FAILED)
             count--;
         const candidate *longest = count ? &file->candidates.items[count - 1] : NULL;
-        if (longest && state_of(longest) == TT_PREAMBLE_UNTRIED && ordered < MOST_FOR_EDITS &&
-            is_being_edited(self->runner, file->entry))
-            ordered += tt_preamble_order(self->runner, longest->start->preamble);
+        if (longest && state_of(longest) == TT_PREAMBLE_UNTRIED && chosen < MOST_FOR_EDITS &&
+            is_being_edited(self->runner, file->entry)) {
+            longest->start->preamble->state = TT_PREAMBLE_CHOSEN;
+            longest->start->users++;
+            chosen++;
+        }
     }
 }
 
@@ -208,6 +221,23 @@ static void list_users(chooser *self)
         find_candidates(self, file);
 }
 
+/* A chosen preamble may have lost its users to longer ones. */
+static void order_chosen(chooser *self)
+{
+    TT_EACH (file, self->users)
+        if (current_of(file))
+            current_of(file)->start->users++;
+    TT_EACH (file, self->users) {
+        TT_EACH (each, file->candidates) {
+            if (state_of(each) == TT_PREAMBLE_CHOSEN && each->start->users > 1)
+                tt_preamble_order(self->runner, each->start->preamble);
+            else if (state_of(each) == TT_PREAMBLE_CHOSEN)
+                each->start->preamble->state = TT_PREAMBLE_UNTRIED;
+            each->start->users = 0;
+        }
+    }
+}
+
 void tt_preambles_choose(tt_runner *runner)
 {
     chooser self = {.runner = runner, .scratch = tt_arena_new()};
@@ -216,10 +246,14 @@ void tt_preambles_choose(tt_runner *runner)
         add_lasting(&self);
     while (add_most_shared(&self))
         continue;
+    order_chosen(&self);
     TT_EACH (file, self.users) {
         const candidate *current = current_of(file);
         file->entry->preamble = current ? current->start->preamble : NULL;
         file->entry->preamble_end = current ? current->end.offset : 0;
+        file->entry->absent.count = 0;
+        TT_EACH (path, file->prefix.absent)
+            TT_PUSH(runner->project->arena, file->entry->absent, tt_strdup(runner->project->arena, *path));
     }
     tt_arena_free(self.scratch);
 }

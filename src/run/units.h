@@ -15,6 +15,7 @@ typedef struct {
     size_t size;
     tt_preamble *preamble;
     uint32_t preamble_end; /* In its file. */
+    tt_strings absent;     /* As in tt_prefix. */
     unsigned failed_preambles;
     struct tt_job_text *text;
     bool queued, failed;

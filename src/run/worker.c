@@ -69,6 +69,8 @@ static tt_response serve(tt_arena *arena, const tt_request *request)
                       .context = &work};
     tt_response response = {0};
     tt_front_parse(&response.outcome, arena, &parse);
+    TT_EACH (path, request->absent)
+        TT_PUSH(arena, response.outcome.dependencies, (tt_dependency){.path = *path, .kind = TT_DEPENDS_ON_ABSENCE});
     if (request->preamble.to_make)
         response.files = project_files(&origins, &response.outcome.dependencies);
     if (work.unit.size && memmem(work.unit.data, work.unit.size, TT_PREAMBLE_SOURCE, strlen(TT_PREAMBLE_SOURCE)))

@@ -34,7 +34,7 @@ for name in ("src", "first", "second"):
 Path("pyproject.toml").write_text("")
 for number in range(UNITS):
     Path(f"src/unit_{number}.c").write_text(
-        "#include <Python.h>\n#include <action.h>\n"
+        '#include <Python.h>\n#include "action.h"\n'
         "static int walk(PyObject *op, visitproc visit, void *arg) { ACT(op); return 0; }\n"
         "static PyModuleDef def = {PyModuleDef_HEAD_INIT, .m_traverse = walk};\n"
     )
@@ -60,6 +60,11 @@ expect(start(), ["traverse-allocation"], UNITS)
 Path("first/stdlib.h").write_text("#include_next <stdlib.h>\n#define ACT(op) PyObject_Hash(op)\n")
 expect(start(), ["traverse-python-call"], UNITS)
 Path("first/stdlib.h").unlink()
+expect(start(), ["traverse-allocation"], UNITS)
+
+write_action("src", "PyErr_Print()")
+expect(start(), ["traverse-exception"], UNITS)
+Path("src/action.h").unlink()
 expect(start(), ["traverse-allocation"], UNITS)
 
 # The flags change, or the settings.
