@@ -2,7 +2,7 @@
 #ifndef TRAVERSE_TIDY_CHANGE_H
 #define TRAVERSE_TIDY_CHANGE_H
 
-#include "traverse_tidy/result.h"
+#include "traverse_tidy/project.h"
 
 TT_BEGIN_DECLS
 
@@ -20,15 +20,17 @@ typedef struct {
     TT_VEC(tt_changed_file) files; /* Sorted by path. */
 } tt_change;
 
-/* Makes merged edits, whose offsets are in `sources`. Those must hold the change so far. */
-void tt_change_edit(tt_change *change, tt_sources *sources, const tt_edits *edits);
+/* The change with merged edits on top, whose offsets are in `sources`. Those must hold the change so far. */
+tt_change tt_change_edit(const tt_change *before, tt_sources *sources, const tt_edits *edits);
 void tt_change_overlay(const tt_change *change, tt_sources *sources);
 /* A unified diff whose paths start from `folder`. */
 void tt_change_diff(tt_buffer *out, const tt_change *change, const char *folder);
 /* Why the file cannot be replaced, or NULL. */
 const char *tt_write_obstacle(tt_arena *arena, const char *path);
 /* Writes all files or none. */
-bool tt_change_write(tt_errors *errors, const tt_change *change);
+bool tt_change_write(tt_errors *errors, const tt_change *change, const char *root);
+/* Finishes a change that was killed while it was written, and removes its temporary files. True if there was one. */
+bool tt_change_resume(tt_errors *errors, tt_project *project);
 
 TT_END_DECLS
 

@@ -18,12 +18,16 @@ typedef struct {
     bool unsafe;
     const char *obstacle; /* Completes "no fix: ...". The first one stays. */
     tt_span obstacle_span;
+    const char *doubt; /* Completes "the fix is unsafe: ...". The first one stays. */
+    tt_span doubt_span;
 } tt_draft;
 
 typedef TT_VEC(const tt_statement *) tt_statements;
 
 /* `span` may have no file. */
 void tt_draft_decline(tt_draft *draft, tt_span span, const char *obstacle);
+/* Makes the fix unsafe. */
+void tt_draft_doubt(tt_draft *draft, tt_span span, const char *doubt);
 /* The text of the span's file. NULL, with an obstacle, when there is none or it may not be edited. */
 const tt_text *tt_draft_text(tt_draft *draft, tt_span span);
 /* `text` is taken as it is. */
@@ -41,6 +45,8 @@ void tt_draft_include(tt_draft *draft, const tt_draft *other);
 /* Gives the fault the fix, or else a note with the obstacle. `fault` may be NULL. */
 void tt_draft_attach(const tt_draft *draft, tt_fault *fault, const char *title);
 
+/* Declines where other builds may join the statement to a macro or an `if` that this one leaves out. */
+void tt_draft_require_alone(tt_draft *draft, const tt_text *text, const tt_statement *statement);
 /* The statement with its semicolon. It has no file when the statement is only a part of a macro. */
 tt_span tt_statement_span(const tt_text *text, const tt_statement *statement);
 

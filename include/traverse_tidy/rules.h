@@ -148,8 +148,10 @@ typedef struct {
     bool borrows;         /* The ordinary one gives a strong reference and the replacement does not. */
     int result_argument;  /* The index of the argument that receives the reference, or -1 for the return value. */
     const char *fallback; /* C source that defines the replacement where Python lacks it; NULL if none is needed. */
-    int since;            /* The minor version that added a function which borrows; zero if all have it. */
+    int since;            /* The minor version that added what a fallback with a body needs. */
     bool unstable;        /* No version of the limited API has the replacement. */
+    const char *wrapper;  /* A fallback with the side effects of the ordinary function, or NULL. */
+    bool full_api;        /* In the limited API only the wrapper compiles. */
 } tt_replacement;
 
 extern const tt_replacement tt_replacements[];

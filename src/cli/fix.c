@@ -8,15 +8,23 @@
 /* A fix can uncover another, as in a new twin, or overlap one. Real projects are done after two rounds. */
 enum { MOST_ROUNDS = 10 };
 
+/* A change, and what a check finds after it. */
+typedef struct {
+    tt_change change;
+    tt_project *project;
+    tt_result result;
+} version;
+
 typedef struct {
     const tt_command *command;
-    tt_change change;
+    version original, current;
     tt_errors errors;
     tt_map refused; /* The files that `errors` says cannot be written. */
     size_t fixed;
-    /* The check of the change so far. */
-    tt_project *project;
-    tt_result result;
+    /* Of this round. */
+    version base;
+    tt_edits accepted;
+    tt_strings remarks;
 } fixing;
 
 static bool can_write(fixing *state, const tt_fix *fix)
@@ -27,7 +35,8 @@ static bool can_write(fixing *state, const tt_fix *fix)
         const char *path = edit->span.file;
         const char *obstacle = tt_equal(path, asked) ? NULL : tt_write_obstacle(arena, path);
         if (obstacle && tt_map_add(arena, &state->refused, path))
-            TT_PUSH(arena, state->errors, (tt_error){path, tt_format(arena, "cannot be fixed: %s", obstacle)});
+            TT_PUSH(arena, state->errors,
+                    (tt_error){.file = path, .message = tt_format(arena, "cannot be fixed: %s", obstacle)});
         if (obstacle)
             return false;
         asked = path;
@@ -35,96 +44,137 @@ static bool can_write(fixing *state, const tt_fix *fix)
     return true;
 }
 
-static tt_edits choose_edits(fixing *state)
-{
-    const char *const *given = state->command->given;
-    tt_edits edits = {0};
-    TT_EACH (finding, state->result.findings) {
-        const tt_fix *fix = finding->fix;
-        if (fix && (fix->safe || given[TT_OPTION_UNSAFE_FIXES]) && (given[TT_OPTION_DIFF] || can_write(state, fix)))
-            state->fixed += tt_fix_merge(&edits, state->command->arena, fix);
-    }
-    return edits;
-}
-
 /* Positions in messages move with the edits, so errors are told apart by their files. */
-static bool has_new_errors(fixing *state, const tt_errors *before, const tt_errors *after)
+static const tt_error *new_error(const tt_errors *before, const tt_errors *after)
 {
-    tt_arena *arena = state->command->arena;
-    size_t known = state->errors.count;
     TT_EACH (error, *after) {
         bool is_old = false;
         TT_EACH (old, *before)
             is_old |= tt_equal(old->file, error->file) &&
                       (after->count <= before->count || tt_equal(old->message, error->message));
         if (!is_old)
-            TT_PUSH(arena, state->errors,
-                    (tt_error){error->file,
-                               tt_format(arena, "nothing was fixed, because the fixed code has a new error: %s",
-                                         error->message)});
+            return error;
     }
-    return state->errors.count > known;
+    return NULL;
 }
 
-static void check_change(fixing *state)
+static version check_change(const tt_command *command, tt_change change)
 {
-    const tt_command *command = state->command;
+    version checked = {.change = change};
     tt_sources *sources = TT_NEW(command->arena, tt_sources);
     sources->arena = command->arena;
-    tt_change_overlay(&state->change, sources);
-    state->result = (tt_result){0};
-    state->project = tt_project_open(&state->result.errors, command->arena, &command->options, sources);
-    if (!state->project)
-        return;
-    tt_command_run(&state->result, state->project);
+    tt_change_overlay(&change, sources);
+    checked.project = tt_project_open(&checked.result.errors, command->arena, &command->options, sources);
+    if (!checked.project)
+        return checked;
+    tt_command_run(&checked.result, checked.project);
     if (!command->given[TT_OPTION_WRITE_BASELINE])
-        tt_baseline_apply(&state->result, state->project);
+        tt_baseline_apply(&checked.result, checked.project);
+    return checked;
 }
 
-/* False when the fixed code does not parse. */
-static bool make_fixes(fixing *state)
+/* Makes the edits the current version, unless that has a new error. */
+static const tt_error *try_edits(fixing *state, const tt_edits *edits)
 {
-    const tt_result before = state->result;
-    for (int round = 0; round < MOST_ROUNDS; round++) {
-        tt_edits edits = choose_edits(state);
-        if (!edits.count)
-            break;
-        tt_change_edit(&state->change, state->project->sources, &edits);
-        check_change(state);
-        if (has_new_errors(state, &before.errors, &state->result.errors) ||
-            has_new_errors(state, &before.undeclared, &state->result.undeclared) || !state->project)
-            return false;
+    version next =
+        check_change(state->command, tt_change_edit(&state->base.change, state->base.project->sources, edits));
+    const tt_result *before = &state->original.result;
+    const tt_error *error = next.project ? new_error(&before->errors, &next.result.errors) : next.result.errors.items;
+    error = error ? error : new_error(&before->undeclared, &next.result.undeclared);
+    if (!error) {
+        state->accepted = *edits;
+        state->current = next;
     }
-    return true;
+    return error;
+}
+
+static void drop_fix(fixing *state, tt_finding *finding, const tt_error *error)
+{
+    tt_arena *arena = state->command->arena;
+    finding->fix = NULL;
+    TT_PUSH(arena, finding->notes,
+            (tt_step){.function = finding->function,
+                      .span = finding->span,
+                      .message = tt_format(arena, "no fix: the fixed code has a new error: %s", error->message)});
+    TT_PUSH(arena, state->remarks,
+            tt_format(arena, "left out a fix in '%s', because the fixed code has a new error: %s", finding->function,
+                      error->message));
+}
+
+/* Adds the findings' fixes to the accepted ones. Halves them until those that fail are found. */
+static void try_fixes(fixing *state, tt_finding **findings, size_t count)
+{
+    tt_arena *arena = state->command->arena;
+    tt_edits edits = {0};
+    TT_EACH (edit, state->accepted)
+        TT_PUSH(arena, edits, *edit);
+    size_t merged = 0;
+    for (size_t i = 0; i < count; i++)
+        merged += tt_fix_merge(&edits, arena, findings[i]->fix);
+    const tt_error *error = edits.count > state->accepted.count ? try_edits(state, &edits) : NULL;
+    if (!error) {
+        state->fixed += merged;
+    } else if (count == 1) {
+        drop_fix(state, findings[0], error);
+    } else {
+        try_fixes(state, findings, count / 2);
+        try_fixes(state, findings + (count / 2), count - (count / 2));
+    }
+}
+
+/* Returns whether anything changed. */
+static bool make_round(fixing *state)
+{
+    const char *const *given = state->command->given;
+    state->base = state->current;
+    state->accepted = (tt_edits){0};
+    state->remarks = (tt_strings){0};
+    TT_VEC(tt_finding *) chosen = {0};
+    TT_EACH (finding, state->base.result.findings) {
+        const tt_fix *fix = finding->fix;
+        if (fix && (fix->safe || given[TT_OPTION_UNSAFE_FIXES]) && (given[TT_OPTION_DIFF] || can_write(state, fix)))
+            TT_PUSH(state->command->arena, chosen, finding);
+    }
+    try_fixes(state, chosen.items, chosen.count);
+    return state->accepted.count;
 }
 
 /* A patch cannot lead out of its folder. */
 static const char *patch_folder(const fixing *state)
 {
     const char *folder = state->command->options.folder;
-    TT_EACH (file, state->change.files)
+    TT_EACH (file, state->current.change.files)
         if (!tt_path_within(file->original->path, folder))
-            return state->project->root;
+            return state->current.project->root;
     return folder;
 }
 
 void tt_command_fix(tt_buffer *patch, tt_result *result, tt_project **project, const tt_command *command)
 {
     tt_arena *arena = command->arena;
-    fixing state = {command, {.arena = arena}, .project = *project, .result = *result};
     bool as_patch = command->given[TT_OPTION_DIFF];
-    bool done = make_fixes(&state) && (as_patch || tt_change_write(&state.errors, &state.change));
+    fixing state = {.command = command, .original = {.change.arena = arena, .project = *project, .result = *result}};
+    if (!as_patch && tt_change_resume(&state.errors, *project)) {
+        state.original = check_change(command, state.original.change);
+        *result = state.original.result;
+    }
+    state.current = state.original;
+    for (int round = 0; state.current.project && round < MOST_ROUNDS && make_round(&state);)
+        round++;
+    const tt_change *change = &state.current.change;
+    bool done = state.current.project && (as_patch || tt_change_write(&state.errors, change, (*project)->root));
     if (done && as_patch) {
-        tt_change_diff(patch, &state.change, patch_folder(&state));
+        tt_change_diff(patch, change, patch_folder(&state));
     } else if (done) {
-        *result = state.result;
-        *project = state.project;
+        *result = state.current.result;
+        *project = state.current.project;
     }
     if (done && state.fixed)
         TT_PUSH(arena, result->remarks,
                 tt_format(arena, "%s %s in %s", as_patch ? "the patch fixes" : "fixed",
-                          tt_counted(arena, state.fixed, "finding"),
-                          tt_counted(arena, state.change.files.count, "file")));
+                          tt_counted(arena, state.fixed, "finding"), tt_counted(arena, change->files.count, "file")));
+    TT_EACH (remark, state.remarks)
+        TT_PUSH(arena, result->remarks, *remark);
     TT_EACH (error, state.errors)
         TT_PUSH(arena, result->errors, *error);
 }

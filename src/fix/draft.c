@@ -13,6 +13,15 @@ void tt_draft_decline(tt_draft *draft, tt_span span, const char *obstacle)
     draft->obstacle_span = span;
 }
 
+void tt_draft_doubt(tt_draft *draft, tt_span span, const char *doubt)
+{
+    draft->unsafe = true;
+    if (draft->doubt)
+        return;
+    draft->doubt = doubt;
+    draft->doubt_span = span;
+}
+
 const tt_text *tt_draft_text(tt_draft *draft, tt_span span)
 {
     tt_project *project = draft->check->project;
@@ -36,13 +45,50 @@ void tt_draft_replace(tt_draft *draft, tt_span span, const char *text)
         TT_PUSH(draft->check->arena, draft->edits, (tt_edit){span, text});
 }
 
+/* The `if`, `for` or other word before the parentheses that the token closes. Else the token itself. */
+static const tt_token *word_before_parentheses(const tt_text *text, const tt_token *token)
+{
+    const tt_token *opening = tt_token_is(text, token, ")") ? tt_token_partner(text, token) : NULL;
+    return opening && opening[-1].kind ? opening - 1 : token;
+}
+
+static bool ends_head(const tt_text *text, const tt_token *token)
+{
+    return TT_TOKEN_IN(text, word_before_parentheses(text, token), "if", "constexpr", "else", "for", "while", "do");
+}
+
+/* The name of the macro whose use ends just before the token, or NULL. */
+static const tt_token *macro_before(const tt_text *text, const tt_token *token)
+{
+    const tt_token *name = word_before_parentheses(text, token - 1);
+    return name->kind == TT_TOKEN_WORD && !name->in_directive && !ends_head(text, name) ? name : NULL;
+}
+
 tt_span tt_statement_span(const tt_text *text, const tt_statement *statement)
 {
     tt_span span = statement->extent;
     const tt_token *next = tt_token_at(text, span.end);
     if (span.file && tt_token_is(text, next, ";") && !tt_token_is(text, next - 1, ";"))
         span.end = next->end;
+    /* The semicolon may be all that is left of a macro's use. */
+    const tt_token *macro =
+        span.file && statement->kind == TT_STATEMENT_EMPTY ? macro_before(text, tt_token_at(text, span.begin)) : NULL;
+    span.begin = macro ? macro->begin : span.begin;
     return span;
+}
+
+void tt_draft_require_alone(tt_draft *draft, const tt_text *text, const tt_statement *statement)
+{
+    tt_span span = tt_statement_span(text, statement);
+    const tt_token *first = tt_token_at(text, span.begin);
+    bool joined = macro_before(text, first) && !tt_starts_line(text, span.begin);
+    const tt_directive *end = first[-1].in_directive ? tt_directive_at(text, first[-1].begin) : NULL;
+    if (end && end->kind == TT_DIRECTIVE_ENDIF && statement->role == TT_ROLE_ITEM)
+        for (const tt_directive *branch = end->first->next; branch; branch = branch->next)
+            joined |= ends_head(text, tt_token_at(text, branch->span.begin) - 1) &&
+                      !tt_token_at(text, branch->span.begin)[-1].in_directive;
+    if (joined)
+        tt_draft_decline(draft, span, "in other builds this may be only a part of a statement");
 }
 
 static bool needs_braces(const tt_statement *statement)
@@ -78,6 +124,8 @@ static void place_code(tt_draft *draft, const tt_statement *statement, const cha
     const tt_text *text = tt_draft_text(draft, statement->extent);
     if (statement->role == TT_ROLE_HEADER || !statement->parent)
         tt_draft_decline(draft, statement->extent, "no statement can be added here");
+    if (text)
+        tt_draft_require_alone(draft, text, statement);
     if (!text || draft->obstacle)
         return;
     tt_span span = tt_statement_span(text, statement);
@@ -142,6 +190,8 @@ void tt_draft_include(tt_draft *draft, const tt_draft *other)
     TT_EACH (edit, other->edits)
         TT_PUSH(draft->check->arena, draft->edits, *edit);
     draft->unsafe |= other->unsafe;
+    if (other->doubt)
+        tt_draft_doubt(draft, other->doubt_span, other->doubt);
     if (other->obstacle)
         tt_draft_decline(draft, other->obstacle_span, other->obstacle);
 }

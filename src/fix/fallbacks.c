@@ -115,6 +115,22 @@ static const char *older_than(tt_arena *arena, int minor, const char *gap)
         minor, gap, minor);
 }
 
+/* The fallback, with the wrapper for the builds that cannot have it. `own` says that the project has its own form of
+ * the ordinary function. */
+static const char *definitions(tt_arena *arena, const tt_replacement *replacement, const char *attribute, bool own)
+{
+    const char *fallback = tt_format(arena, "%s%s", attribute, replacement->fallback);
+    if (replacement->full_api)
+        return tt_format(arena,
+                         "#ifdef Py_LIMITED_API /* It has only this form, which can set an exception. */\n"
+                         "%s\n#else\n%s\n#endif",
+                         replacement->wrapper, fallback);
+    if (replacement->wrapper && own)
+        return tt_format(arena, "#if %s\n%s%s\n#else\n%s\n#endif", older_than(arena, replacement->since, "    "),
+                         attribute, replacement->wrapper, fallback);
+    return fallback;
+}
+
 /* An alias may be repeated and costs nothing. A function must be defined once, be used, and call what exists.
  * NULL when no Python needs the fallback. */
 static const char *fallback_code(tt_fixer *fixer, const demand *needed, uint32_t place)
@@ -124,19 +140,19 @@ static const char *fallback_code(tt_fixer *fixer, const demand *needed, uint32_t
     bool is_alias = !strchr(replacement->fallback, '(');
     const char *condition = replacement->unstable ? "PY_VERSION_HEX < 0x030F0000 || defined(Py_LIMITED_API)"
                                                   : older_than(arena, VARIANTS_SINCE, is_alias ? "    " : "     ");
-    const char *attribute = "";
-    if (!is_alias)
-        condition = tt_format(arena, "!defined(%s) && \\\n    (%s)", replacement->replacement, condition);
-    if (replacement->borrows && !is_always_used(needed, place)) {
-        tt_mentions own = tt_mentions_among(fixer, tt_files_near(fixer, needed->text->source->path), replacement->name);
-        if (!first_definition(&own) && replacement->since >= VARIANTS_SINCE)
-            return NULL;
-        if (!first_definition(&own))
-            condition =
-                tt_format(arena, "%s && \\\n    !(%s)", condition, older_than(arena, replacement->since, "      "));
-        attribute = "Py_GCC_ATTRIBUTE((unused))\n";
-    }
-    return tt_format(arena, "#if %s\n%s%s\n#endif", condition, attribute, replacement->fallback);
+    if (is_alias)
+        return tt_format(arena, "#if %s\n%s\n#endif", condition, replacement->fallback);
+    condition = tt_format(arena, "!defined(%s) && \\\n    (%s)", replacement->replacement, condition);
+    tt_mentions mentions =
+        tt_mentions_among(fixer, tt_files_near(fixer, needed->text->source->path), replacement->name);
+    bool own = replacement->borrows && first_definition(&mentions);
+    bool always = is_always_used(needed, place);
+    if (!always && !own && replacement->since >= VARIANTS_SINCE)
+        return NULL;
+    if (!always && !own && (replacement->borrows || replacement->since > fixer->check->settings->min_python))
+        condition = tt_format(arena, "%s && \\\n    !(%s)", condition, older_than(arena, replacement->since, "      "));
+    return tt_format(arena, "#if %s\n%s\n#endif", condition,
+                     definitions(arena, replacement, always ? "" : TT_MAYBE_UNUSED "\n", own));
 }
 
 /* The innermost branch around a definition that is not about the version or the name itself. */
@@ -208,7 +224,8 @@ static bool is_from_table(tt_fixer *fixer, const tt_mentions *mentions, const tt
         const char *line = tt_strndup(fixer->arena, mention->text->source->text + mention->extent.begin,
                                       strcspn(mention->text->source->text + mention->extent.begin, "\r\n"));
         for (size_t i = 0; i < tt_replacement_count; i++)
-            if (tt_replacements[i].fallback && strstr(tt_replacements[i].fallback, line))
+            if ((tt_replacements[i].fallback && strstr(tt_replacements[i].fallback, line)) ||
+                (tt_replacements[i].wrapper && strstr(tt_replacements[i].wrapper, line)))
                 return true;
     }
     return false;

@@ -8,6 +8,7 @@
 #include "traverse_tidy/fix.h"
 
 #define TT_TWIN_SUFFIX "_DuringGC"
+#define TT_MAYBE_UNUSED "Py_GCC_ATTRIBUTE((unused))"
 
 typedef struct tt_symbol tt_symbol;
 typedef TT_VEC(tt_symbol *) tt_symbols;
@@ -72,7 +73,7 @@ typedef struct {
     struct tt_symbol_index *index;
     tt_map repairs;  /* By tt_span_key of the call. */
     tt_map surveyed; /* The functions whose references are in `repairs`. */
-    tt_map callers, fallbacks;
+    tt_map callers, fallbacks, macros, words_of;
 } tt_fixer;
 
 const char *tt_span_key(tt_arena *arena, tt_span span);
@@ -95,6 +96,23 @@ tt_mentions tt_mentions_among(tt_fixer *fixer, const tt_strings *paths, const ch
 bool tt_mention_says(const tt_mention *mention, const char *word);
 /* The name of the function whose definition at file scope holds the token, or NULL. */
 const tt_token *tt_enclosing_name(const tt_text *text, const tt_token *token);
+
+/* other_builds.c */
+#define TT_ANYWHERE UINT32_MAX
+/* A word that a function has in some build, or a store that it has only in others. */
+typedef struct {
+    const tt_text *text;
+    const tt_token *token;
+    const char *name;  /* NULL for a store. */
+    uint32_t position; /* Of the token or the macro's use in the function. TT_ANYWHERE in another definition of that. */
+    bool left_out;     /* This build has no node for it. */
+    bool acts;         /* It is left out, and is a store outside the locals or a call that may do more than read. */
+} tt_word;
+typedef TT_VEC(tt_word) tt_words;
+/* With those of the project's macros that it uses. Empty outside the project. */
+const tt_words *tt_words_of(tt_fixer *fixer, const tt_function *function);
+/* Makes the fix unsafe if the function acts otherwise in some build, at or after the offset. */
+void tt_doubt_left_out(tt_fixer *fixer, tt_draft *draft, const tt_function *function, uint32_t from);
 
 /* sharing.c */
 /* The symbol whose text holds the span, or NULL. */

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* The `{` or `;` that ends the declarator whose parameters open here, or NULL. */
+/* The `{` or `;` that ends the definition or declaration whose parameters open here, or NULL. */
 static const tt_token *declarator_end(const tt_text *text, const tt_token *opening)
 {
     const tt_token *token = opening;
@@ -11,7 +11,7 @@ static const tt_token *declarator_end(const tt_text *text, const tt_token *openi
         token = tt_token_is(text, token, "(") ? tt_token_partner(text, token) : token;
         token = token ? token + 1 : NULL;
     }
-    if (token && TT_TOKEN_IN(text, token, "->", "="))
+    if (token && TT_TOKEN_IN(text, token, "->", "=", ","))
         while (token->kind != TT_TOKEN_END && !TT_TOKEN_IN(text, token, "{", ";"))
             token++;
     return token && TT_TOKEN_IN(text, token, "{", ";") ? token : NULL;
@@ -29,14 +29,28 @@ static bool follows_type(const tt_text *text, const tt_token *start, const tt_to
     return start < name;
 }
 
+/* A comment may stand inside the head of a definition. */
+static const tt_token *head_start(const tt_text *text, const tt_token *name)
+{
+    const tt_token *start = tt_item_start(text, name);
+    while (!start[-1].in_directive && (TT_TOKEN_IN(text, start - 1, "*", "&", "static", "inline", "extern", "const") ||
+                                       (start == name && start[-1].kind == TT_TOKEN_WORD)))
+        start = tt_item_start(text, start - 1);
+    return start;
+}
+
 static void classify_in_code(tt_mention *mention)
 {
     const tt_text *text = mention->text;
     const tt_token *name = mention->token;
-    if (name->scope == TT_SCOPE_CODE || !tt_token_is(text, name + 1, "("))
+    const tt_token *end = NULL;
+    if (!TT_TOKEN_IN(text, name + 1, "(", ";"))
         return;
-    const tt_token *start = tt_item_start(text, name);
-    const tt_token *end = follows_type(text, start, name) ? declarator_end(text, name + 1) : NULL;
+    const tt_token *start = head_start(text, name);
+    if (tt_token_is(text, name + 1, ";"))
+        end = tt_token_is(text, start, "using") && tt_token_is(text, name - 1, "::") ? name + 1 : NULL;
+    else if (name->scope != TT_SCOPE_CODE || tt_token_is(text, start, "extern"))
+        end = follows_type(text, start, name) ? declarator_end(text, name + 1) : NULL;
     bool defines = end && tt_token_is(text, end, "{");
     end = defines ? tt_token_partner(text, end) : end;
     if (end) {

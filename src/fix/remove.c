@@ -151,6 +151,7 @@ static void cut(removal *state, const tt_statement *statement)
     tt_span span = tt_statement_span(text, statement);
     if (!tt_draft_text(state->draft, span))
         return;
+    tt_draft_require_alone(state->draft, text, statement);
     forget_edits_in(&state->draft->edits, span);
     const tt_token *before = tt_token_at(text, span.begin) - 1;
     if (statement->role == TT_ROLE_ELSE && tt_token_is(text, before, "else"))

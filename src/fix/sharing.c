@@ -266,6 +266,9 @@ static void find_mentions(tt_fixer *fixer, tt_symbol *symbol)
         TT_EACH (mention, mentions) {
             if (is_namesake(fixer, symbol, mention))
                 continue;
+            if (function && mention->kind == TT_MENTION_DEFINITION && function->extent.begin < mention->extent.begin &&
+                tt_span_within(mention->extent, function->extent))
+                mention->extent.begin = function->extent.begin;
             if (mention->kind == TT_MENTION_USE)
                 mention->kind = kind_of_use(fixer, symbol, mention);
             if (mention->kind == TT_MENTION_USE)

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define MAYBE_UNUSED "Py_GCC_ATTRIBUTE((unused))"
-
 typedef struct {
     tt_fixer *fixer;
     tt_draft *draft;
@@ -78,15 +76,42 @@ static void check_ways(twinning *state, const tt_symbol *symbol)
     }
 }
 
-static void check_body(twinning *state, const tt_symbol *symbol, const tt_mention *definition)
+/* Whether what `static` declares here is constant: `const` follows the last `*` of its declarator. */
+static bool declares_constant(const tt_text *text, const tt_token *token)
+{
+    bool constant = TT_TOKEN_IN(text, token - 1, "const", "constexpr");
+    for (; token->kind && !TT_TOKEN_IN(text, token, "=", ";", "{", "["); token++) {
+        if (tt_token_is(text, token, "constexpr"))
+            return true;
+        constant = tt_token_is(text, token, "const") || (constant && !tt_token_is(text, token, "*"));
+    }
+    return constant;
+}
+
+/* A constant whose address is taken may serve as a token. */
+static void check_statics(twinning *state, const tt_symbol *symbol)
+{
+    static const char why[] = "a twin would not share this static variable";
+    const tt_function *function = symbol->function;
+    TT_EACH (node, function->body->nodes) {
+        const tt_variable *variable = (*node)->variable;
+        if (variable && variable->function == function && variable->flags & TT_VARIABLE_STATIC &&
+            (!(variable->flags & TT_VARIABLE_CONST) || tt_node_is((*node)->parent, TT_NODE_UNARY, TT_OP_ADDRESS)))
+            decline(state, symbol, variable->extent.file ? variable->extent : tt_place_span(variable->place), why);
+    }
+    TT_EACH (word, *tt_words_of(state->fixer, function))
+        if (word->token->scope != TT_SCOPE_FILE || word->token->in_directive)
+            if (TT_TOKEN_IN(word->text, word->token, "static", "thread_local") &&
+                !declares_constant(word->text, word->token))
+                decline(state, symbol, tt_token_span(word->text, word->token), why);
+}
+
+static void check_definition(twinning *state, const tt_symbol *symbol, const tt_mention *definition)
 {
     const tt_text *text = definition->text;
     tt_span extent = definition->extent;
     if (tt_branch_at(text, extent.begin) != tt_branch_at(text, extent.end - 1))
         decline(state, symbol, span_of(definition), "an #if cuts through its definition");
-    for (const tt_token *token = definition->token; token->kind && token->end <= extent.end; token++)
-        if (tt_token_is(text, token, "static") && !TT_TOKEN_IN(text, token + 1, "const", "constexpr"))
-            decline(state, symbol, tt_token_span(text, token), "a twin would not share this static variable");
 }
 
 static void check_definitions(twinning *state, const tt_symbol *symbol)
@@ -97,7 +122,7 @@ static void check_definitions(twinning *state, const tt_symbol *symbol)
     TT_EACH (mention, symbol->mentions) {
         if (mention->kind != TT_MENTION_DEFINITION)
             continue;
-        check_body(state, symbol, mention);
+        check_definition(state, symbol, mention);
         if (!function || mention->token->in_directive)
             continue;
         found |= !tt_span_compare(span_of(mention), function->place.spelled) &&
@@ -111,6 +136,8 @@ static void check_definitions(twinning *state, const tt_symbol *symbol)
         decline(state, symbol, tt_place_span(function->place), "a member function or a template gets no twin");
     else if (!found)
         decline(state, symbol, tt_place_span(function->place), "a macro or an #if writes a part of its definition");
+    else if (function)
+        check_statics(state, symbol);
 }
 
 static void add_copied(twinning *state, const tt_draft *edits)
@@ -180,6 +207,27 @@ static const char *twin_text(twinning *state, const tt_mention *original)
     return tt_buffer_text(&copy);
 }
 
+/* A declaration of several names is not copied: the twin's prototype is made from the head of its definition. */
+static const tt_mention *model_of(twinning *state, const tt_symbol *symbol, const tt_mention *original)
+{
+    const tt_text *text = original->text;
+    bool several = false;
+    for (const tt_token *token = tt_token_at(text, original->extent.begin);
+         original->kind == TT_MENTION_DECLARATION && token && token->kind && token->end < original->extent.end;) {
+        several |= tt_token_is(text, token, ",");
+        token = tt_token_is(text, token, "(") ? tt_token_partner(text, token) : token + 1;
+    }
+    TT_EACH (mention, symbol->mentions) {
+        if (!several || mention->kind != TT_MENTION_DEFINITION || mention->token->in_directive)
+            continue;
+        tt_mention *head = TT_NEW(state->fixer->arena, tt_mention);
+        *head = *mention;
+        head->extent.end = tt_token_find(mention->text, mention->extent, "{")[-1].end;
+        return head;
+    }
+    return original;
+}
+
 /* The edit replaces the line end, so that two builds' different twins of one function count as overlapping. */
 static void add_twin(twinning *state, const tt_symbol *symbol, const tt_mention *original)
 {
@@ -194,13 +242,15 @@ static void add_twin(twinning *state, const tt_symbol *symbol, const tt_mention 
                          indentation, symbol->name);
     tt_buffer_printf(&added, "%s%s", newline, indentation);
     if (may_be_unused(symbol, original, moves_to_twin))
-        tt_buffer_printf(&added, MAYBE_UNUSED "%s%s", newline, indentation);
-    tt_buffer_printf(&added, "%s%s", twin_text(state, original), end < text->source->size ? newline : "");
+        tt_buffer_printf(&added, TT_MAYBE_UNUSED "%s%s", newline, indentation);
+    const tt_mention *model = model_of(state, symbol, original);
+    tt_buffer_printf(&added, "%s%s%s", twin_text(state, model), model == original ? "" : ";",
+                     end < text->source->size ? newline : "");
     uint32_t next = tt_ends_line(text, end) ? tt_next_line(text, end) : end;
     tt_draft_replace(state->draft, (tt_span){original->extent.file, end, next}, added.data);
     if (may_be_unused(symbol, original, stays_on_original))
         tt_draft_replace(state->draft, (tt_span){original->extent.file, original->extent.begin, original->extent.begin},
-                         tt_format(arena, MAYBE_UNUSED "%s%s", newline, indentation));
+                         tt_format(arena, TT_MAYBE_UNUSED "%s%s", newline, indentation));
 }
 
 typedef enum { UNLIKE, SAME_SIGNATURE, SAME } likeness;

@@ -67,6 +67,32 @@ static void *counted(PyObject *m)
     return calls++ ? PyModule_GetState(m) : NULL;
 }
 
+static const void *remembered(PyObject *m)
+{
+    static const void *last; // CHECK-DAG: :[[@LINE]]:5: note: no fix: {{.*}} a twin would not share this static
+    return last ? last : (last = PyModule_GetState(m));
+}
+
+#ifdef OTHER
+#define COUNT() static const char *last; last = "" // CHECK-DAG: :[[@LINE]]:17: note: no fix: {{.*}} this static
+#else
+#define COUNT()
+#endif
+static void *counted_elsewhere(PyObject *m)
+{
+    COUNT();
+    return PyModule_GetState(m);
+}
+
+static void after_other_head(PyObject *op)
+{
+    Py_INCREF(op);
+#ifdef OTHER
+    if (token)
+#endif
+        Py_DECREF(op); // CHECK-DAG: :[[@LINE]]:9: note: no fix: in other builds this may be only a part of a statement
+}
+
 int taken_DuringGC; // CHECK-DAG: :[[@LINE]]:5: note: no fix: {{.*}} the name 'taken_DuringGC' is taken
 static void *taken(PyObject *m)
 {
@@ -102,12 +128,13 @@ static int box_traverse(PyObject *op, visitproc visit, void *arg)
     released_in_other_build(op);
     released_twice(op);
     released_under_other_name(op);
-    return counted(op) && taken(op) && getters[0](op) && expects_exception(op);
+    after_other_head(op);
+    return remembered(op) && counted_elsewhere(op) && counted(op) && taken(op) && getters[0](op) && expects_exception(op);
 }
 
 int other(PyObject *m)
 {
-    return counted(m) && taken(m);
+    return remembered(m) && counted_elsewhere(m) && counted(m) && taken(m);
 }
 
 PyTypeObject BoxType = {.tp_traverse = box_traverse};

@@ -12,9 +12,17 @@ static const gen_key rule_keys[] = {
 };
 
 static const gen_key replacement_keys[] = {
-    {"source", GEN_TEXT, true}, {"name", GEN_TEXT, true},         {"replacement", GEN_TEXT, true},
-    {"borrows", GEN_BOOLEAN},   {"result_argument", GEN_INTEGER}, {"fallback", GEN_TEXT},
-    {"since", GEN_INTEGER},     {"unstable", GEN_BOOLEAN},        {NULL},
+    {"source", GEN_TEXT, true},
+    {"name", GEN_TEXT, true},
+    {"replacement", GEN_TEXT, true},
+    {"borrows", GEN_BOOLEAN},
+    {"result_argument", GEN_INTEGER},
+    {"fallback", GEN_TEXT},
+    {"since", GEN_INTEGER},
+    {"unstable", GEN_BOOLEAN},
+    {"wrapper", GEN_TEXT},
+    {"full_api", GEN_BOOLEAN},
+    {NULL},
 };
 
 static const gen_key list_keys[] = {{"source", GEN_TEXT, true}, {"names", GEN_TEXTS, true}, {NULL}};
@@ -56,11 +64,12 @@ void gen_replacements(generator *gen, tt_buffer *code)
             continue;
         gen_claim(gen, &seen, table, gen_text(table, "name"), gen_text(table, "name"));
         const json_t *result = json_object_get(table->value, "result_argument");
-        tt_buffer_printf(code, "    {%s, %s, %d, %d, %s, %d, %d},\n", quoted(gen, table, "name"),
+        tt_buffer_printf(code, "    {%s, %s, %d, %d, %s, %d, %d, %s, %d},\n", quoted(gen, table, "name"),
                          quoted(gen, table, "replacement"), json_is_true(json_object_get(table->value, "borrows")),
                          result ? (int)json_integer_value(result) : -1, quoted(gen, table, "fallback"),
                          (int)json_integer_value(json_object_get(table->value, "since")),
-                         json_is_true(json_object_get(table->value, "unstable")));
+                         json_is_true(json_object_get(table->value, "unstable")), quoted(gen, table, "wrapper"),
+                         json_is_true(json_object_get(table->value, "full_api")));
     }
     tt_buffer_printf(code, "    {0},\n};\nconst size_t tt_replacement_count = %zu;\n\n", gen->replacements.count);
 }
