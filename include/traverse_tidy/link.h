@@ -35,6 +35,7 @@ typedef struct {
     tt_units units;
     tt_link_options options;
     tt_needs needs;
+    tt_needs late_needs; /* Those that came after the seal. It is a bug if a unit could answer one. */
     /* The project's lowered bodies. A scan may act only on nodes that hold a name whose uses were asked for. */
     TT_VEC(const tt_body *) bodies;
     TT_VEC(tt_registration) registrations; /* By the root's position. A root may have several. */
@@ -48,6 +49,10 @@ typedef struct {
 
 /* Finds the roots, and links all that they may call. The units must be sorted by file. */
 tt_program *tt_link(tt_arena *arena, const tt_units *units, const tt_link_options *options);
+
+/* Ends the closure. Afterwards a function outside it has no definitions, a variable outside it no initializer, and a
+ * pointer whose stores were not asked for is unknown. A parameter then has only what the closure's calls pass. */
+void tt_seal(tt_program *program);
 
 #define TT_ANY_DEPTH INT32_MAX
 /* Puts a function in the closure, with what it calls down to `depth`, and returns its definitions. A limited depth
@@ -124,7 +129,8 @@ typedef struct {
 typedef TT_VEC(tt_value) tt_values;
 
 /* What a pointer to a function may be, over the whole program. Unless every store to it is understood, one of the
- * values is TT_VALUE_UNKNOWN. It has none if it is only ever NULL. Reads of the same storage share their `items`. */
+ * values is TT_VALUE_UNKNOWN. Storage that nothing fills is unknown too. Reads of the same storage share their `items`.
+ */
 tt_values tt_resolve(tt_program *program, const tt_node *node);
 /* The same for what lies in a field of a static variable or of its elements; without a field, for what lies in the
  * variable or its elements; without a variable, for that field of any object. */

@@ -69,18 +69,13 @@ static bool follow_argument(search *state, item at, int position)
     return bound->count > 0;
 }
 
-/* True when there are any. */
-static bool follow_aliases(search *state, item at)
+static void follow_linked(search *state, const tt_node *node)
 {
-    bool any = false;
-    tt_nodes uses = tt_is_callable(at.node) ? tt_variable_uses(state->program, at.node->variable) : (tt_nodes){0};
-    TT_EACH (use, uses) {
-        tt_writes writes = tt_writes_through(state->program, *use);
-        TT_EACH (write, writes)
-            visit(state, write->value, at.frame, at.element);
-        any |= writes.count > 0;
-    }
-    return any;
+    while (tt_node_is(node->parent, TT_NODE_INDEX, TT_OP_NONE) && tt_operand(node->parent, 0) == node)
+        node = node->parent;
+    tt_values values = tt_resolve(state->program, node);
+    TT_EACH (value, values)
+        yield(state, value->kind, value->node);
 }
 
 static void follow_variable(search *state, item at)
@@ -101,7 +96,10 @@ static void follow_variable(search *state, item at)
     if (position >= 0 && follow_argument(state, at, position))
         return;
     if (!(variable->flags & TT_VARIABLE_PARAMETER)) {
-        if (!follow_aliases(state, at) && !stores.count)
+        if (!state->nearby && !(variable->flags & TT_VARIABLE_CONST) &&
+            (variable->flags & TT_VARIABLE_STATIC || !stores.count))
+            follow_linked(state, at.node);
+        else if (!stores.count)
             yield(state, TT_VALUE_UNKNOWN, NULL);
         return;
     }
@@ -113,20 +111,6 @@ static void follow_variable(search *state, item at)
     TT_EACH (use, uses)
         if ((*use)->kind == TT_NODE_CALL && position >= 0)
             visit(state, tt_operand(*use, (size_t)position), NULL, at.element);
-}
-
-/* Whether an assignment to a field names another variable than the one that is read. */
-static bool stores_elsewhere(const tt_node *store, const tt_node *read)
-{
-    const tt_node *written = tt_storage(tt_operand(store, 0));
-    const tt_node *left = tt_operand(written, 0);
-    const tt_node *right = tt_operand(read, 0);
-    if ((written->flags | read->flags) & TT_NODE_ARROW || !tt_node_is(left, TT_NODE_VARIABLE, TT_OP_NONE) ||
-        !tt_node_is(right, TT_NODE_VARIABLE, TT_OP_NONE))
-        return false;
-    return left->variable->flags & right->variable->flags & TT_VARIABLE_STATIC &&
-           !((left->variable->flags | right->variable->flags) & TT_VARIABLE_REFERENCE) &&
-           !tt_equal(left->variable->key, right->variable->key);
 }
 
 static bool is_constant_table(const tt_node *aggregate)
@@ -164,10 +148,9 @@ static void follow_field(search *state, item at)
         yield(state, TT_VALUE_UNKNOWN, NULL);
         return;
     }
-    tt_nodes stores = tt_field_stores(state->program, field);
-    TT_EACH (store, stores)
-        if ((*store)->kind == TT_NODE_ENTRY ? !known : !stores_elsewhere(*store, at.node))
-            visit(state, tt_stored_value(*store), NULL, at.element);
+    const tt_node *holder = tt_storage(tt_operand(at.node, 0));
+    if (!known || !holder->variable || !(holder->variable->flags & TT_VARIABLE_PARAMETER))
+        follow_linked(state, at.node);
 }
 
 static const frame *enter(search *state, item at, const tt_body *body)
@@ -191,6 +174,8 @@ static void follow_result(search *state, item at)
         yield(state, TT_VALUE_SLOT, at.node);
     } else if (callee && tt_list_has(TT_LIST_WRAPPER_CONSTRUCTORS, callee->name)) {
         visit(state, tt_operand(at.node, 1), at.frame, at.element);
+    } else if (callee && !state->nearby && callee->origin == TT_FROM_LIBRARY && callee->flags & TT_FUNCTION_METHOD) {
+        follow_linked(state, at.node);
     } else if (api && api->traits & TT_TRAIT_RETURNS_ARG) {
         visit(state, tt_operand(at.node, callee->flags & TT_FUNCTION_CONSTRUCTOR ? 1 : 0), at.frame, at.element);
     } else {

@@ -1,4 +1,4 @@
-/* Links units by name, indexes who uses and stores what, and records what each question needs lowered. */
+/* Indexes who uses and stores what, and records what each question needs lowered. */
 #include "internal.h"
 
 #include <string.h>
@@ -19,35 +19,65 @@ static void add_node(tt_program *program, tt_map *map, const char *key, tt_node 
     TT_PUSH(program->arena, *nodes, node);
 }
 
-static void add_function(tt_program *program, tt_map *map, const char *key, tt_function *function)
-{
-    tt_functions *functions = named(program, map, key, sizeof *functions);
-    TT_PUSH(program->arena, *functions, function);
-}
-
 static tt_nodes nodes_at(const tt_map *map, const char *key)
 {
     const tt_nodes *nodes = tt_map_get(map, key);
     return nodes ? *nodes : (tt_nodes){0};
 }
 
-static void record_need(tt_program *program, tt_need need)
+static const char *text_of(const tt_program *program, tt_need need)
 {
-    const char *parts[] = {need.name, need.key, need.file, need.kind == TT_NEED_BODY ? NULL : need.name};
+    return tt_format(program->arena, "%s\n%s", tt_need_text(program->arena, &need), need.file ? need.file : "");
+}
+
+bool tt_was_asked(const tt_program *program, tt_need need)
+{
+    return tt_map_get(&program->index->needed, text_of(program, need)) != NULL;
+}
+
+bool tt_ask(tt_program *program, tt_need need)
+{
+    struct tt_index *index = program->index;
     /* Equal needs mostly share their strings, which spares the text of the key. */
-    void **seen = tt_map_slot(program->arena, &program->index->needed, (const void *)parts, sizeof parts);
-    if (*seen)
-        return;
-    *seen = program;
-    if (tt_map_add(program->arena, &program->index->needed,
-                   tt_format(program->arena, "%d\n%s\n%s\n%s", need.kind, need.name, need.key ? need.key : "",
-                             need.file ? need.file : "")))
-        TT_PUSH(program->arena, program->needs, need);
+    const uintptr_t parts[] = {need.kind, need.shallow, (uintptr_t)need.name, (uintptr_t)need.key,
+                               (uintptr_t)need.file};
+    enum {
+        NEW,
+        IN_TIME,
+        LATE,
+        RECORDED
+    } *state = tt_map_object(program->arena, &index->asked, parts, sizeof parts, sizeof *state);
+    if (*state == NEW && index->sealed) {
+        *state = tt_was_asked(program, need) ? IN_TIME : LATE;
+    } else if (*state == NEW) {
+        *state = IN_TIME;
+        if (tt_map_add(program->arena, &index->needed, text_of(program, need)))
+            TT_PUSH(program->arena, program->needs, need);
+    }
+    if (*state != IN_TIME && index->cautious) {
+        index->refusals++;
+        return false;
+    }
+    if (*state == LATE) {
+        *state = RECORDED;
+        TT_PUSH(program->arena, program->late_needs, need);
+    }
+    return true;
+}
+
+void tt_seal(tt_program *program)
+{
+    program->index->sealed = true;
+}
+
+static bool ask_for_uses(tt_program *program, const char *name, const tt_unit *unit)
+{
+    return tt_ask(program, (tt_need){.kind = TT_NEED_USES, .name = name, .file = unit ? unit->file : NULL});
 }
 
 void tt_program_need(tt_program *program, tt_need_kind kind, const char *name, const tt_unit *unit)
 {
-    record_need(program, (tt_need){kind, name, NULL, unit ? unit->file : NULL});
+    tt_ask(program, (tt_need){.kind = kind, .name = name, .file = unit ? unit->file : NULL});
 }
 
 const char *tt_function_identity(tt_program *program, const tt_function *function)
@@ -60,7 +90,7 @@ const char *tt_function_identity(tt_program *program, const tt_function *functio
     return *identity;
 }
 
-static const char *variable_identity(tt_program *program, const tt_variable *variable)
+const char *tt_variable_identity(tt_program *program, const tt_variable *variable)
 {
     const char **identity = tt_attached(program, &program->index->identities, variable, sizeof *identity);
     if (!*identity && variable->flags & TT_VARIABLE_EXTERNAL)
@@ -103,7 +133,7 @@ static void index_body(tt_program *program, const tt_body *body, bool in_project
         const tt_node *destination = destination_of(node);
         if (destination && destination->variable &&
             (in_project || !(destination->variable->flags & TT_VARIABLE_STATIC)))
-            add_node(program, &index->stores, variable_identity(program, destination->variable), node);
+            add_node(program, &index->stores, tt_variable_identity(program, destination->variable), node);
         else if (destination && destination->field && in_project)
             add_node(program, &index->stores, destination->field->key, node);
         if (node->function && in_project)
@@ -112,114 +142,70 @@ static void index_body(tt_program *program, const tt_body *body, bool in_project
             !tt_equal(node->function->name, tt_function_identity(program, node->function)) &&
             node->function->declared != TT_FROM_PROJECT)
             add_node(program, &index->uses, node->function->name, node);
+        if (node->kind == TT_NODE_FIELD && in_project && node->field->origin != TT_FROM_PYTHON)
+            add_node(program, &index->uses, node->field->key, node);
         if (node->kind == TT_NODE_VARIABLE && (in_project || !(node->variable->flags & TT_VARIABLE_STATIC)))
-            add_node(program, &index->uses, variable_identity(program, node->variable), node);
+            add_node(program, &index->uses, tt_variable_identity(program, node->variable), node);
     }
 }
 
-static void index_function(tt_program *program, tt_function *function)
+static tt_field_list *twins_of(tt_program *program, const tt_field *field)
 {
-    index_body(program, function->body, function->origin == TT_FROM_PROJECT);
-    if (function->origin != TT_FROM_PROJECT)
-        return;
-    if (function->flags & TT_FUNCTION_EXTERNAL)
-        add_function(program, &program->index->definitions, function->key, function);
-    TT_EACH (key, function->overrides)
-        add_function(program, &program->index->overriders, *key, function);
+    const char *key = tt_format(program->arena, "%s:%u:%u:%s", field->place.spelled.file, field->place.spelled.begin,
+                                field->offset, field->name);
+    return named(program, &program->index->twins, key, sizeof(tt_field_list));
 }
 
-static void index_program(tt_program *program)
+static bool may_have_twins(const tt_field *field)
 {
-    TT_EACH (unit, program->units) {
-        TT_EACH (variable, (*unit)->variables)
-            if ((*variable)->initializer)
-                index_body(program, (*variable)->initializer, true);
-        TT_EACH (function, (*unit)->functions)
-            if ((*function)->body)
-                index_function(program, *function);
+    return field->origin == TT_FROM_PROJECT && field->place.macro && field->place.spelled.file &&
+           tt_may_hold_code(field->type);
+}
+
+static void index_unit(tt_program *program, const tt_unit *unit, tt_map *fields)
+{
+    TT_EACH (field, unit->fields) {
+        if (may_have_twins(*field) && tt_map_add(program->arena, fields, (*field)->key)) {
+            tt_field_list *twins = twins_of(program, *field);
+            TT_PUSH(program->arena, *twins, *field);
+        }
     }
-}
-
-/* How many folders two paths share. */
-static size_t closeness(const char *left, const char *right)
-{
-    size_t folders = 0;
-    for (; *left && *left == *right; left++, right++)
-        folders += *left == '/';
-    return folders;
-}
-
-static bool has_same_text(const tt_functions *functions, const tt_function *function)
-{
-    TT_EACH (other, *functions)
-        if (tt_equal((*other)->key, function->key) &&
-            !tt_span_compare(tt_place_span((*other)->place), tt_place_span(function->place)) &&
-            !tt_equal((*other)->unit->file, function->unit->file))
-            return true;
-    return false;
-}
-
-static void need_body(tt_program *program, const tt_function *function, const char *file)
-{
-    record_need(program, (tt_need){TT_NEED_BODY, function->identifier, function->key, file});
-}
-
-/* A project can hold several extensions that define the same name, and no link command says which is meant. */
-tt_functions tt_definitions(tt_program *program, const tt_function *function)
-{
-    tt_functions found = {0};
-    if (function->flags & TT_FUNCTION_DEFINED) {
-        if (!(function->flags & TT_FUNCTION_COMPLETE))
-            need_body(program, function, function->unit->file);
+    TT_EACH (variable, unit->variables)
+        if ((*variable)->initializer)
+            index_body(program, (*variable)->initializer, true);
+    TT_EACH (each, unit->functions) {
+        tt_function *function = *each;
+        function->lookup.done = false;
         if (function->body)
-            TT_PUSH(program->arena, found, function->body->function);
-        return found;
+            index_body(program, function->body, function->origin == TT_FROM_PROJECT);
+        if (function->body && function->origin == TT_FROM_PROJECT)
+            tt_index_definition(program, function);
     }
-    if (!(function->flags & TT_FUNCTION_EXTERNAL))
-        return found;
-    need_body(program, function, NULL);
-    const tt_functions *all = tt_map_get(&program->index->definitions, function->key);
-    size_t best = 0;
-    for (size_t i = 0; all && i < all->count; i++) {
-        size_t folders = closeness(all->items[i]->unit->file, function->unit->file);
-        if (folders > best)
-            found.count = 0;
-        if (folders >= best && !has_same_text(&found, all->items[i]))
-            TT_PUSH(program->arena, found, all->items[i]);
-        best = folders > best ? folders : best;
-    }
-    return found;
 }
 
-tt_functions tt_callees(tt_program *program, const tt_node *call)
+tt_field_list tt_twin_fields(tt_program *program, const tt_field *field)
 {
-    const tt_function *callee = call->function;
-    tt_functions found = tt_definitions(program, callee);
-    bool within_library =
-        callee->declared != TT_FROM_PROJECT && call->body->function && call->body->function->origin != TT_FROM_PROJECT;
-    if (!(call->flags & TT_NODE_VIRTUAL) || (within_library && callee->flags & TT_FUNCTION_DESTRUCTOR))
-        return found;
-    bool external = callee->flags & TT_FUNCTION_EXTERNAL;
-    tt_program_need(program, TT_NEED_BODY, callee->identifier, external ? NULL : callee->unit);
-    const tt_functions *overriders = tt_map_get(&program->index->overriders, callee->key);
-    for (size_t i = 0; overriders && i < overriders->count; i++) {
-        tt_function *overrider = overriders->items[i];
-        if ((external || overrider->unit == callee->unit) &&
-            tt_record_derives(overrider->record, tt_record_of(call->subject)) &&
-            !(overrider->flags & TT_FUNCTION_EXTERNAL && has_same_text(&found, overrider)))
-            TT_PUSH(program->arena, found, overrider);
-    }
-    return found;
+    return may_have_twins(field) ? *twins_of(program, field) : (tt_field_list){0};
 }
 
 tt_nodes tt_function_uses(tt_program *program, const tt_function *function)
 {
     if (function->flags & TT_FUNCTION_LAMBDA && function->parent)
         tt_definitions(program, function->parent);
-    else
-        tt_program_need(program, TT_NEED_USES, function->identifier,
-                        function->flags & TT_FUNCTION_EXTERNAL ? NULL : function->unit);
+    else if (!ask_for_uses(program, function->identifier,
+                           function->flags & TT_FUNCTION_EXTERNAL ? NULL : function->unit))
+        return (tt_nodes){0};
     return nodes_at(&program->index->uses, tt_function_identity(program, function));
+}
+
+tt_nodes tt_linked_uses(tt_program *program, const tt_function *function)
+{
+    tt_nodes linked = {0};
+    tt_nodes all = nodes_at(&program->index->uses, tt_function_identity(program, function));
+    TT_EACH (use, all)
+        if (tt_is_linked_deeply(program, (*use)->body->function))
+            TT_PUSH(program->arena, linked, *use);
+    return linked;
 }
 
 tt_nodes tt_name_uses(tt_program *program, const char *name)
@@ -229,31 +215,34 @@ tt_nodes tt_name_uses(tt_program *program, const char *name)
     return nodes_at(&program->index->uses, name);
 }
 
-static void need_variable(tt_program *program, const tt_variable *variable)
+static tt_nodes variable_nodes(tt_program *program, const tt_map *map, const tt_variable *variable)
 {
     if (variable->function && !variable->function->body)
         tt_definitions(program, variable->function);
-    if (!variable->function && variable->flags & TT_VARIABLE_STATIC)
-        tt_program_need(program, TT_NEED_USES, variable->name,
-                        variable->flags & TT_VARIABLE_EXTERNAL ? NULL : variable->unit);
+    if (!variable->function && variable->flags & TT_VARIABLE_STATIC &&
+        !ask_for_uses(program, variable->name, variable->flags & TT_VARIABLE_EXTERNAL ? NULL : variable->unit))
+        return (tt_nodes){0};
+    return nodes_at(map, tt_variable_identity(program, variable));
 }
 
 tt_nodes tt_variable_uses(tt_program *program, const tt_variable *variable)
 {
-    need_variable(program, variable);
-    return nodes_at(&program->index->uses, variable_identity(program, variable));
+    return variable_nodes(program, &program->index->uses, variable);
 }
 
 tt_nodes tt_variable_stores(tt_program *program, const tt_variable *variable)
 {
-    need_variable(program, variable);
-    return nodes_at(&program->index->stores, variable_identity(program, variable));
+    return variable_nodes(program, &program->index->stores, variable);
+}
+
+tt_nodes tt_field_uses(tt_program *program, const tt_field *field)
+{
+    return ask_for_uses(program, field->name, NULL) ? nodes_at(&program->index->uses, field->key) : (tt_nodes){0};
 }
 
 tt_nodes tt_field_stores(tt_program *program, const tt_field *field)
 {
-    tt_program_need(program, TT_NEED_USES, field->name, NULL);
-    return nodes_at(&program->index->stores, field->key);
+    return ask_for_uses(program, field->name, NULL) ? nodes_at(&program->index->stores, field->key) : (tt_nodes){0};
 }
 
 static void add_nearby(tt_program *program, tt_nodes *found, tt_nodes all, const tt_unit *unit)
@@ -269,7 +258,8 @@ tt_nodes tt_variable_uses_nearby(tt_program *program, const tt_variable *variabl
         return tt_variable_uses(program, variable);
     tt_nodes found = {0};
     tt_program_need(program, TT_NEED_USES, variable->name, variable->unit);
-    add_nearby(program, &found, nodes_at(&program->index->uses, variable_identity(program, variable)), variable->unit);
+    add_nearby(program, &found, nodes_at(&program->index->uses, tt_variable_identity(program, variable)),
+               variable->unit);
     return found;
 }
 
@@ -285,29 +275,15 @@ tt_nodes tt_field_stores_nearby(tt_program *program, const tt_unit *unit, const 
 
 const tt_body *tt_initializer_of(tt_program *program, const tt_variable *variable)
 {
+    program->index->cautious++;
     tt_nodes stores = tt_variable_stores(program, variable);
+    program->index->cautious--;
+    const tt_body *found = NULL;
     TT_EACH (store, stores)
-        if ((*store)->kind == TT_NODE_DECLARE && !(*store)->body->function)
-            return (*store)->body;
-    return NULL;
-}
-
-tt_functions tt_overriders(tt_program *program, const tt_node *call, const tt_record *dynamic_type)
-{
-    (void)dynamic_type;
-    return tt_callees(program, call);
-}
-
-tt_functions tt_link_function(tt_program *program, const tt_function *function, int depth)
-{
-    (void)depth;
-    return tt_definitions(program, function);
-}
-
-bool tt_is_linked(const tt_program *program, const tt_function *function)
-{
-    (void)program;
-    return function->body != NULL;
+        if ((*store)->kind == TT_NODE_DECLARE && !(*store)->body->function &&
+            (!found || (*store)->body->unit == variable->unit))
+            found = (*store)->body;
+    return found;
 }
 
 bool tt_is_allowed(const tt_program *program, const char *name)
@@ -323,7 +299,10 @@ tt_program *tt_link(tt_arena *arena, const tt_units *units, const tt_link_option
     tt_program *program = TT_NEW(arena, tt_program);
     *program =
         (tt_program){.arena = arena, .units = *units, .options = *options, .index = TT_NEW(arena, struct tt_index)};
-    index_program(program);
+    tt_map fields = {0};
+    TT_EACH (unit, program->units)
+        index_unit(program, *unit, &fields);
     tt_find_roots(program);
+    tt_link_traversal(program);
     return program;
 }
