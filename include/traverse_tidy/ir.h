@@ -247,7 +247,6 @@ struct tt_function {
     const char *name;       /* As in tt_api_query; "(lambda)" for a lambda. */
     const char *identifier; /* The last part of the name; the class for a constructor, "~" for a destructor. */
     const char *key;        /* Unique in the unit, and equal for the same external function in every unit. */
-    const char *returns, *parameters; /* As in tt_api_query. */
     tt_type *type;
     unsigned flags;
     tt_origin origin;           /* Of the definition, if the unit has one. */

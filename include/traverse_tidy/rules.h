@@ -56,14 +56,29 @@ typedef struct {
     const char *source; /* Where the table's facts come from. */
 } tt_api;
 
+typedef enum { TT_PASS_NOTHING, TT_PASS_VALUE, TT_PASS_POINTER, TT_PASS_REFERENCE, TT_PASS_RVALUE } tt_passing;
+
+/* As much of a type as tells overloads apart. */
+typedef struct {
+    tt_passing passing;
+    const char *target; /* What is passed so: a record's name, "void", "pointer" or "other". */
+} tt_api_type;
+
+enum { TT_API_RETURNS, TT_API_FIRST, TT_API_SECOND, TT_API_TYPE_COUNT };
+
+/* Facts that a table can ask for with `when`. */
+enum {
+    TT_WHEN_BODILESS = 1 << 0,      /* A function with no body to walk. */
+    TT_WHEN_CHANGES_OUTER = 1 << 1, /* A call that may change an object which is no local variable or temporary. */
+};
+
 /* A function or macro to look up. C++ names are qualified, without template arguments or inline namespaces:
  * "std::mutex::lock", "pybind11::object::~object", "pybind11::object::operator=", "operator new". */
 typedef struct {
     const char *name;
     tt_origin origin;
-    const char *returns;    /* Canonical C++ types, such as "Holder &". NULL for C functions and macros. */
-    const char *parameters; /* The same, joined by ", ". */
-    bool bodiless;          /* A function with no body to walk. */
+    tt_api_type types[TT_API_TYPE_COUNT]; /* The result and the parameters, without `this`. A macro has none. */
+    unsigned when;
 } tt_api_query;
 
 /* NULL when no table covers it. */

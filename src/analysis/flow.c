@@ -34,8 +34,10 @@ static local *local_of(tt_program *program, body_facts *facts, const tt_node *no
 /* Whether a callee or a lambda may keep a C++ reference to its operands. */
 static bool binds_references(const tt_node *node)
 {
-    const char *parameters = node->kind == TT_NODE_CALL && node->function ? node->function->parameters : NULL;
-    return parameters && (strstr(parameters, "*&") || (strchr(parameters, '&') && !strstr(parameters, "const")));
+    for (size_t i = 0; node->kind == TT_NODE_CALL && node->function && i < node->operands.count; i++)
+        if (tt_type_is(tt_parameter_type(node, i), TT_TYPE_REFERENCE) && tt_type_lets_write(tt_parameter_type(node, i)))
+            return true;
+    return false;
 }
 
 static void note_writes(tt_program *program, body_facts *facts, const tt_node *node)

@@ -125,14 +125,21 @@ const tt_paths *tt_paths_of(tt_program *program, const tt_body *body)
     return paths;
 }
 
+static bool takes_reference(const tt_node *call)
+{
+    for (size_t i = 0; i < call->operands.count; i++)
+        if (tt_type_is(tt_parameter_type(call, i), TT_TYPE_REFERENCE))
+            return true;
+    return false;
+}
+
 static bool may_change(const tt_node *node, const tt_variable *variable)
 {
     bool writes = node->kind == TT_NODE_ASSIGN || tt_node_is(node, TT_NODE_UNARY, TT_OP_ADDRESS) ||
                   tt_node_is(node, TT_NODE_UNARY, TT_OP_INCREMENT) ||
                   tt_node_is(node, TT_NODE_UNARY, TT_OP_DECREMENT) ||
                   (node->kind == TT_NODE_DECLARE && node->variable->flags & TT_VARIABLE_REFERENCE);
-    bool binds = node->kind == TT_NODE_FUNCTION ||
-                 (node->function && node->function->parameters && strchr(node->function->parameters, '&'));
+    bool binds = node->kind == TT_NODE_FUNCTION || (node->function && takes_reference(node));
     for (size_t i = 0; i < (binds ? node->operands.count : writes); i++)
         if (tt_node_is(tt_operand(node, i), TT_NODE_VARIABLE, TT_OP_NONE) && tt_operand(node, i)->variable == variable)
             return true;

@@ -228,15 +228,15 @@ static void walk_node(tt_program *program, tt_reach *reach, const tt_node *node,
         add_verdict(program, site, &recounted);
     } else if (node->kind != TT_NODE_CALL) {
         return;
-    } else if (!node->function) {
+    } else if (!node->function && !site.judged.api) {
         add_indirect(program, site, node->target, 0);
-    } else if (tt_list_has(TT_LIST_WRAPPER_CALLS, node->function->name)) {
+    } else if (node->function && tt_list_has(TT_LIST_WRAPPER_CALLS, node->function->name)) {
         add_indirect(program, site, tt_operand(node, 0), 1);
     } else if (site.judged.api) {
         add_known(program, site);
     } else {
         add_bodies(program, site, node->function, tt_callees(program, node), 0);
-        if (!was_walked(&site))
+        if (!was_walked(&site) && !tt_list_matches(TT_LIST_REGISTERS_CALLBACKS, node->function->name))
             add_callbacks(program, site);
     }
 }

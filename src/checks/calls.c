@@ -54,8 +54,8 @@ static bool takes_over(const tt_node *node)
 {
     const tt_function *callee = node->kind == TT_NODE_CALL ? node->function : NULL;
     if (callee)
-        return callee->flags & (TT_FUNCTION_CONSTRUCTOR | TT_FUNCTION_ASSIGNMENT) && callee->parameters &&
-               strstr(callee->parameters, "&&");
+        return callee->flags & (TT_FUNCTION_CONSTRUCTOR | TT_FUNCTION_ASSIGNMENT) &&
+               tt_type_has(tt_parameter_type(node, 1), TT_TYPE_RVALUE);
     return node->kind == TT_NODE_DECLARE && node->variable->flags & TT_VARIABLE_CLEANUP;
 }
 

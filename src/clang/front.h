@@ -147,7 +147,6 @@ class Symbols
 
   private:
     unsigned flagsOf(const clang::FunctionDecl *declaration);
-    void describeSignature(tt_function *function, const clang::FunctionDecl *declaration);
     void describeOverrides(tt_function *function, const clang::CXXMethodDecl *method);
     const char *key(const clang::FunctionDecl *declaration);
     tt_variable *addVariable();

@@ -102,16 +102,6 @@ unsigned Symbols::flagsOf(const FunctionDecl *declaration)
                 TT_FUNCTION_IMPLICIT);
 }
 
-void Symbols::describeSignature(tt_function *function, const FunctionDecl *declaration)
-{
-    std::string parameters;
-    for (const ParmVarDecl *parameter : declaration->parameters())
-        parameters.append(parameters.empty() ? "" : ", ")
-            .append(types.spelling(parameter->getType().getCanonicalType()));
-    function->returns = types.spelling(declaration->getReturnType().getCanonicalType());
-    function->parameters = places.intern(parameters);
-}
-
 void Symbols::describeOverrides(tt_function *function, const CXXMethodDecl *method)
 {
     function->record = types.record(method->getParent());
@@ -170,8 +160,6 @@ tt_function *Symbols::function(const FunctionDecl *declaration) // NOLINT(misc-n
     declarations.push_back(declaration);
     functions[declaration] = added;
     locate(added);
-    if (added->flags & TT_FUNCTION_CXX)
-        describeSignature(added, declaration);
     if (method)
         describeOverrides(added, method);
     return added;

@@ -218,8 +218,6 @@ static void code_function(tt_codec *codec, tt_unit *unit, tt_function *function)
     tt_codec_string(codec, &function->name);
     tt_codec_string(codec, &function->identifier);
     tt_codec_string(codec, &function->key);
-    tt_codec_optional(codec, &function->returns);
-    tt_codec_optional(codec, &function->parameters);
     TT_CODE(codec, function->flags, UINT32_MAX);
     TT_CODE(codec, function->origin, TT_FROM_LIBRARY);
     TT_CODE(codec, function->declared, TT_FROM_LIBRARY);

@@ -1,13 +1,80 @@
 /* Looks nodes up in the rule tables. */
 #include "internal.h"
 
+#include <stdio.h>
+#include <string.h>
+
+static tt_api_type api_type(const tt_type *type)
+{
+    if (!type)
+        return (tt_api_type){0};
+    tt_api_type brief = {.passing = TT_PASS_VALUE, .target = "other"};
+    if (type->kind == TT_TYPE_POINTER)
+        brief.passing = TT_PASS_POINTER;
+    else if (type->kind == TT_TYPE_REFERENCE)
+        brief.passing = type->flags & TT_TYPE_RVALUE ? TT_PASS_RVALUE : TT_PASS_REFERENCE;
+    const tt_type *target = brief.passing == TT_PASS_VALUE ? type : type->target;
+    if (tt_type_is(target, TT_TYPE_RECORD))
+        brief.target = target->record->name;
+    else if (tt_type_is(target, TT_TYPE_VOID))
+        brief.target = "void";
+    else if (tt_type_is(target, TT_TYPE_POINTER))
+        brief.target = "pointer";
+    return brief;
+}
+
 static tt_api_query query_for(const tt_function *function)
 {
-    return (tt_api_query){.name = function->name,
+    tt_api_query query = {.name = function->name,
                           .origin = function->declared,
-                          .returns = function->returns,
-                          .parameters = function->parameters,
-                          .bodiless = !(function->flags & TT_FUNCTION_DEFINED)};
+                          .when = function->flags & TT_FUNCTION_DEFINED ? 0 : TT_WHEN_BODILESS};
+    const tt_type *type = function->type;
+    if (!tt_type_is(type, TT_TYPE_FUNCTION))
+        return query;
+    query.types[TT_API_RETURNS] = api_type(type->target);
+    for (size_t i = 0; i < type->parameters.count && TT_API_FIRST + i < TT_API_TYPE_COUNT; i++)
+        query.types[TT_API_FIRST + i] = api_type(type->parameters.items[i]);
+    return query;
+}
+
+/* Whether the operand names storage that outlives the function, also through std::move or an address. */
+static bool is_outer(const tt_node *operand)
+{
+    while (tt_node_is(operand, TT_NODE_UNARY, TT_OP_ADDRESS) ||
+           (tt_node_is(operand, TT_NODE_CALL, TT_OP_NONE) && operand->function &&
+            tt_effect_among(tt_function_effects(operand->function), TT_EFFECT_ALIAS)) ||
+           (tt_node_is(operand, TT_NODE_FIELD, TT_OP_NONE) && !(operand->flags & TT_NODE_ARROW)))
+        operand = tt_operand(operand, 0);
+    if (!tt_node_is(operand, TT_NODE_VARIABLE, TT_OP_NONE))
+        return operand && operand->flags & TT_NODE_LVALUE;
+    return operand->variable->flags & (TT_VARIABLE_STATIC | TT_VARIABLE_REFERENCE) ||
+           tt_type_is(operand->variable->type, TT_TYPE_POINTER);
+}
+
+static bool changes_outer(const tt_node *call)
+{
+    unsigned flags = call->function->flags;
+    for (size_t i = 0; flags & TT_FUNCTION_METHOD && i < call->operands.count; i++) {
+        const tt_type *parameter = tt_parameter_type(call, i);
+        bool changes = i ? tt_type_is(parameter, TT_TYPE_REFERENCE) && tt_type_lets_write(parameter)
+                         : !(flags & (TT_FUNCTION_CONST | TT_FUNCTION_CONSTRUCTOR));
+        if (changes && is_outer(tt_operand(call, i)))
+            return true;
+    }
+    return false;
+}
+
+/* A call through a table of a library's functions counts as a call of the function of that name. */
+static void judge_table_call(tt_judgement *judged, const tt_field *field)
+{
+    enum { LONGEST_NAME = 256 };
+    if (!field || !tt_list_has(TT_LIST_FUNCTION_TABLES, field->record->name))
+        return;
+    const char *table = field->record->name;
+    char name[LONGEST_NAME];
+    (void)snprintf(name, sizeof name, "%.*s:%s", (int)(strrchr(table, ':') - table), table, field->name);
+    judged->api = tt_api_find(&(tt_api_query){.name = name, .origin = field->origin, .when = TT_WHEN_BODILESS});
+    judged->name = field->name;
 }
 
 /* The answers are kept in the IR, which is otherwise constant. */
@@ -60,9 +127,15 @@ tt_judgement tt_judge(const tt_node *node)
         if (api)
             judged = (tt_judgement){api, macro->name, macro, macro->place};
     }
-    if (!judged.api && node->kind == TT_NODE_CALL && node->function) {
-        judged.api = tt_function_api(node->function);
+    if (judged.api || node->kind != TT_NODE_CALL)
+        return judged;
+    if (node->function) {
+        tt_api_query query = query_for(node->function);
+        query.when |= changes_outer(node) ? TT_WHEN_CHANGES_OUTER : 0;
+        judged.api = tt_api_find(&query);
         judged.name = node->function->name;
+    } else if (node->target) {
+        judge_table_call(&judged, node->target->field);
     }
     return judged;
 }

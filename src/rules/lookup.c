@@ -44,23 +44,22 @@ const char *tt_severity_name(tt_severity severity)
     return names[severity];
 }
 
-static bool type_matches(const char *const *patterns, const char *type)
+static bool type_matches(const tt_api_type *choices, tt_api_type type)
 {
-    if (!patterns)
-        return true;
-    for (; type && *patterns; patterns++)
-        if (fnmatch(*patterns, type, 0) == 0)
+    for (const tt_api_type *choice = choices; choice && choice->passing; choice++)
+        if (choice->passing == type.passing && tt_glob(choice->target, type.target))
             return true;
-    return false;
+    return !choices;
 }
 
 static bool table_applies(const tt_api_table *table, const tt_api_query *query)
 {
-    if (table->scope == TT_SCOPE_LIBRARY && query->origin == TT_FROM_PROJECT)
+    if ((table->scope == TT_SCOPE_LIBRARY && query->origin == TT_FROM_PROJECT) || table->when & ~query->when)
         return false;
-    if (table->only_bodiless && !query->bodiless)
-        return false;
-    return type_matches(table->returns, query->returns) && type_matches(table->parameters, query->parameters);
+    for (size_t i = 0; i < TT_API_TYPE_COUNT; i++)
+        if (!type_matches(table->types[i], query->types[i]))
+            return false;
+    return true;
 }
 
 /* The index of the first entry that does not sort before `name`. */
@@ -102,7 +101,10 @@ static const tt_api_entry *find_entry(const tt_api_query *query, bool needs_verd
 const tt_api *tt_api_find(const tt_api_query *query)
 {
     const tt_api_entry *entry = find_entry(query, true);
-    return entry ? &tt_api_tables[entry->table].api : NULL;
+    const tt_api *api = entry ? &tt_api_tables[entry->table].api : NULL;
+    /* A polyfill stands for Python's function in newer builds, so it shares that one's faults. It may add its own. */
+    bool trusted = query->origin != TT_FROM_PROJECT || (api && api->traits & TT_TRAIT_DURING_GC);
+    return api && (trusted || api->verdict == TT_API_UNSAFE) ? api : NULL;
 }
 
 const tt_effect *tt_effects_find(const tt_api_query *query)

@@ -5,9 +5,8 @@
 #include "traverse_tidy/rules.h"
 
 typedef enum {
-    TT_SCOPE_PYTHON,   /* Names apply anywhere, since projects polyfill them; patterns only in Python's headers. */
-    TT_SCOPE_LIBRARY,  /* Neither applies to what the project itself declares. */
-    TT_SCOPE_ANYWHERE, /* Both apply anywhere: a namespace identifies the library, even a copy inside the project. */
+    TT_SCOPE_PYTHON,  /* Python's headers. A name also covers a project's polyfill, but never vouches for it. */
+    TT_SCOPE_LIBRARY, /* All but what the project itself declares. */
 } tt_api_scope;
 
 /* One [[api]] or [[effect]] table. */
@@ -15,9 +14,9 @@ typedef struct {
     bool has_verdict;
     tt_api api;
     tt_api_scope scope;
-    bool only_bodiless;
-    const char *const *returns; /* Patterns, ending in NULL, of which one must match. NULL for any function. */
-    const char *const *parameters;
+    unsigned when;
+    /* Of each, one must match, with `target` as a glob. They end in TT_PASS_NOTHING, and NULL allows any type. */
+    const tt_api_type *types[TT_API_TYPE_COUNT];
 } tt_api_table;
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* Prints what the tables say about each line of standard input: ORIGIN|NAME[|RETURNS|PARAMETERS[|bodiless]]. */
+/* Prints what the tables say about each line of standard input: ORIGIN|NAME[|RETURNS|FIRST|SECOND[|WHEN]]. */
 #include "traverse_tidy/rules.h"
 
 #include <stdio.h>
@@ -9,6 +9,16 @@ static tt_origin read_origin(const char *word)
     if (tt_equal(word, "python"))
         return TT_FROM_PYTHON;
     return tt_equal(word, "library") ? TT_FROM_LIBRARY : TT_FROM_PROJECT;
+}
+
+static tt_api_type read_type(char *phrase)
+{
+    static const char *const passings[] = {"", "value", "pointer", "reference", "rvalue"};
+    const char *passing = strsep(&phrase, " ");
+    for (size_t i = 0; i < TT_COUNT(passings); i++)
+        if (tt_equal(passing, passings[i]))
+            return (tt_api_type){.passing = (tt_passing)i, .target = phrase};
+    return (tt_api_type){0};
 }
 
 static void print_api(const tt_api *api)
@@ -35,9 +45,10 @@ int main(void)
         char *rest = line;
         tt_api_query query = {.origin = read_origin(strsep(&rest, "|"))};
         query.name = strsep(&rest, "|");
-        query.returns = strsep(&rest, "|");
-        query.parameters = strsep(&rest, "|");
-        query.bodiless = tt_equal(rest, "bodiless");
+        for (size_t i = 0; i < TT_API_TYPE_COUNT; i++)
+            query.types[i] = read_type(strsep(&rest, "|"));
+        if (rest)
+            query.when = tt_equal(rest, "bodiless") ? TT_WHEN_BODILESS : TT_WHEN_CHANGES_OUTER;
         if (!query.name)
             break;
         const tt_api *api = tt_api_find(&query);

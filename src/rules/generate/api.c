@@ -13,11 +13,12 @@ static const gen_key api_keys[] = {
     {"traits", GEN_TEXTS, false,
      (const char *const[]){"acquires", "releases", "returns-arg", "during-gc", "calls-back", "binding", NULL}},
     {"source", GEN_TEXT, true},
-    {"scope", GEN_TEXT, true, (const char *const[]){"python", "library", "anywhere", NULL}},
+    {"scope", GEN_TEXT, true, (const char *const[]){"python", "library", NULL}},
     {"effects", GEN_TEXTS},
-    {"when", GEN_TEXT, false, (const char *const[]){"bodiless", NULL}},
+    {"when", GEN_TEXT, false, (const char *const[]){"bodiless", "changes-outer", NULL}},
     {"returns", GEN_TEXTS},
-    {"parameters", GEN_TEXTS},
+    {"first", GEN_TEXTS},
+    {"second", GEN_TEXTS},
     {"names", GEN_TEXTS},
     {"patterns", GEN_TEXTS},
     {NULL},
@@ -26,7 +27,7 @@ static const gen_key api_keys[] = {
 typedef struct {
     const char *text;
     size_t table;
-    int conditions;       /* How many of `when`, `returns` and `parameters` the table has. */
+    int conditions;       /* How many of `when`, `returns`, `first` and `second` the table has. */
     const char *identity; /* The text and the conditions. */
 } entry;
 
@@ -35,6 +36,11 @@ typedef struct {
     tt_map seen;    /* By identity, the table that gives the verdict. */
     tt_map effects; /* By identity, those of all tables. */
 } entry_index;
+
+/* The parts of a table that all its entries share, as C initializers. */
+typedef struct {
+    const char *conditions, *effects;
+} row;
 
 static bool has(const gen_table *table, const char *key)
 {
@@ -60,7 +66,7 @@ static void check_verdict(generator *gen, const gen_table *table)
         gen_error(gen, table, NULL, "the table can be reported, so it needs 'harm'");
 }
 
-static void write_table(tt_arena *arena, const gen_table *table, tt_buffer *code)
+static void write_table(tt_arena *arena, const gen_table *table, const char *conditions, tt_buffer *code)
 {
     const char *verdict = gen_text(table, "verdict");
     const char *rule = gen_text(table, "rule");
@@ -72,33 +78,30 @@ static void write_table(tt_arena *arena, const gen_table *table, tt_buffer *code
     const json_t *traits = json_object_get(table->value, "traits");
     for (size_t i = 0; i < json_array_size(traits); i++)
         tt_buffer_printf(code, " | %s", gen_constant(arena, "TT_TRAIT_", json_string_value(json_array_get(traits, i))));
-    tt_buffer_printf(code, ", %s, %s}, %s, %d, %s, %s},\n", gen_string(arena, gen_text(table, "harm")),
+    tt_buffer_printf(code, ", %s, %s}, %s, %s},\n", gen_string(arena, gen_text(table, "harm")),
                      gen_string(arena, gen_text(table, "source")),
-                     gen_constant(arena, "TT_SCOPE_", gen_text(table, "scope")), has(table, "when"),
-                     gen_strings(arena, json_object_get(table->value, "returns")),
-                     gen_strings(arena, json_object_get(table->value, "parameters")));
+                     gen_constant(arena, "TT_SCOPE_", gen_text(table, "scope")), conditions);
 }
 
 /* Two tables may give a name its verdict only when their conditions differ, as for the overloads of a C++ function.
  * The effects of all tables with the same conditions add up. */
-static void collect(generator *gen, entry_index *index, const gen_table *table, const char *key, const char *effects)
+static void collect(generator *gen, entry_index *index, const gen_table *table, const char *key, const row *spelled)
 {
     tt_arena *arena = gen->arena;
-    const char *conditions =
-        tt_format(arena, "%d %s %s", has(table, "when"), gen_strings(arena, json_object_get(table->value, "returns")),
-                  gen_strings(arena, json_object_get(table->value, "parameters")));
     const json_t *texts = json_object_get(table->value, key);
     for (size_t i = 0; i < json_array_size(texts); i++) {
         const char *text = json_string_value(json_array_get(texts, i));
-        const char *identity = tt_format(arena, "%s %s", text, conditions);
+        const char *identity = tt_format(arena, "%s %s", text, spelled->conditions);
         if (has(table, "rule") || has(table, "verdict"))
             gen_claim(gen, &index->seen, table, text, identity);
         const char *earlier = tt_map_get(&index->effects, identity);
-        tt_map_set(arena, &index->effects, identity, tt_format(arena, "%s%s", earlier ? earlier : "", effects));
+        tt_map_set(arena, &index->effects, identity,
+                   tt_format(arena, "%s%s", earlier ? earlier : "", spelled->effects));
         TT_PUSH(arena, index->entries,
                 (entry){.text = text,
                         .table = (size_t)(table - gen->apis.items),
-                        .conditions = has(table, "when") + has(table, "returns") + has(table, "parameters"),
+                        .conditions =
+                            has(table, "when") + has(table, "returns") + has(table, "first") + has(table, "second"),
                         .identity = identity});
     }
 }
@@ -179,10 +182,10 @@ void gen_apis(generator *gen, tt_buffer *code)
             gen_error(gen, table, NULL, "the table has no 'effects'");
         if (!has(table, "names") && !has(table, "patterns"))
             gen_error(gen, table, NULL, "the table has neither 'names' nor 'patterns'");
-        write_table(gen->arena, table, code);
-        const char *effects = gen_effects(gen, table);
-        collect(gen, &names, table, "names", effects);
-        collect(gen, &patterns, table, "patterns", effects);
+        const row spelled = {.conditions = gen_conditions(gen, table), .effects = gen_effects(gen, table)};
+        write_table(gen->arena, table, spelled.conditions, code);
+        collect(gen, &names, table, "names", &spelled);
+        collect(gen, &patterns, table, "patterns", &spelled);
     }
     tt_buffer_puts(code, "};\n\n");
     TT_SORT(names.entries, compare_names);

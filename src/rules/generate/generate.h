@@ -40,7 +40,8 @@ void gen_claim(generator *gen, tt_map *seen, const gen_table *table, const char 
 const char *gen_text(const gen_table *table, const char *key);
 bool gen_is_among(const char *const *words, const char *word);
 
-/* effects.c: the initializers of a table's effects, each followed by a comma. */
+/* phrases.c: the initializers of a table's conditions, and of its effects, each followed by a comma. */
+const char *gen_conditions(generator *gen, const gen_table *table);
 const char *gen_effects(generator *gen, const gen_table *table);
 
 /* spell.c: C expressions. */

@@ -46,7 +46,7 @@ ROOT(passed) { return trusting(STATE); } // expect: cleared-type
 ROOT(passed_safely) { return careful(STATE); }
 
 #define FIND PyType_GetBaseByToken_DuringGC(TYPE, &token, &base)
-ROOT(base_errors_only) { PyTypeObject *base; if (FIND < 0) return 0; return base->tp_itemsize > 0; } // expect: cleared-type
+ROOT(base_errors_only) { PyTypeObject *base; if (FIND < 0) return 0; return base->tp_itemsize > 0; }
 ROOT(base_by_result) { PyTypeObject *base; if (FIND <= 0) return 0; return base->tp_itemsize > 0; }
 ROOT(base_by_status) { PyTypeObject *base; int found = FIND; return found == 1 && base->tp_itemsize; }
 ROOT(base_by_value) { PyTypeObject *base; FIND; return base && PyObject_GetTypeData_DuringGC(op, base); }

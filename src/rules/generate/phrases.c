@@ -1,4 +1,4 @@
-/* Turns the text of an effect, "KIND [ARGUMENT] [FLAG...] [type=NAME]", into a C initializer. */
+/* Turns phrases into C: an effect, "KIND [ARGUMENT] [FLAG...] [type=NAME]", and a type, "PASSING TARGET". */
 #include "../words.h"
 #include "generate.h"
 
@@ -46,4 +46,30 @@ const char *gen_effects(generator *gen, const gen_table *table)
     for (size_t i = 0; i < json_array_size(effects); i++)
         write_effect(gen, table, json_string_value(json_array_get(effects, i)), &code);
     return tt_buffer_text(&code);
+}
+
+static const char *type_choices(generator *gen, const gen_table *table, const char *key)
+{
+    static const char *const passings[] = {"value", "pointer", "reference", "rvalue", NULL};
+    const json_t *choices = json_object_get(table->value, key);
+    if (!choices)
+        return "NULL";
+    tt_buffer code = {.arena = gen->arena};
+    for (size_t i = 0; i < json_array_size(choices); i++) {
+        char *target = tt_strdup(gen->arena, json_string_value(json_array_get(choices, i)));
+        const char *passing = strsep(&target, " ");
+        if (!target || !gen_is_among(passings, passing))
+            gen_error(gen, table, key, "a type is 'value', 'pointer', 'reference' or 'rvalue', and then a name");
+        tt_buffer_printf(&code, "{%s, %s}, ", gen_constant(gen->arena, "TT_PASS_", passing),
+                         gen_string(gen->arena, target));
+    }
+    return tt_format(gen->arena, "(const tt_api_type[]){%s{TT_PASS_NOTHING}}", tt_buffer_text(&code));
+}
+
+const char *gen_conditions(generator *gen, const gen_table *table)
+{
+    const char *when = gen_text(table, "when");
+    return tt_format(gen->arena, "%s, {%s, %s, %s}", when ? gen_constant(gen->arena, "TT_WHEN_", when) : "0",
+                     type_choices(gen, table, "returns"), type_choices(gen, table, "first"),
+                     type_choices(gen, table, "second"));
 }
