@@ -4,6 +4,7 @@
 #define TRAVERSE_TIDY_CONTRACT_H
 
 #include "traverse_tidy/analysis.h"
+#include "traverse_tidy/model.h"
 
 TT_BEGIN_DECLS
 
@@ -58,20 +59,12 @@ const tt_field *tt_object_member(const tt_object *object);
 bool tt_object_may_change(tt_program *program, const tt_object *object);
 
 typedef enum { TT_TYPE_UNKNOWN, TT_TYPE_STATIC, TT_TYPE_HEAP, TT_TYPE_NONE /* A module or capsule. */ } tt_type_storage;
-/* The bits of tp_flags that matter here. They are part of the ABI. */
-enum { TT_FLAG_MANAGED_DICT = 1 << 4, TT_FLAG_HEAP_TYPE = 1 << 9, TT_FLAG_BASE_TYPE = 1 << 10 };
-
-/* One registration may serve several types, which share an array of slots. */
-typedef struct {
-    uint64_t some, every; /* The bits that one of them, and that all of them, are seen to have. */
-    bool complete;        /* They have no other bits. */
-} tt_type_flags;
 
 tt_type_storage tt_type_kind_of(tt_program *program, const tt_registration *registration);
-tt_type_flags tt_type_flags_of(tt_program *program, const tt_registration *registration);
+/* One registration may serve several types, which share an array of slots. */
+tt_flags tt_type_flags_of(tt_program *program, const tt_registration *registration);
 /* Whether the type is seen to have a base, and every base that it may have is a static type. */
 bool tt_type_has_static_base(tt_program *program, const tt_registration *registration);
-typedef TT_VEC(const tt_field *) tt_fields;
 tt_fields tt_type_weak_lists(tt_program *program, const tt_registration *registration);
 /* The bodies of its tp_clear or m_clear. */
 tt_functions tt_type_clear(tt_program *program, const tt_registration *registration);

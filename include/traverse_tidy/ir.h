@@ -70,7 +70,7 @@ typedef enum {
     TT_NODE_FUNCTION,    /* `function` as a value; for a lambda, the operands initialize the captures. */
     TT_NODE_FIELD,       /* operand 0, then `.` or `->`, then `field` */
     TT_NODE_INDEX,       /* operand 0 [operand 1] */
-    TT_NODE_OFFSET,      /* offsetof(`subject`, `field`) */
+    TT_NODE_OFFSET,      /* offsetof(`subject`, `field`); with no subject, the operand of `&Class::field` */
     TT_NODE_SIZE,        /* sizeof(`subject`), which is written as `text` */
     TT_NODE_UNARY,       /* `op`, then operand 0 */
     TT_NODE_BINARY,      /* operand 0, then `op`, then operand 1 */
@@ -291,6 +291,7 @@ typedef TT_VEC(uint32_t) tt_hashes;
 struct tt_unit {
     const char *file; /* The main file. */
     bool cxx;
+    bool partial; /* It has errors, so any definition, store or use may be missing. */
     TT_VEC(tt_file) files;
     tt_functions functions;
     TT_VEC(tt_variable *) variables;

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     const tt_strings *roots, *allow; /* The settings. */
     bool types;                      /* The closure also holds each type's life cycle, as the model asks for it. */
+    bool one_unit;                   /* The project may have other units, which the host cannot see. */
     void *context;
     bool (*excluded)(void *context, const char *path); /* Roots in such files are left out. May be NULL. */
 } tt_link_options;

@@ -20,6 +20,7 @@ typedef struct {
     bool no_cache;
     const char *cache_folder;
     bool exhaustive;
+    bool show_types;
     bool dump_ir; /* The result's `listing` is wanted. */
 } tt_options;
 

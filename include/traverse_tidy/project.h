@@ -16,7 +16,11 @@ typedef struct {
     int min_python;       /* The minor version of the oldest supported Python 3. */
     const char *baseline; /* An absolute path, or NULL. */
     tt_strings exclude, flags, allow, roots;
+    bool show_types; /* From the command line only. */
 } tt_settings;
+
+/* Whether all types must be modelled, and not only those that have a root. */
+bool tt_settings_need_types(const tt_settings *settings);
 
 /* One translation unit. */
 typedef struct {

@@ -31,8 +31,7 @@ struct tt_facts {
     tt_map names;        /* The key of a field or variable, or an accessor's name: the first that was seen */
     tt_map changed;      /* The set of fields and globals that traversal writes to. */
     bool changed_known;
-    tt_map types;         /* tt_registration *: tt_type_parts */
-    tt_map unit_stores;   /* A unit and a field's name: tt_nodes */
+    const tt_model *model;
     tt_map registrations; /* tt_function *: tt_registrations */
     tt_reach_facts *reaches;
     tt_reaches order;

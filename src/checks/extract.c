@@ -99,7 +99,8 @@ tt_unit *tt_extract(tt_arena *arena, tt_front *front, const tt_settings *setting
     complete(&state, &first);
 
     tt_units units = {&state.unit, 1};
-    tt_link_options options = {.roots = &settings->roots, .allow = &settings->allow};
+    tt_link_options options = {
+        .roots = &settings->roots, .allow = &settings->allow, .types = tt_settings_need_types(settings)};
     for (bool progressed = true; progressed;) {
         tt_arena *scratch = tt_arena_new();
         tt_check check = {.arena = scratch, .program = tt_analyse(scratch, &units, &options), .settings = settings};

@@ -71,7 +71,7 @@ static bool has_blind_payer(audit *state)
 
 static bool may_have_subtypes(tt_program *program, const tt_registration *registration)
 {
-    tt_type_flags flags = tt_type_flags_of(program, registration);
+    tt_flags flags = tt_type_flags_of(program, registration);
     return !flags.complete || flags.some & TT_FLAG_BASE_TYPE;
 }
 

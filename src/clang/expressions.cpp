@@ -272,6 +272,11 @@ tt_node *Body::name(const ValueDecl *declaration, SourceLocation location, const
         }
         return node;
     }
+    if (const auto *field = dyn_cast<FieldDecl>(declaration)) {
+        tt_node *node = add(TT_NODE_OFFSET, location, source);
+        node->field = front.types.field(field);
+        return node;
+    }
     const bool stored = isa<VarDecl, BindingDecl>(declaration);
     tt_node *node = add(stored ? TT_NODE_VARIABLE : TT_NODE_CONSTANT, location, source);
     node->variable = stored ? front.symbols.variable(declaration) : nullptr;

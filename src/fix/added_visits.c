@@ -176,7 +176,7 @@ void tt_fix_managed_dict(tt_check *check, tt_fault *fault, const tt_omission *om
     if (check->settings->min_python < 13)
         code = tt_format(arena, "#if PY_VERSION_HEX >= 0x030D0000\n%s\n#elif PY_VERSION_HEX >= 0x030C0000\n%s\n#endif",
                          code, tt_returning_code(check, root, "dict_result", tt_format(arena, "_%s", call), NULL));
-    tt_type_flags flags = tt_type_flags_of(check->program, omission->registration);
+    tt_flags flags = tt_type_flags_of(check->program, omission->registration);
     draft.unsafe |= !(flags.every & TT_FLAG_MANAGED_DICT) && flags.some & TT_FLAG_BASE_TYPE;
     insert_at_start(&draft, omission->registration->reach, code);
     tt_draft_attach(&draft, fault, "Visit the managed dictionary");

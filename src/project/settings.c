@@ -245,6 +245,7 @@ static void apply_options(tt_errors *errors, tt_project *project)
     if (options->baseline)
         project->settings.baseline = tt_path_join(project->arena, options->folder, options->baseline);
     project->settings.strict |= options->strict;
+    project->settings.show_types = options->show_types;
 }
 
 bool tt_settings_read(tt_errors *errors, tt_project *project)
@@ -267,4 +268,12 @@ bool tt_settings_read(tt_errors *errors, tt_project *project)
 
     apply_options(errors, project);
     return errors->count == errors_before;
+}
+
+bool tt_settings_need_types(const tt_settings *settings)
+{
+    for (int rule = 0; rule < TT_RULE_COUNT; rule++)
+        if (settings->enabled[rule] && (rule == TT_RULE_MISSING_MEMBER || tt_starts_with(tt_rules[rule].name, "gc-")))
+            return true;
+    return settings->show_types;
 }

@@ -20,6 +20,7 @@ static tt_check check_units(tt_runner *runner, tt_arena *arena, tt_nolint *nolin
     tt_link_options *options = TT_NEW(arena, tt_link_options);
     *options = (tt_link_options){.roots = &project->settings.roots,
                                  .allow = &project->settings.allow,
+                                 .types = tt_settings_need_types(&project->settings),
                                  .context = project,
                                  .excluded = is_excluded};
     tt_check check = {.arena = arena,

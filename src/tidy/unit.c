@@ -14,8 +14,12 @@ void tt_tidy_check(tt_result *result, tt_project *project, tt_front *front)
     tt_arena *arena = project->arena;
     const tt_settings *settings = &project->settings;
     tt_unit *unit = tt_extract(arena, front, settings, &(tt_needs){0}, false);
-    tt_link_options options = {
-        .roots = &settings->roots, .allow = &settings->allow, .context = project, .excluded = is_excluded};
+    tt_link_options options = {.roots = &settings->roots,
+                               .allow = &settings->allow,
+                               .types = tt_settings_need_types(settings),
+                               .one_unit = true,
+                               .context = project,
+                               .excluded = is_excluded};
     tt_nolint nolint = {.sources = project->sources, .errors = &result->errors};
     /* A name in `roots` that this unit lacks is no error: another may have it. */
     tt_check check = {.arena = arena,

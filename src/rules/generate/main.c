@@ -44,9 +44,12 @@ static void add_lists(generator *gen, const gen_table *file, json_t *lists)
         gen_error(gen, file, "lists", "write 'lists' as [lists.NAME]");
     const char *name = NULL;
     json_t *list = NULL;
-    json_object_foreach (lists, name, list)
+    json_object_foreach (lists, name, list) {
+        if (!json_object_get(list, "source"))
+            (void)json_object_set(list, "source", json_object_get(file->value, "source"));
         add_table(gen, &gen->lists,
                   (gen_table){file->path, file->toml, list, name, tt_toml_key_position(file->toml, lists, name)});
+    }
 }
 
 static void read_file(generator *gen, tt_toml *toml, const char *path)

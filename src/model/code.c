@@ -1,0 +1,219 @@
+/* Finds the project's code that allocates instances or writes to members, and puts it in the closure. */
+#include "internal.h"
+
+#include <string.h>
+
+/* How many calls above a writer are linked, to see what its parameters are given. */
+enum { DEEPEST_CALLER = 3 };
+
+typedef struct {
+    int height; /* How many more calls above it are linked, plus one. */
+    bool entry_point;
+    tt_node_list calls;
+} callers;
+
+static const tt_effect *allocation_by(tt_builder *builder, const tt_node *call)
+{
+    const tt_effect *effects = call->function ? tt_function_effects(call->function) : NULL;
+    if (!call->function) {
+        const tt_node *target = call->target;
+        if (tt_node_is(target, TT_NODE_VARIABLE, TT_OP_NONE) && target->variable->flags & TT_VARIABLE_PARAMETER)
+            return NULL;
+        target = tt_source_of(builder, target);
+        const tt_node *id = tt_calls_one_of(TT_LIST_SLOT_GETTERS, target) ? tt_operand(target, 1) : NULL;
+        const char *slot = id && id->place.macro ? id->place.macro->name + strlen("Py_") : NULL;
+        slot = target && target->field && target->field->origin == TT_FROM_PYTHON ? target->field->name : slot;
+        if (!slot)
+            return NULL;
+        effects = tt_effects_find(
+            &(tt_api_query){.name = tt_format(builder->arena, "_typeobject.%s", slot), .origin = TT_FROM_PYTHON});
+    }
+    const tt_effect *effect = tt_effect_among(effects, TT_EFFECT_ALLOCATE);
+    return effect && !(effect->flags & TT_EFFECT_RAW) ? effect : NULL;
+}
+
+/* The struct that a new object is used as: by a cast of the result, or of the local that holds it. */
+static const tt_record *record_made_by(tt_builder *builder, const tt_node *call, const tt_effect *effect)
+{
+    const tt_node *object = effect->flags & TT_EFFECT_IN_PLACE ? tt_operand(call, 0) : call;
+    tt_node_list uses = {0};
+    TT_PUSH(builder->arena, uses, object);
+    const tt_node *holder = object == call && call->parent ? tt_written(call->parent) : object;
+    if (holder && holder->variable && !(holder->variable->flags & TT_VARIABLE_STATIC)) {
+        tt_nodes later = tt_variable_uses(builder->program, holder->variable);
+        TT_EACH (use, later)
+            TT_PUSH(builder->arena, uses, *use);
+    }
+    TT_EACH (use, uses) {
+        const tt_record *records[] = {tt_record_of(tt_converted_type(*use)), *use ? tt_record_of((*use)->type) : NULL};
+        for (size_t i = 0; i < TT_COUNT(records); i++)
+            if (!tt_record_is(records[i], "_object") && !tt_record_is(records[i], "PyVarObject") &&
+                tt_classes_with_record(builder->model, records[i]).count)
+                return records[i];
+    }
+    return NULL;
+}
+
+static void add_allocation(tt_builder *builder, const tt_map *constructors, const tt_node *call,
+                           const tt_effect *effect)
+{
+    tt_arena *arena = builder->arena;
+    const tt_function *function = call->body->function;
+    tt_allocation *allocation = TT_NEW(arena, tt_allocation);
+    *allocation = (tt_allocation){.call = call, .effect = effect};
+    allocation->type = effect->argument >= 0 ? tt_operand(call, (size_t)effect->argument) : NULL;
+    const tt_class *named = tt_class_named_by(builder, allocation->type);
+    const tt_classes *constructed = tt_map_find(constructors, (const void *)&function, sizeof(void *));
+    bool is_given = allocation->type && allocation->type->variable && !tt_parameter_index(allocation->type->variable);
+    allocation->exact = named && !named->declared_only;
+    if (allocation->exact)
+        TT_PUSH(arena, allocation->classes, named);
+    else if (constructed && is_given)
+        allocation->classes = *constructed;
+    else
+        allocation->classes = tt_classes_with_record(builder->model, record_made_by(builder, call, effect));
+    TT_PUSH(arena, builder->model->allocations, allocation);
+    TT_EACH (cls, allocation->classes)
+        TT_PUSH(arena, ((tt_class *)*cls)->allocations, allocation);
+    tt_link_function(builder->program, function, TT_ENTRY_DEPTH);
+}
+
+static bool takes_objects(const tt_function *function)
+{
+    TT_EACH (parameter, function->body->parameters) {
+        const tt_record *record = tt_innermost_type((*parameter)->type)->record;
+        if (tt_is_object_record(record))
+            return true;
+    }
+    return false;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by `height` */
+static void link_upwards(tt_builder *builder, const tt_function *function, int height)
+{
+    callers *known = tt_attached(builder->program, &builder->model->index->callers, function, sizeof *known);
+    if (known->height >= height)
+        return;
+    *known = (callers){.height = height};
+    tt_link_function(builder->program, function, TT_ENTRY_DEPTH);
+    /* Where CPython is the project, its API is called from everywhere. */
+    known->entry_point = function->declared == TT_FROM_PYTHON || function->flags & TT_FUNCTION_LAMBDA;
+    if (known->entry_point || !takes_objects(function)) {
+        known->height = known->entry_point ? height : 1;
+        return;
+    }
+    tt_nodes uses = tt_function_uses(builder->program, function);
+    TT_EACH (use, uses)
+        known->entry_point |= (*use)->kind != TT_NODE_CALL;
+    if (known->entry_point || height == 1)
+        return;
+    TT_EACH (use, uses)
+        if ((*use)->body->function)
+            TT_PUSH(builder->arena, known->calls, *use);
+    tt_node_list calls = known->calls;
+    TT_EACH (call, calls)
+        link_upwards(builder, (*call)->body->function, height - 1);
+}
+
+bool tt_linked_calls(tt_node_list *calls, const tt_model *model, const tt_function *function)
+{
+    const callers *known = tt_map_find(&model->index->callers, (const void *)&function, sizeof(void *));
+    *calls = known ? known->calls : (tt_node_list){0};
+    return known && known->height > 1 && !known->entry_point;
+}
+
+bool tt_is_entry_point(const tt_model *model, const tt_function *function)
+{
+    const callers *known = tt_map_find(&model->index->callers, (const void *)&function, sizeof(void *));
+    return known && known->entry_point;
+}
+
+/* Whether the use of a field can only read the object that it holds. */
+static bool is_read(const tt_node *node)
+{
+    while (tt_operand(node->parent, 0) == node && !tt_is_object_record(tt_record_of(node->type)) &&
+           (node->parent->kind == TT_NODE_INDEX || tt_node_is(node->parent, TT_NODE_UNARY, TT_OP_DEREFERENCE)))
+        node = node->parent;
+    const tt_function *method = tt_operand(node->parent, 0) == node ? node->parent->function : NULL;
+    if (method && method->flags & TT_FUNCTION_METHOD)
+        return method->flags & (TT_FUNCTION_CONST | TT_FUNCTION_DESTRUCTOR) || tt_equal(method->identifier, "ptr");
+    return node->flags & TT_NODE_LOADED && !(node->type && tt_type_is(node->type->target, TT_TYPE_POINTER));
+}
+
+/* Asks for the uses of a field. One that is declared in a main file is private to that unit. */
+static void watch(tt_builder *builder, tt_map *writes, const tt_field *field)
+{
+    const tt_unit *unit = NULL;
+    const char *file = tt_place_span(field->place).file;
+    TT_EACH (each, builder->program->units)
+        unit = tt_equal((*each)->file, file) ? *each : unit;
+    tt_program_need(builder->program, TT_NEED_USES, field->name, unit);
+    tt_map_object(builder->arena, writes, field->key, strlen(field->key), sizeof(tt_node_list));
+}
+
+static void add_writes(tt_builder *builder, tt_class *cls, const tt_map *writes)
+{
+    tt_map seen = {0};
+    TT_EACH (each, cls->members) {
+        tt_member *member = (tt_member *)*each;
+        member->writes = *(const tt_node_list *)tt_map_get(writes, member->field->key);
+        TT_EACH (write, member->writes) {
+            const tt_function *function = (*write)->body->function;
+            bool *listed = tt_attached(builder->program, &seen, function, sizeof *listed);
+            if (!*listed)
+                TT_PUSH(builder->arena, cls->writers, function);
+            *listed = true;
+            link_upwards(builder, function, DEEPEST_CALLER + 1);
+        }
+    }
+}
+
+static void add_property(tt_builder *builder, const tt_node *call)
+{
+    const tt_field *field = tt_storage(tt_operand(call, 2)) ? tt_storage(tt_operand(call, 2))->field : NULL;
+    TT_EACH (cls, builder->model->classes) {
+        tt_member *member = field && tt_class_is_bound(*cls) ? (tt_member *)tt_class_member(*cls, field) : NULL;
+        if (member) {
+            member->descriptor = call;
+            member->writable = true;
+        }
+    }
+}
+
+static void scan_function(tt_builder *builder, const tt_map *constructors, const tt_map *writes, const tt_body *body)
+{
+    TT_EACH (each, body->nodes) {
+        const tt_node *node = *each;
+        const tt_effect *effect = node->kind == TT_NODE_CALL ? allocation_by(builder, node) : NULL;
+        tt_node_list *list = node->kind == TT_NODE_FIELD ? tt_map_get(writes, node->field->key) : NULL;
+        if (effect)
+            add_allocation(builder, constructors, node, effect);
+        else if (list && !is_read(node))
+            TT_PUSH(builder->arena, *list, node);
+        else if (body->unit->cxx && tt_calls_one_of(TT_LIST_BINDING_WRITABLE, node))
+            add_property(builder, node);
+    }
+}
+
+void tt_find_code(tt_builder *builder)
+{
+    for (const char *const *name = tt_list(TT_LIST_ALLOCATOR_MENTIONS); *name; name++)
+        tt_program_need(builder->program, TT_NEED_USES, *name, NULL);
+    tt_map constructors = {0};
+    tt_map writes = {0};
+    TT_EACH (cls, builder->model->classes) {
+        TT_EACH (member, (*cls)->members)
+            watch(builder, &writes, (*member)->field);
+        for (tt_slot_role role = TT_SLOT_ALLOC; role <= TT_SLOT_NEW; role++) {
+            tt_classes *same = tt_attached(builder->program, &constructors, (*cls)->slots[role].function, sizeof *same);
+            TT_PUSH(builder->arena, *same, *cls);
+        }
+    }
+    /* What the compiler writes only copies or destroys, and is lowered or not by chance. */
+    TT_EACH (body, builder->bodies)
+        if ((*body)->function && !((*body)->function->flags & TT_FUNCTION_IMPLICIT) &&
+            !tt_list_matches(TT_LIST_GENERATED_NAMES, (*body)->function->name))
+            scan_function(builder, &constructors, &writes, *body);
+    TT_EACH (cls, builder->model->classes)
+        add_writes(builder, (tt_class *)*cls, &writes);
+}
