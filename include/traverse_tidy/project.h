@@ -111,6 +111,9 @@ bool tt_project_names(tt_project *project, const char *path);
 /* Owned, not excluded and not generated. */
 bool tt_project_may_edit(tt_project *project, const char *path);
 
+/* The minor version of the Python in whose top include folder the header lies, or -1. */
+int tt_version_of_header(tt_arena *arena, const char *header);
+
 TT_END_DECLS
 
 #endif

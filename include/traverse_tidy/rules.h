@@ -40,12 +40,13 @@ typedef enum {
 
 /* Further facts about a name. rules/ spells them in lower case with dashes. */
 enum {
-    TT_TRAIT_ACQUIRES = 1 << 0,    /* Adds a reference to its first argument. */
-    TT_TRAIT_RELEASES = 1 << 1,    /* Drops a reference to its first argument. */
-    TT_TRAIT_RETURNS_ARG = 1 << 2, /* Its value is its first argument, or the object that it is called on. */
-    TT_TRAIT_DURING_GC = 1 << 3,   /* For use in traversal only. */
-    TT_TRAIT_CALLS_BACK = 1 << 4,  /* Calls the functions that it is given, as qsort does. */
-    TT_TRAIT_BINDING = 1 << 5,     /* Creates or destroys a binding library's owning wrapper. */
+    TT_TRAIT_ACQUIRES = 1 << 0,      /* Adds a reference to its first argument. */
+    TT_TRAIT_RELEASES = 1 << 1,      /* Drops a reference to its first argument. */
+    TT_TRAIT_RETURNS_ARG = 1 << 2,   /* Its value is its first argument, or the object that it is called on. */
+    TT_TRAIT_DURING_GC = 1 << 3,     /* For use in traversal only. */
+    TT_TRAIT_CALLS_BACK = 1 << 4,    /* Calls the functions that it is given, as qsort does. */
+    TT_TRAIT_BINDING = 1 << 5,       /* Creates or destroys a binding library's owning wrapper. */
+    TT_TRAIT_RAISES_ON_3_9 = 1 << 6, /* A tolerated call that is traverse-exception where 3.9 is supported. */
 };
 
 typedef struct {
@@ -70,6 +71,7 @@ enum { TT_API_RETURNS, TT_API_FIRST, TT_API_SECOND, TT_API_TYPE_COUNT };
 enum {
     TT_WHEN_BODILESS = 1 << 0,      /* A function with no body to walk. */
     TT_WHEN_CHANGES_OUTER = 1 << 1, /* A call that may change an object which is no local variable or temporary. */
+    TT_WHEN_STATIC_OBJECT = 1 << 2, /* Argument 0 is the address of a static variable, or one of Python's globals. */
 };
 
 /* A function or macro to look up. C++ names are qualified, without template arguments or inline namespaces:

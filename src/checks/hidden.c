@@ -10,9 +10,20 @@ bool tt_is_hidden(tt_check *check, const tt_function *function)
            tt_project_excludes(check->project, file);
 }
 
+/* By what the project declares, or by the headers that declare `function`. */
+static bool supports_3_9(tt_check *check, const tt_function *function)
+{
+    enum { MINOR = 9 };
+    const char *header = function->place.spelled.file;
+    return check->settings->min_python <= MINOR || (header && tt_version_of_header(check->arena, header) == MINOR);
+}
+
 tt_rule_id tt_site_rule(tt_check *check, const tt_site *site)
 {
     const tt_api *api = site->judged.api;
+    if (api && api->traits & TT_TRAIT_RAISES_ON_3_9 && check->settings->enabled[TT_RULE_EXCEPTION] &&
+        supports_3_9(check, site->node->function))
+        return TT_RULE_EXCEPTION;
     bool unsafe =
         api && (api->verdict == TT_API_UNSAFE || (api->verdict == TT_API_TOLERATED && check->settings->strict));
     return unsafe && check->settings->enabled[api->rule] && !tt_is_version_guarded(check, site->node) ? api->rule

@@ -110,6 +110,10 @@ static void explain_function(tt_buffer *out, const tt_api_query *query)
         write_field(out, "Harm:", api->harm);
     if (api && api->traits & TT_TRAIT_DURING_GC)
         write_field(out, "Limit:", "for use during traversal only");
+    const tt_api *for_static =
+        tt_api_find(&(tt_api_query){.name = query->name, .origin = query->origin, .when = TT_WHEN_STATIC_OBJECT});
+    if (for_static != api)
+        write_field(out, "Limit:", for_static->harm);
     const tt_replacement *better = tt_replacement_find(query->name);
     if (better)
         write_field(out, "Use instead:",

@@ -64,6 +64,14 @@ static bool changes_outer(const tt_node *call)
     return false;
 }
 
+static bool is_static_object(const tt_node *operand)
+{
+    bool address = tt_node_is(operand, TT_NODE_UNARY, TT_OP_ADDRESS);
+    const tt_node *named = address ? tt_operand(operand, 0) : operand;
+    return tt_node_is(named, TT_NODE_VARIABLE, TT_OP_NONE) && named->variable->flags & TT_VARIABLE_STATIC &&
+           (address || named->variable->origin == TT_FROM_PYTHON);
+}
+
 /* A call through a table of a library's functions counts as a call of the function of that name. */
 static void judge_table_call(tt_judgement *judged, const tt_field *field)
 {
@@ -132,6 +140,7 @@ tt_judgement tt_judge(const tt_node *node)
     if (node->function) {
         tt_api_query query = query_for(node->function);
         query.when |= changes_outer(node) ? TT_WHEN_CHANGES_OUTER : 0;
+        query.when |= is_static_object(tt_operand(node, 0)) ? TT_WHEN_STATIC_OBJECT : 0;
         judged.api = tt_api_find(&query);
         judged.name = node->function->name;
     } else if (node->target) {

@@ -48,6 +48,11 @@ tt_python *tt_python_of_headers(tt_arena *arena, const char *folder)
     return python;
 }
 
+int tt_version_of_header(tt_arena *arena, const char *header)
+{
+    return tt_python_of_headers(arena, tt_path_parent(arena, header))->minor;
+}
+
 static bool add_if_present(tt_strings *folders, tt_arena *arena, const char *top, const char *below)
 {
     const char *folder = tt_path_join(arena, top, below);
