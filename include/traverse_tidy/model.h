@@ -177,6 +177,7 @@ typedef struct {
     tt_program *program;
     tt_classes classes;         /* By position. */
     tt_allocations allocations; /* Types scope: all of the project's. */
+    tt_function_list makers;    /* Types scope: the functions that allocate, track or resize an object. */
     struct tt_model_index *index;
 } tt_model;
 
@@ -191,8 +192,11 @@ tt_classes tt_classes_with_record(const tt_model *model, const tt_record *record
 /* The facts about a variable of Python's, such as PyList_Type or PyExc_Exception. NULL for any other variable. */
 const tt_builtin *tt_builtin_in_variable(const tt_model *model, const tt_variable *variable);
 
-/* The calls of a writer, or of a caller of one, whose functions are linked too. False where the callers are not all
- * known: its address is taken, as a method's is, or it lies too far from a writer. */
+/* NULL if the call makes no instance. */
+const tt_allocation *tt_allocation_at(const tt_model *model, const tt_node *call);
+/* The calls of a writer, of a function that leaves a new object untracked, or of a caller of either, whose functions
+ * are linked too. False where the callers are not all known: its address is taken, as a method's is, or it lies too
+ * far up. */
 bool tt_linked_calls(tt_node_list *calls, const tt_model *model, const tt_function *function);
 /* Whether Python may call such a function directly, because its address is taken. */
 bool tt_is_entry_point(const tt_model *model, const tt_function *function);

@@ -9,6 +9,7 @@ enum { DEEPEST_CALLER = 3 };
 typedef struct {
     int height; /* How many more calls above it are linked, plus one. */
     bool entry_point;
+    bool makes; /* It was linked for the untracked object that it may give its callers. */
     tt_node_list calls;
 } callers;
 
@@ -73,9 +74,30 @@ static void add_allocation(tt_builder *builder, const tt_map *constructors, cons
     else
         allocation->classes = tt_classes_with_record(builder->model, record_made_by(builder, call, effect));
     TT_PUSH(arena, builder->model->allocations, allocation);
+    *tt_map_slot(arena, &builder->model->index->allocations, (const void *)&call, sizeof(void *)) = allocation;
     TT_EACH (cls, allocation->classes)
         TT_PUSH(arena, ((tt_class *)*cls)->allocations, allocation);
-    tt_link_function(builder->program, function, TT_ENTRY_DEPTH);
+}
+
+const tt_allocation *tt_allocation_at(const tt_model *model, const tt_node *call)
+{
+    return tt_map_find(&model->index->allocations, (const void *)&call, sizeof(void *));
+}
+
+static bool has_effect(const tt_node *node, tt_effect_kind kind)
+{
+    const tt_effect *effects =
+        node->kind == TT_NODE_CALL && node->function ? tt_function_effects(node->function) : NULL;
+    const tt_effect *effect = effects ? tt_effect_among(effects, kind) : NULL;
+    return effect && !(effect->flags & TT_EFFECT_RAW);
+}
+
+static bool calls_with_effect(const tt_function *function, tt_effect_kind kind)
+{
+    TT_EACH (node, function->body->nodes)
+        if (has_effect(*node, kind))
+            return true;
+    return false;
 }
 
 static bool takes_objects(const tt_function *function)
@@ -89,16 +111,18 @@ static bool takes_objects(const tt_function *function)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by `height` */
-static void link_upwards(tt_builder *builder, const tt_function *function, int height)
+static void link_upwards(tt_builder *builder, const tt_function *function, int height, bool makes)
 {
     callers *known = tt_attached(builder->program, &builder->model->index->callers, function, sizeof *known);
-    if (known->height >= height)
+    makes = makes && !calls_with_effect(function, TT_EFFECT_TRACK);
+    if (known->height >= height && known->makes >= makes)
         return;
-    *known = (callers){.height = height};
+    height = height > known->height ? height : known->height;
+    *known = (callers){.height = height, .makes = makes};
     tt_link_function(builder->program, function, TT_ENTRY_DEPTH);
     /* Where CPython is the project, its API is called from everywhere. */
     known->entry_point = function->declared == TT_FROM_PYTHON || function->flags & TT_FUNCTION_LAMBDA;
-    if (known->entry_point || !takes_objects(function)) {
+    if (known->entry_point || !(makes || takes_objects(function))) {
         known->height = known->entry_point ? height : 1;
         return;
     }
@@ -112,7 +136,7 @@ static void link_upwards(tt_builder *builder, const tt_function *function, int h
             TT_PUSH(builder->arena, known->calls, *use);
     tt_node_list calls = known->calls;
     TT_EACH (call, calls)
-        link_upwards(builder, (*call)->body->function, height - 1);
+        link_upwards(builder, (*call)->body->function, height - 1, makes);
 }
 
 bool tt_linked_calls(tt_node_list *calls, const tt_model *model, const tt_function *function)
@@ -163,7 +187,7 @@ static void add_writes(tt_builder *builder, tt_class *cls, const tt_map *writes)
             if (!*listed)
                 TT_PUSH(builder->arena, cls->writers, function);
             *listed = true;
-            link_upwards(builder, function, DEEPEST_CALLER + 1);
+            link_upwards(builder, function, DEEPEST_CALLER + 1, false);
         }
     }
 }
@@ -182,10 +206,12 @@ static void add_property(tt_builder *builder, const tt_node *call)
 
 static void scan_function(tt_builder *builder, const tt_map *constructors, const tt_map *writes, const tt_body *body)
 {
+    bool makes = false;
     TT_EACH (each, body->nodes) {
         const tt_node *node = *each;
         const tt_effect *effect = node->kind == TT_NODE_CALL ? allocation_by(builder, node) : NULL;
         tt_node_list *list = node->kind == TT_NODE_FIELD ? tt_map_get(writes, node->field->key) : NULL;
+        makes |= effect || has_effect(node, TT_EFFECT_TRACK) || has_effect(node, TT_EFFECT_RESIZE);
         if (effect)
             add_allocation(builder, constructors, node, effect);
         else if (list && !is_read(node))
@@ -193,6 +219,22 @@ static void scan_function(tt_builder *builder, const tt_map *constructors, const
         else if (body->unit->cxx && tt_calls_one_of(TT_LIST_BINDING_WRITABLE, node))
             add_property(builder, node);
     }
+    if (makes) {
+        TT_PUSH(builder->arena, builder->model->makers, body->function);
+        tt_link_function(builder->program, body->function, TT_ENTRY_DEPTH);
+    }
+}
+
+/* A function that leaves a GC object untracked may leave that to its callers. */
+static void link_trackers(tt_builder *builder, const tt_allocation *allocation)
+{
+    const tt_function *function = allocation->call->body->function;
+    bool gc = allocation->effect->flags & TT_EFFECT_GC;
+    TT_EACH (cls, allocation->classes)
+        gc |= tt_class_has(*cls, TT_FLAG_GC) == TT_YES;
+    bool untracked = !(allocation->effect->flags & TT_EFFECT_TRACKED) || calls_with_effect(function, TT_EFFECT_UNTRACK);
+    if (gc && untracked && !calls_with_effect(function, TT_EFFECT_TRACK))
+        link_upwards(builder, function, DEEPEST_CALLER + 1, true);
 }
 
 void tt_find_code(tt_builder *builder)
@@ -216,4 +258,6 @@ void tt_find_code(tt_builder *builder)
             scan_function(builder, &constructors, &writes, *body);
     TT_EACH (cls, builder->model->classes)
         add_writes(builder, (tt_class *)*cls, &writes);
+    TT_EACH (allocation, builder->model->allocations)
+        link_trackers(builder, *allocation);
 }

@@ -42,12 +42,13 @@ typedef struct {
 typedef TT_VEC(tt_class_draft *) tt_class_drafts;
 
 struct tt_model_index {
-    tt_map properties; /* "Record.field" or "Record=id": its tt_property, plus one */
-    tt_map holders;    /* A variable, a field or a call: the tt_class_drafts that it may stand for */
-    tt_map by_store;   /* What fills a traverse slot: tt_classes */
-    tt_map by_record;  /* A record's key: tt_classes */
-    tt_map builtins;   /* A variable's name: tt_builtin */
-    tt_map callers;    /* tt_function *: see code.c */
+    tt_map properties;  /* "Record.field" or "Record=id": its tt_property, plus one */
+    tt_map holders;     /* A variable, a field or a call: the tt_class_drafts that it may stand for */
+    tt_map by_store;    /* What fills a traverse slot: tt_classes */
+    tt_map by_record;   /* A record's key: tt_classes */
+    tt_map builtins;    /* A variable's name: tt_builtin */
+    tt_map allocations; /* A call: its tt_allocation */
+    tt_map callers;     /* tt_function *: see code.c */
 };
 
 typedef struct {
