@@ -46,4 +46,57 @@ enum {
     TT_CHAIN_STATIC_TRAVERSE,
 };
 
+/* gc-late-untrack. `node` is the first thing that comes too early. */
+typedef enum {
+    TT_UNTRACK_MISSING,
+    TT_UNTRACK_LATE,   /* `related` is the call that untracks, later or on another path. */
+    TT_UNTRACK_UNDONE, /* `related` tracks the object again, as for a finalizer. */
+} tt_untrack_variant;
+
+/* gc-weak-references */
+typedef enum {
+    TT_WEAK_NOT_CLEARED,     /* `related` frees the object. */
+    TT_WEAK_NO_DEALLOC,      /* The type has no deallocator of its own. */
+    TT_WEAK_LATE,            /* `node` releases a member, and `related` clears them later. */
+    TT_WEAK_AFTER_FINALIZER, /* `node` calls the finalizer after `related` has cleared them. */
+    TT_WEAK_IN_CLEAR,        /* `node` clears them in tp_clear. */
+} tt_weak_variant;
+
+/* gc-type-reference */
+typedef enum {
+    TT_TYPE_NOT_RELEASED,    /* `related` frees the object, or calls a static base's deallocator. */
+    TT_TYPE_RELEASED_EARLY,  /* `node` releases it, and `related` frees the object later. */
+    TT_TYPE_RELEASED_TWICE,  /* By `related`, and then by `node`. */
+    TT_TYPE_RELEASED_STATIC, /* By `node`. */
+    TT_TYPE_READ_LATE,       /* `node` reads it from the object that `related` has freed. */
+} tt_type_reference_variant;
+
+/* gc-unreleased-member. For a type with a deallocator, `related` frees the object. */
+typedef enum {
+    TT_UNRELEASED_MEMBERS,
+    TT_UNRELEASED_NO_DEALLOC, /* `members` too, but there is no tp_dealloc or m_free to release them in. */
+    TT_UNRELEASED_DICT,       /* The managed dictionary. */
+} tt_unreleased_variant;
+
+/* gc-resurrection */
+typedef enum {
+    TT_RESURRECTION_EXPOSED,   /* `node` hands the object to Python. */
+    TT_RESURRECTION_RELEASED,  /* `node` drops the reference that `related` took. */
+    TT_RESURRECTION_EXCEPTION, /* `node` spoils a pending exception, in the diagnostic's `role`. */
+    TT_FINALIZER_NOT_CALLED,
+    TT_FINALIZER_IGNORED,   /* The result of `node` does not stop `related`, which frees the object. */
+    TT_FINALIZER_UNTRACKED, /* `node` calls it after `related` has untracked the object. */
+} tt_resurrection_variant;
+
+/* gc-trashcan */
+typedef enum {
+    TT_TRASHCAN_MISSING,
+    TT_TRASHCAN_NOT_GC,
+    TT_TRASHCAN_TRACKED, /* It begins before the object is untracked. */
+    TT_TRASHCAN_WRONG_NAME,
+    TT_TRASHCAN_BEFORE, /* `node` releases something before it begins. */
+    TT_TRASHCAN_RETURN, /* `node` returns from inside it. */
+    TT_TRASHCAN_AFTER,  /* `node` goes on with the object after it ends. */
+} tt_trashcan_variant;
+
 #endif

@@ -28,7 +28,7 @@ from pathlib import Path
 
 UNITS = (".c", ".cc", ".cpp", ".cxx")
 HEADERS = (".h", ".hh", ".hpp", ".inc")
-DIAGNOSTIC = re.compile(r"^(.+?):(\d+):(\d+): (?:warning|error): (.*) \[(traverse-[a-z-]+)\]$", re.MULTILINE)
+DIAGNOSTIC = re.compile(r"^(.+?):(\d+):(\d+): (?:warning|error): (.*) \[((?:traverse|gc)-[a-z-]+)\]$", re.MULTILINE)
 
 
 def sources():
@@ -60,9 +60,13 @@ def fixed_by(command, statuses):
                 path.write_bytes(text)
 
 
+def full_name(rule):
+    return rule if rule.startswith("gc-") else f"traverse-{rule}"
+
+
 def against_markers(report, status):
     findings = report["findings"]
-    wanted = Counter((file, line, f"traverse-{rule}") for file, line, rules in markers("expect") for rule in rules)
+    wanted = Counter((file, line, full_name(rule)) for file, line, rules in markers("expect") for rule in rules)
     found = Counter((each["file"], each["line"], each["rule"]) for each in findings)
     for file, line, rule in sorted(wanted - found):
         yield f"{file}:{line}: missing {rule}"
