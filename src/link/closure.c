@@ -11,6 +11,7 @@ struct tt_closure {
     TT_VEC(task) work;
     tt_search *pointers; /* For all that linked code may call. */
     size_t targets;      /* How many of its values are linked. */
+    tt_map pointed; /* Their identities. */
     tt_map seen;         /* Lists of callees, and variables. */
 };
 
@@ -115,6 +116,17 @@ static void scan(tt_program *program, task next)
     }
 }
 
+static void link_target(tt_program *program, const tt_node *named)
+{
+    tt_map_add(program->arena, &program->index->closure->pointed, tt_function_identity(program, named->function));
+    link_callees(program, named, TT_ANY_DEPTH);
+}
+
+bool tt_is_pointer_target(tt_program *program, const tt_function *function)
+{
+    return tt_map_get(&program->index->closure->pointed, tt_function_identity(program, function)) != NULL;
+}
+
 static void finish(tt_program *program)
 {
     struct tt_closure *closure = program->index->closure;
@@ -124,7 +136,7 @@ static void finish(tt_program *program)
         tt_values targets = tt_search_run(closure->pointers);
         for (; closure->targets < targets.count; closure->targets++)
             if (targets.items[closure->targets].kind == TT_VALUE_FUNCTION)
-                link_callees(program, targets.items[closure->targets].node, TT_ANY_DEPTH);
+                link_target(program, targets.items[closure->targets].node);
     }
 }
 

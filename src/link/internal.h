@@ -97,6 +97,8 @@ void tt_find_roots(tt_program *program);
 
 /* closure.c */
 void tt_link_traversal(tt_program *program);
+/* Whether the closure may call it through a pointer. */
+bool tt_is_pointer_target(tt_program *program, const tt_function *function);
 bool tt_is_linked_deeply(const tt_program *program, const tt_function *function);
 
 #endif

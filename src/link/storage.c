@@ -73,8 +73,9 @@ static void follow_callers(tt_search *search, tt_lead at, size_t position)
     }
     at.linked &= tt_is_linked_deeply(program, function);
     tt_nodes uses = at.linked ? tt_linked_uses(program, function) : tt_function_uses(program, function);
-    /* Among the closure's calls, those through a pointer are not seen. */
-    if (has_unseen_callers(function, uses) || (at.linked && (!uses.count || at.path->field)))
+    /* While the closure grows, any function may yet turn out to be called through a pointer. */
+    bool pointed = at.linked && (!uses.count || at.path->field || (program->index->sealed && tt_is_pointer_target(program, function)));
+    if (pointed || has_unseen_callers(function, uses))
         tt_search_give_up(search, at);
     TT_EACH (use, uses)
         if ((*use)->kind == TT_NODE_CALL)

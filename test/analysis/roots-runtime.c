@@ -1,6 +1,7 @@
-// Roots that are registered while the program runs. // roots: 27
+// Roots that are registered while the program runs. // roots: 33
 // RUN: cp %s . && %expect_calls -- %py315_flags
 #include <Python.h>
+#include <stddef.h>
 
 #define UNSAFE(name) \
     static int name(PyObject *self, visitproc visit, void *arg) { Py_INCREF(self); return 0; }
@@ -156,4 +157,37 @@ void fill_new(PySlot *slots)
     slots[0] = (PySlot)PySlot_FUNC(Py_tp_traverse, new_slot);
     slots[1].sl_id = Py_tp_clear;
     slots[1].sl_func = (void (*)(void))new_slot_clear;
+}
+
+UNSAFE(by_offset) // expect: refcount
+UNSAFE(by_offset_table) // expect: refcount
+UNSAFE(by_offset_clear)
+UNSAFE(by_union) // expect: refcount
+UNSAFE(in_one_branch) // expect: refcount
+UNSAFE(in_other_branch)
+UNSAFE(after_branches) // expect: refcount
+UNSAFE(by_its_type) // expect: refcount
+const struct { size_t offset; void *value; } patches[] = {
+    {offsetof(PyTypeObject, tp_traverse), by_offset_table}, {offsetof(PyTypeObject, tp_clear), by_offset_clear}};
+int next_id(void);
+void set_up_oddly(PyTypeObject *type, PyType_Slot *slot, int gc)
+{
+    *(void **)((char *)type + offsetof(PyTypeObject, tp_traverse)) = by_offset;
+    union { void *raw; traverseproc typed; } pun;
+    pun.raw = by_union;
+    type->tp_traverse = pun.typed;
+    if (gc) {
+        slot->slot = Py_tp_traverse;
+        slot->pfunc = in_one_branch;
+    } else {
+        slot->pfunc = in_other_branch;
+        slot->slot = Py_tp_repr;
+    }
+    slot++;
+    if (gc)
+        slot->slot = Py_tp_traverse;
+    else
+        slot->slot = Py_tp_clear;
+    slot->pfunc = after_branches;
+    slot[1] = (PyType_Slot){next_id(), by_its_type};
 }
