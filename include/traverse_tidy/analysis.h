@@ -2,7 +2,7 @@
 #ifndef TRAVERSE_TIDY_ANALYSIS_H
 #define TRAVERSE_TIDY_ANALYSIS_H
 
-#include "traverse_tidy/link.h"
+#include "traverse_tidy/model.h"
 
 TT_BEGIN_DECLS
 
@@ -27,8 +27,7 @@ struct tt_reach {
     tt_sites sites;
 };
 
-/* The units must be sorted by file. */
-tt_program *tt_analyse(tt_arena *arena, const tt_units *units, const tt_link_options *options);
+tt_program *tt_analyse(const tt_model *model);
 
 /* The reaches of a function that has a body; empty when traversal cannot reach it. */
 typedef TT_VEC(tt_reach *) tt_reaches;

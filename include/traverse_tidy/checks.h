@@ -3,7 +3,6 @@
 #define TRAVERSE_TIDY_CHECKS_H
 
 #include "traverse_tidy/analysis.h"
-#include "traverse_tidy/front.h"
 #include "traverse_tidy/nolint.h"
 #include "traverse_tidy/project.h"
 
@@ -64,10 +63,6 @@ void tt_check_program(tt_check *check);
 void tt_check_collect(tt_result *result, tt_check *check, const char *build);
 /* Sorts the result and merges what several builds or units share. */
 void tt_result_finish(tt_result *result, tt_arena *arena);
-
-/* Lowers all of one unit that the rules need, and all that `needs` ask; with `everything`, the whole project's code. */
-tt_unit *tt_extract(tt_arena *arena, tt_front *front, const tt_settings *settings, const tt_needs *needs,
-                    bool everything);
 
 TT_END_DECLS
 

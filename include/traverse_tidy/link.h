@@ -98,7 +98,10 @@ const tt_body *tt_initializer_of(tt_program *program, const tt_variable *variabl
 
 /* In the project's code: the calls of a function and the nodes that take its address. Constant-dead code has none. */
 tt_nodes tt_function_uses(tt_program *program, const tt_function *function);
-/* The same for a function of a library or of Python, by its name. */
+/* Those of them whose name a macro pasted together. They are known only for a function through which traversal comes
+ * to an unsafe call; false for any other. */
+bool tt_pasted_uses(tt_nodes *uses, tt_program *program, const tt_function *function);
+/* As tt_function_uses for a function of a library or of Python, by its name. */
 tt_nodes tt_name_uses(tt_program *program, const char *name);
 /* The TT_NODE_VARIABLE nodes of a variable; for a local, the unit's. */
 tt_nodes tt_variable_uses(tt_program *program, const tt_variable *variable);

@@ -91,8 +91,8 @@ static void follow_variable(search *state, item at)
         tt_definitions(state->program, user->parent);
     tt_nodes stores = tt_variable_stores(state->program, variable);
     TT_EACH (store, stores)
- if (state->nearby || (variable->flags & (TT_VARIABLE_STATIC | TT_VARIABLE_CONST)) != TT_VARIABLE_STATIC)
-        visit(state, tt_stored_value(*store), at.frame, at.element);
+        if (state->nearby || (variable->flags & (TT_VARIABLE_STATIC | TT_VARIABLE_CONST)) != TT_VARIABLE_STATIC)
+            visit(state, tt_stored_value(*store), at.frame, at.element);
     int position = tt_parameter_index(variable);
     if (position >= 0 && follow_argument(state, at, position))
         return;

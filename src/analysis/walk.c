@@ -1,5 +1,5 @@
 /* Walks from the roots through every call, and judges each by the tables or goes on into its bodies. */
-#include "internal.h"
+#include "facts.h"
 
 /* Beyond these counts a function's further reaches lose their constants, and then all their bindings. */
 enum { MOST_WITH_CONSTANTS = 32, MOST_WITH_BINDINGS = 4096 };
@@ -271,10 +271,11 @@ tt_reaches tt_reaches_of(const tt_program *program, const tt_function *function)
     return reaches ? *reaches : (tt_reaches){0};
 }
 
-tt_program *tt_analyse(tt_arena *arena, const tt_units *units, const tt_link_options *options)
+tt_program *tt_analyse(const tt_model *model)
 {
-    tt_program *program = tt_link(arena, units, options);
-    program->walk = TT_NEW(arena, struct tt_walk);
+    tt_program *program = model->program;
+    program->walk = TT_NEW(program->arena, struct tt_walk);
+    tt_facts_of(program)->model = (tt_model *)model;
     walk(program);
     return program;
 }

@@ -7,6 +7,7 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/OperatorPrecedence.h>
+#include <clang/Basic/SourceManager.h>
 
 using namespace clang;
 
@@ -213,8 +214,23 @@ void Catalog::scan(ArrayRef<Token> tokens)
     }
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): once, for the name without its suffix
 std::vector<const ValueDecl *> Catalog::find(tt_need_kind kind, const char *name)
 {
+    // Only the bodies whose tokens are still there can be told not to paste the name.
+    if (StringRef stem = name ? name : ""; stem.consume_back("##")) {
+        std::vector<const ValueDecl *> found = find(kind, stem.str().c_str());
+        const SourceManager &sources = context.getSourceManager();
+        const auto pastes = [&](const Token &token) {
+            return token.is(tok::identifier) && token.getIdentifierInfo()->getName() == stem &&
+                   sources.isWrittenInScratchSpace(sources.getSpellingLoc(token.getLocation()));
+        };
+        llvm::erase_if(found, [&](const ValueDecl *user) {
+            const auto *function = dyn_cast<FunctionDecl>(user);
+            return function && !deferred.tokens(function).empty() && llvm::none_of(deferred.tokens(function), pastes);
+        });
+        return found;
+    }
     const auto matches = [&] {
         std::vector<const ValueDecl *> found;
         if (!name)

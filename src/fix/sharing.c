@@ -240,16 +240,16 @@ static void add_mention(tt_fixer *fixer, tt_symbol *symbol, tt_mention mention)
     TT_PUSH(fixer->arena, symbol->mentions, mention);
 }
 
-/* Only the parser knows these, and asking it costs another parse. */
+/* Only the parser knows these. */
 static void add_pasted_uses(tt_fixer *fixer, tt_symbol *symbol, const tt_strings *files)
 {
-    bool pastes = tt_files_paste(fixer, files);
-    tt_nodes uses = pastes ? tt_function_uses(fixer->check->program, symbol->function) : (tt_nodes){0};
+    tt_nodes uses = {0};
+    if (tt_files_paste(fixer, files) && !tt_pasted_uses(&uses, fixer->check->program, symbol->function))
+        symbol->shared = true;
     TT_EACH (use, uses)
-        if (!(*use)->place.spelled.file)
-            add_mention(fixer, symbol,
-                        (tt_mention){.extent = tt_place_span((*use)->place),
-                                     .holder = symbol_of(fixer, (*use)->body->function)});
+        add_mention(
+            fixer, symbol,
+            (tt_mention){.extent = tt_place_span((*use)->place), .holder = symbol_of(fixer, (*use)->body->function)});
 }
 
 static void find_mentions(tt_fixer *fixer, tt_symbol *symbol)

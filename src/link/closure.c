@@ -9,10 +9,11 @@ typedef struct {
 
 struct tt_closure {
     TT_VEC(task) work;
-    tt_search *pointers; /* For all that linked code may call. */
-    size_t targets;      /* How many of its values are linked. */
-    tt_map pointed; /* Their identities. */
-    tt_map seen;         /* Lists of callees, and variables. */
+    tt_search *pointers;    /* For all that linked code may call. */
+    size_t targets;         /* How many of its values are linked. */
+    tt_map pointed;         /* Their identities. */
+    tt_functions offenders; /* Those that make an unsafe call, or lead to one. */
+    tt_map seen;            /* Lists of callees, variables and offenders. */
 };
 
 static bool is_first(tt_program *program, const void *thing)
@@ -101,11 +102,20 @@ static void link_pointers(tt_program *program, const tt_node *call)
         tt_search_add_call(pointers, call);
 }
 
+static void add_offender(tt_program *program, tt_function *function)
+{
+    if (function && is_first(program, function))
+        TT_PUSH(program->arena, program->index->closure->offenders, function);
+}
+
 static void scan(tt_program *program, task next)
 {
     TT_EACH (each, next.body->nodes) {
         const tt_node *node = *each;
-        if (node->function && (next.depth == TT_ANY_DEPTH || node->kind == TT_NODE_CALL) && !tt_judge(node).macro)
+        tt_judgement judged = node->function ? tt_judge(node) : (tt_judgement){0};
+        if (judged.api && judged.api->verdict == TT_API_UNSAFE && next.depth == TT_ANY_DEPTH)
+            add_offender(program, next.body->function);
+        if (node->function && (next.depth == TT_ANY_DEPTH || node->kind == TT_NODE_CALL) && !judged.macro)
             link_callees(program, node, next.depth);
         if (next.depth != TT_ANY_DEPTH)
             continue;
@@ -197,6 +207,20 @@ static void link_duringgc_users(tt_program *program)
     }
 }
 
+/* A fix that changes a helper must know all its callers, and the text does not show those that paste its name. */
+static void ask_for_pasted_uses(tt_program *program)
+{
+    const tt_functions *offenders = &program->index->closure->offenders;
+    for (size_t i = 0; i < offenders->count; i++) {
+        const tt_function *function = offenders->items[i];
+        if (function->origin == TT_FROM_PROJECT && !(function->flags & TT_FUNCTION_LAMBDA))
+            tt_pasted_uses(&(tt_nodes){0}, program, function);
+        tt_nodes uses = tt_linked_uses(program, function);
+        TT_EACH (use, uses)
+            add_offender(program, (*use)->body->function);
+    }
+}
+
 void tt_link_traversal(tt_program *program)
 {
     program->index->closure = TT_NEW(program->arena, struct tt_closure);
@@ -207,4 +231,5 @@ void tt_link_traversal(tt_program *program)
     }
     link_duringgc_users(program);
     finish(program);
+    ask_for_pasted_uses(program);
 }

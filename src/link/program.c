@@ -198,6 +198,22 @@ tt_nodes tt_function_uses(tt_program *program, const tt_function *function)
     return nodes_at(&program->index->uses, tt_function_identity(program, function));
 }
 
+bool tt_pasted_uses(tt_nodes *uses, tt_program *program, const tt_function *function)
+{
+    tt_need need = {.kind = TT_NEED_USES, .name = function->identifier};
+    /* The other users of a static function are not lowered: an accessor is called by most of its file. */
+    need.shallow = !(function->flags & TT_FUNCTION_EXTERNAL);
+    need.file = need.shallow ? function->unit->file : NULL;
+    program->index->cautious++;
+    bool known = tt_ask(program, need);
+    program->index->cautious--;
+    tt_nodes all = known ? nodes_at(&program->index->uses, tt_function_identity(program, function)) : (tt_nodes){0};
+    TT_EACH (use, all)
+        if (!(*use)->place.spelled.file)
+            TT_PUSH(program->arena, *uses, *use);
+    return known;
+}
+
 tt_nodes tt_linked_uses(tt_program *program, const tt_function *function)
 {
     tt_nodes linked = {0};

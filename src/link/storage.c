@@ -74,7 +74,8 @@ static void follow_callers(tt_search *search, tt_lead at, size_t position)
     at.linked &= tt_is_linked_deeply(program, function);
     tt_nodes uses = at.linked ? tt_linked_uses(program, function) : tt_function_uses(program, function);
     /* While the closure grows, any function may yet turn out to be called through a pointer. */
-    bool pointed = at.linked && (!uses.count || at.path->field || (program->index->sealed && tt_is_pointer_target(program, function)));
+    bool pointed = at.linked && (!uses.count || at.path->field ||
+                                 (program->index->sealed && tt_is_pointer_target(program, function)));
     if (pointed || has_unseen_callers(function, uses))
         tt_search_give_up(search, at);
     TT_EACH (use, uses)

@@ -17,7 +17,8 @@ static tt_request request_for(tt_arena *arena, const tt_runner *runner, const tt
     TT_PUSH(arena, request.overlays, preamble->source);
     request.preamble = (tt_parse_preamble){.path = preamble->path, .to_make = true};
     request.directives = preamble->source.text;
-    request.settings = (tt_settings){0};
+    request.roots = request.allow = (tt_strings){0};
+    request.types = false;
     return request;
 }
 

@@ -20,11 +20,9 @@ void tt_code_request(tt_codec *codec, tt_request *request)
     tt_codec_strings(codec, &request->arguments);
     tt_codec_strings(codec, &request->ownership.owned);
     tt_codec_strings(codec, &request->ownership.libraries);
-    for (size_t rule = 0; rule < TT_RULE_COUNT; rule++)
-        TT_CODE(codec, request->settings.enabled[rule], 1);
-    TT_CODE(codec, request->settings.show_types, 1);
-    tt_codec_strings(codec, &request->settings.roots);
-    tt_codec_strings(codec, &request->settings.allow);
+    tt_codec_strings(codec, &request->roots);
+    tt_codec_strings(codec, &request->allow);
+    TT_CODE(codec, request->types, 1);
     TT_CODE_VEC(codec, request->overlays);
     TT_EACH (overlay, request->overlays) {
         tt_codec_string(codec, &overlay->path);

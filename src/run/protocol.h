@@ -18,7 +18,8 @@ typedef struct {
     const char *folder;
     tt_strings arguments; /* The driver's whole command line. */
     tt_ownership ownership;
-    tt_settings settings; /* Only what decides how much is lowered. */
+    tt_strings roots, allow; /* These two and `types` are as in tt_link_options. */
+    bool types;
     TT_VEC(tt_overlay) overlays;
     tt_needs needs;
     bool lazy, whole_main_file; /* As in tt_parse. */

@@ -1,37 +1,52 @@
-/* Checks each build of a project: parses, analyses, and parses again what the analysis found it lacks. */
+/* Checks each build of a project: parses and links until the program lacks nothing, and then runs the rules. */
 #include "preamble.h"
 #include "schedule.h"
 #include "traverse_tidy/checks.h"
+#include "traverse_tidy/extract.h"
 #include "traverse_tidy/fix.h"
 #include "traverse_tidy/os.h"
 
-static bool is_excluded(void *project, const char *path)
-{
-    return tt_project_excludes(project, path);
-}
+#include <assert.h>
 
-static tt_check check_units(tt_runner *runner, tt_arena *arena, tt_nolint *nolint)
+static tt_model *link_units(tt_runner *runner, tt_arena *arena)
 {
-    tt_project *project = runner->project;
     tt_units units = {0};
     TT_EACH (entry, runner->entries)
         if (entry->unit)
             TT_PUSH(arena, units, entry->unit);
-    tt_link_options *options = TT_NEW(arena, tt_link_options);
-    *options = (tt_link_options){.roots = &project->settings.roots,
-                                 .allow = &project->settings.allow,
-                                 .types = tt_settings_need_types(&project->settings),
-                                 .context = project,
-                                 .excluded = is_excluded};
-    tt_check check = {.arena = arena,
-                      .program = tt_analyse(arena, &units, options),
-                      .settings = &project->settings,
-                      .project = project,
-                      .nolint = nolint,
-                      .whole_program = true};
-    tt_check_program(&check);
-    return check;
+    tt_link_options options = tt_link_options_of(runner->project);
+    return tt_model_build(tt_link(arena, &units, &options));
 }
+
+/* Parses until no unit could answer a need. The model lives in the project's arena. NULL when the run is cancelled. */
+static tt_model *link_all(tt_runner *runner, tt_relevance *relevance)
+{
+    bool going = tt_runner_parse(runner);
+    for (int round = 0; going; round++) {
+        tt_arena *arena = tt_arena_new();
+        tt_model *model = link_units(runner, arena);
+        runner->changed = false;
+        tt_schedule(runner, relevance, &model->program->needs, round);
+        going = tt_runner_parse(runner);
+        if (going && !runner->changed) {
+            tt_arena_adopt(runner->project->arena, arena);
+            tt_seal(model->program);
+            return model;
+        }
+        tt_arena_free(arena);
+    }
+    return NULL;
+}
+
+#ifndef NDEBUG
+/* Whether the closure held all that the rules and the fixes asked for. */
+static bool was_enough(tt_runner *runner, tt_relevance *relevance, const tt_program *program)
+{
+    if (program->late_needs.count)
+        tt_schedule(runner, relevance, &program->late_needs, 1);
+    return !runner->queue.count;
+}
+#endif
 
 static void conclude(tt_runner *runner, tt_check *check, const char *label)
 {
@@ -66,33 +81,23 @@ static bool check_build(tt_runner *runner, tt_build *build, tt_nolint *nolint)
     TT_EACH (entry, runner->entries)
         (exhaustive ? tt_runner_queue : tt_runner_recall)(runner, entry);
     tt_relevance *relevance = tt_relevance_new(project);
-    bool going = tt_runner_parse(runner);
-    for (int round = 0; going; round++) {
-        tt_arena *arena = tt_arena_new();
-        tt_check check = check_units(runner, arena, nolint);
-        const tt_needs *needs = &check.program->needs;
-        runner->changed = false;
-        tt_schedule(runner, relevance, needs, round);
-        going = tt_runner_parse(runner);
-        if (going && !runner->changed) {
-            /* Fixes are worked out only for the final findings, and can have needs of their own. */
-            size_t known = needs->count;
-            tt_fix_attach(&check);
-            if (needs->count > known)
-                tt_schedule(runner, relevance, &(tt_needs){needs->items + known, needs->count - known}, round);
-            going = tt_runner_parse(runner);
-        }
-        if (going && !runner->changed) {
-            tt_arena_adopt(project->arena, arena);
-            conclude(runner, &check, build->label);
-            break;
-        }
-        tt_arena_free(arena);
+    const tt_model *model = link_all(runner, relevance);
+    if (model) {
+        tt_check check = {.arena = model->program->arena,
+                          .program = tt_analyse(model),
+                          .settings = &project->settings,
+                          .project = project,
+                          .nolint = nolint,
+                          .whole_program = true};
+        tt_check_program(&check);
+        tt_fix_attach(&check);
+        assert(was_enough(runner, relevance, model->program));
+        conclude(runner, &check, build->label);
     }
     TT_EACH (entry, runner->entries)
         tt_arena_adopt(project->arena, entry->arena);
     tt_preambles_close(runner);
-    return going;
+    return model != NULL;
 }
 
 bool tt_run(tt_result *result, tt_project *project, const tt_observer *observer)

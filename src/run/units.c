@@ -52,7 +52,11 @@ static const char *encoding_problem(const tt_source *source)
 tt_request tt_runner_request(tt_arena *arena, const tt_runner *runner, const tt_job *job, const char *input)
 {
     const tt_project *project = runner->project;
-    tt_request request = {.folder = job->folder, .ownership = project->ownership, .settings = project->settings};
+    tt_request request = {.folder = job->folder,
+                          .ownership = project->ownership,
+                          .roots = project->settings.roots,
+                          .allow = project->settings.allow,
+                          .types = tt_settings_need_types(&project->settings)};
     /* The driver looks for GCC's headers relative to the first word, which need not exist. */
     const char *first[] = {"/usr/bin/clang", "-fsyntax-only",        "-w", "-ferror-limit=1", "-fno-spell-checking",
                            "-resource-dir",  runner->resource_folder};

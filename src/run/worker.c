@@ -1,7 +1,7 @@
 /* A child process that parses one file after another, so that a crash in Clang costs only that file. Its standard
  * input is a socket to the command. */
 #include "protocol.h"
-#include "traverse_tidy/checks.h"
+#include "traverse_tidy/extract.h"
 #include "traverse_tidy/os.h"
 #include "traverse_tidy/run.h"
 
@@ -46,7 +46,8 @@ static void extract(void *context, tt_front *front)
     task *work = context;
     const tt_request *request = work->request;
     tt_message_send(STDIN_FILENO, &(tt_buffer){0});
-    tt_unit *unit = tt_extract(work->arena, front, &request->settings, &request->needs, request->everything);
+    tt_link_options options = {.roots = &request->roots, .allow = &request->allow, .types = request->types};
+    tt_unit *unit = tt_extract(work->arena, front, &options, &request->needs, request->everything);
     add_preamble_files(work->arena, unit, &request->preamble_files);
     tt_unit_write(&work->unit, unit);
 }

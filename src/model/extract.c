@@ -1,6 +1,8 @@
-/* Decides how much of a unit is lowered: it runs the analysis and the rules on the unit alone, lowers what they
- * need, and repeats until they need nothing new. */
-#include "internal.h"
+/* Decides how much of a unit is lowered: it links and models the unit alone, lowers what that needs, and repeats until
+ * nothing new is needed. */
+#include "traverse_tidy/extract.h"
+
+#include "traverse_tidy/model.h"
 
 #include <string.h>
 
@@ -45,7 +47,8 @@ static tt_functions subjects_of(extraction *state, const tt_need *need)
             TT_PUSH(state->arena, found, *function);
         return found;
     }
-    tt_front_find(&found, state->front, need->kind, need->name);
+    bool pasted = need->kind == TT_NEED_USES && need->shallow;
+    tt_front_find(&found, state->front, need->kind, pasted ? tt_format(state->arena, "%s##", need->name) : need->name);
     size_t kept = 0;
     TT_EACH (function, found)
         if (!need->key || tt_equal(need->key, (*function)->key))
@@ -85,10 +88,24 @@ static void list_pending(extraction *state)
         tt_hashes_sort(&unit->pending[kind]);
 }
 
-tt_unit *tt_extract(tt_arena *arena, tt_front *front, const tt_settings *settings, const tt_needs *needs,
+static bool is_excluded(void *project, const char *path)
+{
+    return tt_project_excludes(project, path);
+}
+
+tt_link_options tt_link_options_of(tt_project *project)
+{
+    return (tt_link_options){.roots = &project->settings.roots,
+                             .allow = &project->settings.allow,
+                             .types = tt_settings_need_types(&project->settings),
+                             .context = project,
+                             .excluded = is_excluded};
+}
+
+tt_unit *tt_extract(tt_arena *arena, tt_front *front, const tt_link_options *options, const tt_needs *needs,
                     bool everything)
 {
-    extraction state = {arena, front, tt_front_unit(front)};
+    extraction state = {.arena = arena, .front = front, .unit = tt_front_unit(front)};
     tt_functions first = {0};
     /* Another unit is likely to ask for what takes a visitor, and that would cost a second parse. */
     tt_functions all = {0};
@@ -99,13 +116,10 @@ tt_unit *tt_extract(tt_arena *arena, tt_front *front, const tt_settings *setting
     complete(&state, &first);
 
     tt_units units = {&state.unit, 1};
-    tt_link_options options = {
-        .roots = &settings->roots, .allow = &settings->allow, .types = tt_settings_need_types(settings)};
     for (bool progressed = true; progressed;) {
         tt_arena *scratch = tt_arena_new();
-        tt_check check = {.arena = scratch, .program = tt_analyse(scratch, &units, &options), .settings = settings};
-        tt_check_program(&check);
-        progressed = answer(&state, &check.program->needs);
+        const tt_model *model = tt_model_build(tt_link(scratch, &units, options));
+        progressed = answer(&state, &model->program->needs);
         /* Others' needs come last, since they may name a template's instance that only lowering brings forth. */
         progressed = progressed || answer(&state, needs);
         tt_arena_free(scratch);
