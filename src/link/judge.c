@@ -1,7 +1,6 @@
 /* Looks nodes up in the rule tables. */
 #include "internal.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static tt_api_type api_type(const tt_type *type)
@@ -75,14 +74,21 @@ static bool is_static_object(const tt_node *operand)
 /* A call through a table of a library's functions counts as a call of the function of that name. */
 static void judge_table_call(tt_judgement *judged, const tt_field *field)
 {
-    enum { LONGEST_NAME = 256 };
+    /* The IR holds no such name, so each is made once and kept. There are as many as the table has members. */
+    static tt_arena *arena;
+    static tt_map names;
     if (!field || !tt_list_has(TT_LIST_FUNCTION_TABLES, field->record->name))
         return;
-    const char *table = field->record->name;
-    char name[LONGEST_NAME];
-    (void)snprintf(name, sizeof name, "%.*s:%s", (int)(strrchr(table, ':') - table), table, field->name);
+    if (!arena)
+        arena = tt_arena_new();
+    const char *name = tt_map_get(&names, field->key);
+    if (!name) {
+        const char *table = field->record->name;
+        name = tt_format(arena, "%.*s:%s", (int)(strrchr(table, ':') - table), table, field->name);
+        tt_map_set(arena, &names, field->key, name);
+    }
     judged->api = tt_api_find(&(tt_api_query){.name = name, .origin = field->origin, .when = TT_WHEN_BODILESS});
-    judged->name = field->name;
+    judged->name = name;
 }
 
 /* The answers are kept in the IR, which is otherwise constant. */
