@@ -114,7 +114,11 @@ for name in PROGRAMS:
     found = shutil.which(name, path=config.environment["PATH"])
     provide(name, found, "a program; tools/test installs it from Debian or, if micromamba is on PATH, from conda-forge")
 HEADERS = ["absl/synchronization/mutex.h", "boost/thread/mutex.hpp", "glib-2.0/glib.h", "*/qt5/QtCore/QMutex"]
-provide("other-libraries", all(any(Path("/usr/include").glob(each)) for each in HEADERS), "headers; tools/test installs them")
+provide(
+    "other-libraries",
+    all(any(Path("/usr/include").glob(each)) for each in HEADERS),
+    "headers; tools/test installs them",
+)
 schema = Path(os.environ.get("TT_SARIF_SCHEMA") or source.parent / "shared" / "sarif" / "sarif-schema-2.1.0.json")
 provide("sarif-schema", schema.exists(), "the SARIF 2.1.0 schema; name its file in TT_SARIF_SCHEMA")
 provide("asan", config.sanitize, "a build with -DTT_SANITIZE=ON")

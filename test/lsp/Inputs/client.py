@@ -9,7 +9,9 @@ from urllib.parse import unquote
 
 COMMAND, *FLAGS = sys.argv[1:]
 PUBLISH = "textDocument/publishDiagnostics"
-LITERALS = {"textDocument": {"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}}}}
+LITERALS = {
+    "textDocument": {"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}}}
+}
 signal.alarm(600)  # A server that never answers fails the test and does not hang it.
 
 
