@@ -50,7 +50,7 @@ site.addsitedir(os.path.join(config.source, "test", "support"))
 from suite_format import SuiteFormat
 
 PROGRAMS = ["actionlint", "auditwheel", "bear", "cmake", "dot", "fish", "g++", "gcc", "git", "jsonschema", "man",
-            "meson", "nvim", "pre-commit", "strace", "vim", "zsh"]  # fmt: skip
+            "meson", "nvim", "pkg-config", "pre-commit", "strace", "vim", "zsh"]  # fmt: skip
 CONTRACT = ["duringgc-misuse", "cleared-type", "missing-*", "ignored-result", "*-visit"]
 
 source, build = Path(config.source), Path(config.build)

@@ -44,6 +44,10 @@ typedef struct {
     bool lazy;
     bool whole_main_file;       /* The main file's bodies are parsed even so. */
     tt_parse_preamble preamble; /* Only a lazy parse can start from one. */
+    /* It goes on after errors, and gives a partial unit. It is not lazy. */
+    bool tolerant;
+    /* Fields and macros, ending in NULL. A faulty function that stores to one or expands one keeps its body. */
+    const char *const *registering;
     /* Called once, unless the parse fails. `front` lives until it returns; the unit lives in the arena. */
     void (*parsed)(void *context, tt_front *front);
     void *context;
@@ -60,13 +64,28 @@ typedef struct {
 typedef TT_VEC(tt_dependency) tt_dependencies;
 
 typedef struct {
-    const char *error;      /* The first. NULL after success. */
-    const char *error_file; /* A real path, or NULL. */
-    tt_position error_position;
-    const char *missing_header; /* As the #include spells it, when that was the error. */
-    bool certain;               /* A plain parse would give the same error. */
+    const char *message;
+    const char *file; /* A real path, or NULL. */
+    tt_position position;
+    const char *missing_header; /* As the #include spells it. */
+    const char *name;           /* Of what is not declared. */
+} tt_parse_error;
+
+typedef struct {
+    const char *error;             /* The first. NULL after success. */
+    TT_VEC(tt_parse_error) errors; /* Those of the code: the first few, and each missing header. */
     tt_dependencies dependencies;
 } tt_parse_outcome;
+
+/* The first missing header, which would explain the rest, or else the first error. Never NULL. */
+static inline const tt_parse_error *tt_parse_cause(const tt_parse_outcome *outcome)
+{
+    static const tt_parse_error none = {NULL};
+    for (size_t i = 0; i < outcome->errors.count; i++)
+        if (outcome->errors.items[i].missing_header)
+            return &outcome->errors.items[i];
+    return outcome->errors.count ? outcome->errors.items : &none;
+}
 
 void tt_front_parse(tt_parse_outcome *outcome, tt_arena *arena, const tt_parse *parse);
 

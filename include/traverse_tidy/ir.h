@@ -42,10 +42,11 @@ enum {
     TT_VARIABLE_EXTERNAL = 1 << 2, /* Other units may name it. */
     TT_VARIABLE_CONST = 1 << 3,
     TT_VARIABLE_REFERENCE = 1 << 4,
-    TT_VARIABLE_IMPLICIT = 1 << 5, /* `this`, or the hidden variables of a range-for. */
-    TT_VARIABLE_LOOP = 1 << 6,     /* The variable of a range-for. */
-    TT_VARIABLE_CLEANUP = 1 << 7,  /* It has a destructor or a cleanup attribute. */
-    TT_VARIABLE_THREAD = 1 << 8,   /* Thread-local, with an initializer that runs at each thread's first use. */
+    TT_VARIABLE_IMPLICIT = 1 << 5,    /* `this`, or the hidden variables of a range-for. */
+    TT_VARIABLE_LOOP = 1 << 6,        /* The variable of a range-for. */
+    TT_VARIABLE_CLEANUP = 1 << 7,     /* It has a destructor or a cleanup attribute. */
+    TT_VARIABLE_THREAD = 1 << 8,      /* Thread-local, with an initializer that runs at each thread's first use. */
+    TT_VARIABLE_INCOMPLETE = 1 << 15, /* Its initializer has a fault, and may hold 0 for an unknown name. */
 };
 
 typedef struct {
@@ -239,6 +240,8 @@ enum {
     TT_FUNCTION_CXX = 1 << 13,      /* It has C++ linkage. */
     TT_FUNCTION_IMPLICIT = 1 << 14, /* The compiler wrote it. */
     TT_FUNCTION_CONST = 1 << 15,    /* A const member function. */
+    /* Clang did not understand it, so it has no body. The exception is one that registers a root: only that counts. */
+    TT_FUNCTION_INVALID = 1 << 24,
 };
 
 struct tt_function {

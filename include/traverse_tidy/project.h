@@ -30,10 +30,13 @@ typedef struct {
     tt_strings arguments;
     const char *spelling; /* The input as the command names it; quoted includes are looked up beside this. */
     bool named;           /* The file itself was a PATH. */
-    /* A failure to parse it is an error: it lies in a PATH or includes a file that does. False for a source that
-     * the database leaves out, as it may be for another platform, and for a program that does not use Python. */
+    bool in_paths;        /* It lies in a PATH, or includes a file that does. */
+    /* It is also known to be built. False for a source that the database or the build scripts leave out, and for a
+     * program that does not use Python. */
     bool required;
+    bool optional; /* Another file includes it, so it may be a fragment that cannot be parsed by itself. */
     bool guessed_standard;
+    const char *first_standard; /* While the second guess is tried. */
 } tt_job;
 
 /* The jobs that are linked together: one interpreter, with or without the GIL. */
@@ -81,11 +84,19 @@ tt_project *tt_project_open(tt_errors *errors, tt_arena *arena, const tt_options
 /* Finds the sources of the whole project and their flags. Adds errors and remarks to `result`. False when
  * nothing can be checked. */
 bool tt_project_plan(tt_result *result, tt_project *project);
-/* After a parse failed for want of `header`, which `includer` asked for: adds the folder of the project's tree
- * that has it to the job. False when there is none. */
+/* After a parse failed for want of `header`, which `includer` asked for: adds the folder that has it,
+ * in the project or among what is installed, to the job. False when there is none. */
 bool tt_project_find_header(tt_project *project, tt_job *job, const char *header, const char *includer);
-/* After any other failure: gives a job whose C++ standard was a guess a second one. False when it has had it. */
+/* After any other failure: gives a job whose C++ standard was a guess a second one. The next call takes that
+ * back and gives false. */
 bool tt_project_try_other_standard(tt_job *job);
+/* After an error that names a macro which a build script may define: defines it for the job. With `may_be_text`, a
+ * placeholder that is a number becomes a string. False when nothing changed. */
+bool tt_project_supply_macro(tt_project *project, tt_job *job, const char *name, bool may_be_text);
+/* The macros whose values, or whether they are defined, had to be guessed so far. */
+tt_strings tt_project_guessed_macros(const tt_project *project);
+/* The command that makes a compilation database for the source. NULL when there is one, or no known script. */
+const char *tt_project_database_command(tt_project *project, const char *source);
 /* Where a header is looked for that does not lie beside its includer. Either may be NULL. */
 typedef struct {
     const tt_strings *arguments; /* The include folders among these. */
@@ -108,11 +119,25 @@ bool tt_project_owns(tt_project *project, const char *path);
 bool tt_project_excludes(tt_project *project, const char *path);
 /* A PATH, or below one. After tt_project_plan, also a file that only the sources there include. */
 bool tt_project_names(tt_project *project, const char *path);
+/* Whether a source in the PATHs makes its own copy of what it includes: another source, or a header that it defines
+ * macros for. */
+bool tt_project_instantiates(tt_project *project, const char *source, const char *included);
 /* Owned, not excluded and not generated. */
 bool tt_project_may_edit(tt_project *project, const char *path);
 
 /* The minor version of the Python in whose top include folder the header lies, or -1. */
 int tt_version_of_header(tt_arena *arena, const char *header);
+
+/* What the text of a source tells, after tt_project_plan. */
+bool tt_project_uses_python(tt_project *project, const char *path);
+bool tt_project_may_register(tt_project *project, const char *path);
+bool tt_project_defines(tt_project *project, const char *path, const char *function);
+/* It names a function that a file in the PATHs defines. */
+bool tt_project_calls_into_paths(tt_project *project, const char *path);
+/* It is for another platform, by its path or by a header that it misses, which may be NULL. */
+bool tt_project_is_foreign(tt_project *project, const char *path, const char *missing_header);
+/* The sources in the PATHs, but for those in `accounted`, whose text registers a root under some condition. */
+tt_strings tt_project_switched_off(tt_project *project, const tt_map *accounted);
 
 TT_END_DECLS
 

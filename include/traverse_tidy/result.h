@@ -11,6 +11,7 @@ TT_BEGIN_DECLS
 typedef struct {
     const char *file; /* A real path, or NULL. */
     const char *message;
+    tt_strings files; /* When several files share the cause: all of them, of which `file` is the first. */
 } tt_error;
 typedef TT_VEC(tt_error) tt_errors;
 
@@ -71,6 +72,7 @@ typedef struct {
     TT_VEC(tt_root) roots;
     tt_findings findings;
     tt_errors errors;
+    tt_errors left_out;   /* Files that were not checked and cannot matter, each with the reason. */
     tt_errors undeclared; /* Calls of _DuringGC functions that the parser forgave, and a compiler would not. */
     TT_VEC(tt_call_edge) calls;
     tt_strings remarks; /* Said with the summary, such as which headers stood in for a deleted environment. */

@@ -76,6 +76,7 @@ enum {
     TT_RECORD_DESTRUCTOR = 1 << 2, /* Destroying it runs code. */
     TT_RECORD_POLYMORPHIC = 1 << 3,
     TT_RECORD_FINAL = 1 << 4,
+    TT_RECORD_INCOMPLETE = 1 << 15, /* It has a fault, so members may be missing or of a wrong type. */
 };
 
 struct tt_record {

@@ -49,6 +49,7 @@ void tt_result_finish(tt_result *result, tt_arena *arena)
 {
     TT_SORT_UNIQUE(result->roots, compare_roots);
     TT_SORT_UNIQUE(result->errors, compare_errors);
+    TT_SORT_UNIQUE(result->left_out, compare_errors);
     TT_SORT_UNIQUE(result->undeclared, compare_errors);
     TT_SORT_UNIQUE(result->calls, compare_calls);
     tt_strings_sort(&result->remarks);

@@ -20,7 +20,9 @@ bool tt_in_scope(tt_check *check, tt_place place)
 bool tt_registration_in_scope(tt_check *check, const tt_registration *registration)
 {
     return tt_in_scope(check, registration->function->place) ||
-           (registration->named && tt_in_scope(check, registration->named->place));
+           (registration->named && (tt_in_scope(check, registration->named->place) ||
+                                    tt_project_instantiates(check->project, registration->named->body->unit->file,
+                                                            tt_place_span(registration->named->place).file)));
 }
 
 tt_reaches tt_next_visible(tt_check *check, tt_site *site)

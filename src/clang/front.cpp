@@ -7,11 +7,12 @@ using namespace clang;
 
 tt_front::tt_front(ASTContext &ast, tt_arena *memory, tt_classifier classifier, tt::Deferred &later)
     : context(ast), arena(memory), deferred(later), unit(TT_NEW(arena, tt_unit)), places(ast, arena, unit, classifier),
-      types(ast, arena, unit, places), symbols(ast, arena, unit, places, types), catalog(ast, places, later)
+      types(ast, arena, unit, places, later), symbols(ast, arena, unit, places, types), catalog(ast, places, later)
 {
     const char *file = places.path(ast.getSourceManager().getMainFileID());
     unit->file = file ? file : "";
     unit->cxx = ast.getLangOpts().CPlusPlus;
+    unit->partial = later.isPartial();
     places.listFiles();
 }
 
@@ -28,6 +29,8 @@ void tt_front_find(tt_functions *found, tt_front *front, tt_need_kind kind, cons
             continue;
         }
         tt_variable *variable = front->symbols.variable(definition);
+        if (front->deferred.isFaulty(definition))
+            variable->flags |= TT_VARIABLE_INCOMPLETE;
         if (!variable->initializer)
             variable->initializer = tt::Body::ofInitializer(*front, cast<VarDecl>(definition));
     }
@@ -43,7 +46,10 @@ void tt_front_lower(tt_front *front, tt_function *function)
     const FunctionDecl *definition = nullptr;
     if (declaration->getBody(definition) && !definition->isTemplated()) {
         front->symbols.locate(function);
-        function->body = tt::Body::ofFunction(*front, function, definition);
+        if (front->deferred.isFaulty(definition))
+            function->flags |= TT_FUNCTION_INVALID;
+        if (!(function->flags & TT_FUNCTION_INVALID) || front->deferred.registersRoot(definition))
+            function->body = tt::Body::ofFunction(*front, function, definition);
     }
     if (!function->body)
         function->flags &= ~TT_FUNCTION_DEFINED;
@@ -59,6 +65,8 @@ void tt_front_list_pending(tt_front *front)
                 return variable && variable->initializer;
             }
             const tt_function *function = front->symbols.known(cast<FunctionDecl>(definition));
+            if (function && function->flags & TT_FUNCTION_INVALID)
+                return true;
             return function &&
                    (kind == TT_NEED_USES ? function->body != nullptr : (function->flags & TT_FUNCTION_COMPLETE) != 0);
         };

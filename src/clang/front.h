@@ -15,7 +15,7 @@
 namespace tt
 {
 
-// Work that a lazy parse has put off. This base has put off nothing.
+// What a parse has left undone: put off, if it was lazy, or not understood. This base has left nothing.
 class Deferred
 {
   public:
@@ -30,6 +30,10 @@ class Deferred
     virtual llvm::ArrayRef<clang::Decl *> precompiled() { return {}; }
     // Instantiates all that a compiler would. False when nothing was left.
     virtual bool instantiateAll() { return false; }
+    // Whether the unit has errors, and whether a definition is touched by them.
+    virtual bool isPartial() const { return false; }
+    virtual bool isFaulty(const clang::Decl * /*definition*/) const { return false; }
+    virtual bool registersRoot(const clang::FunctionDecl * /*definition*/) const { return false; }
 };
 
 // Turns Clang's locations into spans, places and macro expansions.
@@ -86,7 +90,7 @@ class Places
 class Types
 {
   public:
-    Types(clang::ASTContext &context, tt_arena *arena, tt_unit *unit, Places &places);
+    Types(clang::ASTContext &context, tt_arena *arena, tt_unit *unit, Places &places, const Deferred &deferred);
 
     tt_type *type(clang::QualType source);
     // The same, and a record of Python's gets its fields listed.
@@ -114,6 +118,7 @@ class Types
     tt_arena *arena;
     tt_unit *unit;
     Places &places;
+    const Deferred &deferred;
     clang::PrintingPolicy policy;
     std::vector<const clang::RecordDecl *> undescribed, unlisted;
     llvm::DenseMap<void *, tt_type *> types;

@@ -1,11 +1,13 @@
-// Runs Clang's parser on one file, and reports its first error and the files that it depends on.
+// Runs Clang's parser on one file, and reports its errors and the files that it depends on.
 #include "files.h"
 #include "lazy.h"
 #include "preamble.h"
+#include "recovery.h"
 
 #include "traverse_tidy/os.h"
 
 #include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/Utils.h>
@@ -21,44 +23,62 @@ using namespace clang;
 namespace
 {
 
-class FirstError : public DiagnosticConsumer
+constexpr size_t MostErrors = 50;
+constexpr int MostPasses = 3;
+
+class Errors : public DiagnosticConsumer
 {
   public:
-    FirstError(tt_parse_outcome &outcome, tt_arena *arena, const char *folder)
-        : outcome(outcome), arena(arena), folder(folder)
+    Errors(tt_parse_outcome &outcome, tt_arena *arena, const char *folder, tt::Recovery &recovery)
+        : outcome(outcome), arena(arena), folder(folder), recovery(recovery)
     {
     }
 
     void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic &diagnostic) override
     {
-        if (level < DiagnosticsEngine::Error || outcome.error)
+        recovery.diagnosed(level, diagnostic);
+        const unsigned id = diagnostic.getID();
+        const bool missing =
+            id == diag::err_pp_file_not_found || id == diag::err_pp_file_not_found_angled_include_not_fatal;
+        if (level < DiagnosticsEngine::Error || id == diag::fatal_too_many_errors ||
+            (outcome.errors.count >= MostErrors && !missing))
             return;
         SmallString<128> text;
         diagnostic.FormatDiagnostic(text);
-        outcome.error = tt_strdup(arena, text.c_str());
-        outcome.certain = diagnostic.getID() == diag::err_pp_hash_error;
-        if (diagnostic.getID() == diag::err_pp_file_not_found ||
-            diagnostic.getID() == diag::err_pp_file_not_found_angled_include_not_fatal)
-            outcome.missing_header = tt_strdup(arena, headerOf(diagnostic).c_str());
-        if (!diagnostic.hasSourceManager() || diagnostic.getLocation().isInvalid())
-            return;
-        const SourceManager &sources = diagnostic.getSourceManager();
-        const PresumedLoc where = sources.getPresumedLoc(sources.getFileLoc(diagnostic.getLocation()), false);
-        if (where.isValid() && sources.getFileEntryRefForID(where.getFileID())) {
-            outcome.error_file = tt_path_real(arena, tt_path_join(arena, folder, where.getFilename()));
-            outcome.error_position = {where.getLine(), where.getColumn()};
-        }
+        tt_parse_error error = {tt_strdup(arena, text.c_str())};
+        // Each of these quotes its subject first.
+        const std::string subject = text.str().split('\'').second.split('\'').first.str();
+        if (missing || id == diag::err_undeclared_var_use || id == diag::err_unknown_typename)
+            (missing ? error.missing_header : error.name) = tt_strdup(arena, subject.c_str());
+        if (diagnostic.hasSourceManager() && diagnostic.getLocation().isValid())
+            locate(error, diagnostic.getSourceManager(), diagnostic.getLocation());
+        outcome.error = outcome.error ? outcome.error : error.message;
+        TT_PUSH(arena, outcome.errors, error);
     }
 
   private:
-    static std::string headerOf(const Diagnostic &diagnostic)
+    void locate(tt_parse_error &error, const SourceManager &sources, SourceLocation location)
     {
-        return diagnostic.getArgKind(0) == DiagnosticsEngine::ak_std_string ? diagnostic.getArgStdStr(0) : "";
+        const PresumedLoc where = sources.getPresumedLoc(sources.getFileLoc(location), false);
+        if (where.isValid() && sources.getFileEntryRefForID(where.getFileID())) {
+            error.file = tt_path_real(arena, tt_path_join(arena, folder, where.getFilename()));
+            error.position = {where.getLine(), where.getColumn()};
+        }
     }
 
     tt_parse_outcome &outcome;
     tt_arena *arena;
     const char *folder;
+    tt::Recovery &recovery;
+};
+
+// One parse of the file. A tolerant one may ask for another.
+struct Pass {
+    const tt_parse &parse;
+    tt_arena *arena;
+    tt::Recovery recovery;
+    bool isLast;
+    bool again = false;
 };
 
 void refuse(ASTContext &context, StringRef cause)
@@ -70,7 +90,7 @@ void refuse(ASTContext &context, StringRef cause)
 class Consumer : public SemaConsumer
 {
   public:
-    Consumer(const tt_parse &parse, tt_arena *arena) : parse(parse), arena(arena) {}
+    explicit Consumer(Pass &pass) : pass(pass), parse(pass.parse) {}
 
     void InitializeSema(Sema &sema) override
     {
@@ -99,16 +119,17 @@ class Consumer : public SemaConsumer
     {
         if (lazy && lazy->isDoubtful())
             refuse(context, "a skipped body needs a plain parse");
-        if (context.getDiagnostics().hasErrorOccurred())
+        pass.again = pass.recovery.conclude(context) && !pass.isLast;
+        if (pass.again || (context.getDiagnostics().hasErrorOccurred() && !parse.tolerant))
             return;
-        tt::Deferred nothing;
-        tt_front front(context, arena, parse.classifier, lazy ? *lazy : nothing);
+        tt::Deferred &undone = lazy ? static_cast<tt::Deferred &>(*lazy) : pass.recovery;
+        tt_front front(context, pass.arena, parse.classifier, undone);
         parse.parsed(parse.context, &front);
     }
 
   private:
+    Pass &pass;
     const tt_parse &parse;
-    tt_arena *arena;
     const SourceManager *sources = nullptr;
     std::optional<tt::Lazy> lazy;
 };
@@ -116,18 +137,19 @@ class Consumer : public SemaConsumer
 class Action : public ASTFrontendAction
 {
   public:
-    Action(const tt_parse &parse, tt_arena *arena) : parse(parse), arena(arena) {}
+    explicit Action(Pass &pass) : pass(pass) {}
 
   protected:
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef /*file*/) override
     {
-        compiler.getPreprocessor().setSkipMainFilePreamble(parse.preamble.skipped, true);
-        return std::make_unique<Consumer>(parse, arena);
+        compiler.getPreprocessor().setSkipMainFilePreamble(pass.parse.preamble.skipped, true);
+        if (pass.parse.tolerant)
+            pass.recovery.attach(compiler.getPreprocessor());
+        return std::make_unique<Consumer>(pass);
     }
 
   private:
-    const tt_parse &parse;
-    tt_arena *arena;
+    Pass &pass;
 };
 
 std::unique_ptr<CompilerInstance>
@@ -176,17 +198,16 @@ void configure(CompilerInstance &compiler, const tt_parse &parse)
         tt::usePreamble(compiler, parse.preamble.path);
 }
 
-} // namespace
-
-void tt_front_parse(tt_parse_outcome *outcome, tt_arena *arena, const tt_parse *parse)
+void run(tt_parse_outcome *outcome, Pass &pass)
 {
-    *outcome = {};
+    const tt_parse *parse = &pass.parse;
+    tt_arena *arena = pass.arena;
     const auto files = llvm::makeIntrusiveRefCnt<tt::WatchedFiles>(*parse, arena);
     if (const std::error_code error = files->setCurrentWorkingDirectory(parse->folder)) {
         outcome->error = tt_format(arena, "its command's folder '%s': %s", parse->folder, error.message().c_str());
         return;
     }
-    FirstError errors(*outcome, arena, parse->folder);
+    Errors errors(*outcome, arena, parse->folder, pass.recovery);
     const std::unique_ptr<CompilerInstance> compiler = createCompiler(*parse, files, errors);
     if (!compiler) {
         outcome->error = outcome->error ? outcome->error : "Clang cannot use its compile command";
@@ -197,10 +218,24 @@ void tt_front_parse(tt_parse_outcome *outcome, tt_arena *arena, const tt_parse *
     if (parse->preamble.to_make) {
         tt::makePreamble(*compiler, *parse, arena);
     } else {
-        Action action(*parse, arena);
+        Action action(pass);
         compiler->ExecuteAction(action);
     }
-    outcome->certain &= !parse->preamble.path;
     if (compiler->hasSourceManager())
         outcome->dependencies = files->dependencies(compiler->getSourceManager());
+}
+
+} // namespace
+
+void tt_front_parse(tt_parse_outcome *outcome, tt_arena *arena, const tt_parse *parse)
+{
+    *outcome = {};
+    tt::StandIns standIns;
+    for (int count = 1;; count++) {
+        Pass pass = {*parse, arena, {*parse, arena, standIns}, count == MostPasses};
+        tt_parse_outcome later = {}; // The errors that count are those without stand-ins.
+        run(count == 1 ? outcome : &later, pass);
+        if (!pass.again)
+            return;
+    }
 }

@@ -56,8 +56,8 @@ bool hasLayout(const RecordDecl *record)
 namespace tt
 {
 
-Types::Types(ASTContext &context, tt_arena *arena, tt_unit *unit, Places &places)
-    : context(context), arena(arena), unit(unit), places(places), policy(context.getLangOpts())
+Types::Types(ASTContext &context, tt_arena *arena, tt_unit *unit, Places &places, const Deferred &deferred)
+    : context(context), arena(arena), unit(unit), places(places), deferred(deferred), policy(context.getLangOpts())
 {
 }
 
@@ -187,6 +187,7 @@ tt_record *Types::record(const RecordDecl *declaration)
     found->name = found->key = name(declaration);
     found->origin = places.origin(declaration->getLocation());
     found->flags = declaration->isUnion() ? TT_RECORD_UNION : 0;
+    found->flags |= deferred.isFaulty(declaration) ? TT_RECORD_INCOMPLETE : 0;
     TT_PUSH(arena, unit->records, found);
     if (found->origin == TT_FROM_PROJECT) {
         found->place = places.place(declaration->getLocation());

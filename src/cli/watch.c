@@ -1,4 +1,4 @@
-/* Watches over a run: shows its progress on a terminal, and stops it on Ctrl-C. */
+/* Watches over a run: shows its progress on a terminal or in a log, and stops it on Ctrl-C. */
 #include "command.h"
 #include "traverse_tidy/os.h"
 #include "traverse_tidy/unicode.h"
@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* A quick run shows no progress at all. */
-enum { FIRST_DRAW_MS = 400, REDRAW_MS = 100, USUAL_COLUMNS = 80 };
+enum { FIRST_DRAW_MS = 400, REDRAW_MS = 100, USUAL_COLUMNS = 80, LOG_LINE_MS = 10000 };
 
 #define ERASE_LINE "\r\033[K"
 
@@ -19,7 +19,7 @@ static volatile sig_atomic_t stop_signal;
 
 typedef struct {
     tt_arena *arena;
-    bool wanted, visible;
+    bool on_terminal, visible;
     int64_t next_draw;
     size_t done, total;
     const char *file;
@@ -35,8 +35,13 @@ static size_t terminal_columns(void)
 static void draw(progress_line *line)
 {
     int64_t now = tt_milliseconds();
-    if (!line->wanted || now < line->next_draw)
+    if (now < line->next_draw)
         return;
+    if (!line->on_terminal) {
+        (void)fprintf(stderr, "traverse-tidy: checking: %zu of %zu parses done\n", line->done, line->total);
+        line->next_draw = now + LOG_LINE_MS;
+        return;
+    }
     const char *counts =
         line->total ? tt_format(line->arena, "Checking %zu/%zu ", line->done, line->total) : "Checking";
     tt_buffer name = {.arena = line->arena};
@@ -78,9 +83,10 @@ void tt_command_run(tt_result *result, tt_project *project)
             sigaction(STOP_SIGNALS[index], &watching, NULL);
     }
 
+    bool on_terminal = isatty(STDERR_FILENO) && !tt_equal(getenv("TERM"), "dumb");
     progress_line line = {.arena = project->arena,
-                          .wanted = isatty(STDERR_FILENO) && !tt_equal(getenv("TERM"), "dumb"),
-                          .next_draw = tt_milliseconds() + FIRST_DRAW_MS};
+                          .on_terminal = on_terminal,
+                          .next_draw = tt_milliseconds() + (on_terminal ? FIRST_DRAW_MS : LOG_LINE_MS)};
     tt_run(result, project, &(tt_observer){.context = &line, .progress = on_progress, .cancelled = is_cancelled});
     if (line.visible)
         (void)fputs(ERASE_LINE, stderr);

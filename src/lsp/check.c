@@ -27,7 +27,8 @@ static void check_workspace(tt_snapshot *snapshot, tt_map *seen, tt_server *serv
     options.folder = folder;
     tt_project *project = tt_project_open(&snapshot->problems, arena, &options, &snapshot->sources);
     tt_result result = {0};
-    if (!project || !tt_run(&result, project, &(tt_observer){.context = server, .cancelled = is_overtaken}))
+    const tt_observer observer = {.context = server, .progress = tt_lsp_report_progress, .cancelled = is_overtaken};
+    if (!project || !tt_run(&result, project, &observer))
         return;
     tt_baseline_apply(&result, project);
     TT_EACH (finding, result.findings)
@@ -36,7 +37,12 @@ static void check_workspace(tt_snapshot *snapshot, tt_map *seen, tt_server *serv
         bool about_source = result.files && error->file && !tt_equal(error->file, project->settings.baseline);
         tt_errors *errors = about_source ? &snapshot->unchecked : &snapshot->problems;
         TT_PUSH(arena, *errors, *error);
+        for (size_t i = 1; i < error->files.count; i++)
+            TT_PUSH(arena, *errors,
+                    (tt_error){.file = error->files.items[i], .message = error->message, .files = error->files});
     }
+    TT_EACH (remark, result.remarks)
+        TT_PUSH(arena, snapshot->remarks, *remark);
 }
 
 /* Finds the bytes of a span of `before` in `after`. False when they lie in the part of the file that changed. */
@@ -71,12 +77,19 @@ static bool is_unchecked(const tt_snapshot *snapshot, const char *file)
     return false;
 }
 
-static bool needs_unchecked_file(const tt_snapshot *snapshot, const tt_finding *finding)
+/* A finding that was made in spite of a file's errors would be made again, if it still stood. */
+static bool is_hidden_by(const char *file, const tt_snapshot *after, const tt_snapshot *before, bool was_carried)
 {
+    return is_unchecked(after, file) && (was_carried || !is_unchecked(before, file));
+}
+
+static bool may_be_hidden(const tt_snapshot *after, const tt_snapshot *before, const tt_finding *finding)
+{
+    bool was_carried = !finding->function;
     TT_EACH (step, finding->chain)
-        if (is_unchecked(snapshot, step->span.file))
+        if (is_hidden_by(step->span.file, after, before, was_carried))
             return true;
-    return is_unchecked(snapshot, finding->span.file);
+    return is_hidden_by(finding->span.file, after, before, was_carried);
 }
 
 /* The copy has no fix, since nothing shows that the fix is still right. */
@@ -130,7 +143,7 @@ static void bridge_errors(tt_snapshot *after, tt_map *seen, const tt_server *ser
     if (has_unchecked_document(server, after))
         drop_newly_unresolved(after, server->snapshot);
     TT_EACH (finding, server->snapshot->findings)
-        if (needs_unchecked_file(after, finding))
+        if (may_be_hidden(after, server->snapshot, finding))
             carry_over(after, seen, server->snapshot, finding);
 }
 
@@ -151,10 +164,12 @@ bool tt_lsp_check(tt_server *server)
     tt_map seen = {0};
     server->stale = false;
     server->checking = true;
+    tt_lsp_start_progress(server);
     for (size_t index = 0; index < server->workspaces.count && !is_overtaken(server); index++)
         check_workspace(snapshot, &seen, server, server->workspaces.items[index].path);
     bool overtaken = is_overtaken(server);
     server->checking = false;
+    tt_lsp_end_progress(server);
     if (overtaken) {
         tt_snapshot_free(snapshot);
         return false;

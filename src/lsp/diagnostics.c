@@ -69,9 +69,11 @@ static void show_errors(json_t *by_uri, tt_server *server)
         if (tt_lsp_document_at(server, error->file))
             add_diagnostic(by_uri, server, error->file,
                            new_diagnostic(server, (tt_span){error->file}, TT_LSP_INFORMATION, message));
-        else
+        else if (!error->files.count || tt_equal(error->file, error->files.items[0]))
             tell_once(told, server, error, "window/logMessage", TT_LSP_WARNING);
     }
+    TT_EACH (remark, server->snapshot->remarks)
+        tell_once(told, server, &(tt_error){.message = *remark}, "window/logMessage", TT_LSP_INFORMATION);
     json_decref(server->told);
     server->told = told;
 }

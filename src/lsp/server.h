@@ -30,6 +30,7 @@ typedef struct {
     tt_findings findings;
     tt_errors unchecked; /* Source files that could not be checked. */
     tt_errors problems;  /* What the user must mend in the set-up. */
+    tt_strings remarks;
 } tt_snapshot;
 
 typedef enum { TT_LSP_STARTING, TT_LSP_SERVING, TT_LSP_SHUT_DOWN } tt_lsp_phase;
@@ -48,6 +49,7 @@ typedef struct {
         bool action_literals; /* Otherwise a fix is a command, which needs the next. */
         bool applies_edits;
         bool watches_files;
+        bool shows_progress;
         bool named_workspaces; /* Otherwise they follow from the files that it opens. */
     } client;
     TT_VEC(tt_workspace) workspaces;
@@ -57,6 +59,11 @@ typedef struct {
     json_int_t changes; /* How often that was so. */
     int64_t check_at;
     bool checking;
+    struct {
+        int token;
+        bool begun;
+        int64_t next_report;
+    } progress;
     tt_snapshot *snapshot; /* NULL before the first check. */
     json_t *published;     /* The diagnostics that the client has, by URI. */
     json_t *told;          /* The messages about errors that still stand, as a set. */
@@ -106,6 +113,13 @@ bool tt_lsp_span(tt_span *span, const tt_server *server, tt_source *source, json
 /* Checks every workspace, and replaces the snapshot. False when a change cancelled it. */
 bool tt_lsp_check(tt_server *server);
 void tt_snapshot_free(tt_snapshot *snapshot);
+
+/* progress.c */
+
+void tt_lsp_start_progress(tt_server *server);
+/* The observer's `progress`; the context is the server. */
+void tt_lsp_report_progress(void *context, size_t done, size_t total, const char *file);
+void tt_lsp_end_progress(tt_server *server);
 
 /* diagnostics.c */
 

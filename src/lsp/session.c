@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define WATCHED_FILES "**/*.{c,h,cc,hh,cpp,hpp,cxx,hxx,inc,inl,def,toml,json}"
+#define BUILD_SCRIPTS "**/{setup.py,setup.cfg,meson.build,CMakeLists.txt}"
 
 static void add_workspace(tt_server *server, const char *spelling)
 {
@@ -89,6 +90,8 @@ static void read_capabilities(tt_server *server, json_t *capabilities)
     server->client.applies_edits = json_is_true(json_object_get(workspace, "applyEdit"));
     server->client.versioned_edits =
         json_is_true(json_object_get(json_object_get(workspace, "workspaceEdit"), "documentChanges"));
+    server->client.shows_progress =
+        json_is_true(json_object_get(json_object_get(capabilities, "window"), "workDoneProgress"));
     server->client.watches_files =
         json_is_true(json_object_get(json_object_get(workspace, "didChangeWatchedFiles"), "dynamicRegistration"));
 }
@@ -122,9 +125,9 @@ void tt_lsp_initialized(tt_server *server, json_t *id, json_t *params)
     (void)params;
     if (server->client.watches_files)
         tt_rpc_request(&server->connection, "client/registerCapability",
-                       json_pack("{s[{ss ss s{s[{ss}]}}]}", "registrations", "id", "watch", "method",
+                       json_pack("{s[{ss ss s{s[{ss} {ss}]}}]}", "registrations", "id", "watch", "method",
                                  "workspace/didChangeWatchedFiles", "registerOptions", "watchers", "globPattern",
-                                 WATCHED_FILES));
+                                 WATCHED_FILES, "globPattern", BUILD_SCRIPTS));
 }
 
 void tt_lsp_shutdown(tt_server *server, json_t *id, json_t *params)

@@ -21,7 +21,23 @@ tt_python *tt_plan_python(const char **error, tt_project *project, const char *n
         if (tt_project_owns(project, *folder))
             TT_PUSH(project->arena, project->ownership.libraries, *folder);
     project->state->owned = (tt_map){0};
+    TT_PUSH(project->arena, project->state->pythons, python);
     return python;
+}
+
+const tt_python *tt_plan_python_of(tt_project *project, const tt_job *job)
+{
+    struct tt_project_state *state = project->state;
+    const char *headers = tt_plan_lookup(project, &job->arguments, "Python.h");
+    TT_EACH (python, state->pythons)
+        if (tt_equal((*python)->headers.items[0], headers))
+            return *python;
+    if (!state->asked_default_python && !project->options->pythons.count) {
+        const char *error = NULL;
+        state->asked_default_python = true;
+        state->default_python = tt_plan_python(&error, project, tt_python_default_name(project->arena));
+    }
+    return state->default_python;
 }
 
 static bool add_interpreter(pythons *chosen, tt_project *project, const char *name)
@@ -176,6 +192,8 @@ static tt_job make_job(tt_project *project, const tt_planned_unit *unit, const t
                     .spelling = unit->spelling,
                     .named = tt_strings_contain(&project->paths, unit->file->path),
                     .required = unit->required,
+                    .in_paths = unit->in_paths,
+                    .optional = unit->optional,
                     .guessed_standard = unit->guessed_standard};
 }
 

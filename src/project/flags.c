@@ -12,20 +12,27 @@
 static const char switches[] =
     " asm blocks builtin char8_t common dollars-in-identifiers exceptions gnu-keywords gnu89-inline ms-extensions"
     " operator-names rtti short-enums short-wchar signed-char unsigned-char sized-deallocation aligned-new"
-    " access-control elide-constructors threadsafe-statics coroutines declspec ";
+    " access-control elide-constructors threadsafe-statics coroutines declspec"
+    " math-errno finite-math-only fast-math stack-protector ";
 static const char plain_flags[] =
     " -pthread -nostdinc -nostdinc++ -undef -trigraphs -ffreestanding -ffast-math -m32 -m64"
-    " -mx32 -stdlib=libc++ -stdlib=libstdc++ ";
+    " -mx32 -stdlib=libc++ -stdlib=libstdc++ -fstack-protector-strong -fstack-protector-all -fcf-protection -fno-pic "
+    "-fno-PIC -fno-pie -fno-PIE ";
 static const char numeric_flags[] = " -ftemplate-depth= -fconstexpr-depth= -fconstexpr-steps= -fbracket-depth= ";
 /* These define macros that sources test. */
 static const char x86_features[] =
     " mmx sse sse2 sse3 ssse3 sse4 sse4.1 sse4.2 sse4a avx avx2 avx512f avx512bw avx512cd avx512dq avx512vl avx512vbmi"
     " avx512vbmi2 avx512vnni avx512ifma avx512bitalg avx512vpopcntdq avx512bf16 avx512fp16 avxvnni fma fma4 f16c bmi"
-    " bmi2 lzcnt popcnt aes vaes pclmul vpclmulqdq sha gfni adx cx16 crc32 movbe rdrnd rdseed xop xsave ";
+    " bmi2 lzcnt popcnt aes vaes pclmul vpclmulqdq sha gfni adx cx16 crc32 movbe rdrnd rdseed xop xsave"
+    " xsaveopt xsavec xsaves fsgsbase prfchw rtm lwp tbm clflushopt clwb avx512vp2intersect amx-tile amx-int8 "
+    "amx-bf16 ";
 static const char processors[] =
     " native x86-64 x86-64-v2 x86-64-v3 x86-64-v4 nocona core2 nehalem westmere sandybridge ivybridge haswell broadwell"
     " core-avx2 skylake skylake-avx512 cascadelake icelake-client icelake-server tigerlake alderlake sapphirerapids"
-    " znver1 znver2 znver3 znver4 armv8-a armv8.1-a armv8.2-a armv8.3-a armv8.4-a armv8.5-a armv9-a ";
+    " atom silvermont goldmont tremont corei7 corei7-avx core-avx-i cannonlake cooperlake rocketlake raptorlake "
+    "meteorlake"
+    " k8 opteron amdfam10 btver1 btver2 bdver1 bdver2 bdver3 bdver4 znver5 znver1 znver2 znver3 znver4 armv8-a "
+    "armv8.1-a armv8.2-a armv8.3-a armv8.4-a armv8.5-a armv9-a ";
 static const char c_standards[] = " 89 90 99 9x 11 1x 17 18 2x 23 2y ";
 static const char cxx_standards[] = " 98 03 0x 11 1y 14 1z 17 2a 20 2b 23 2c 26 ";
 /* Dropped with the word that follows, which could look like a flag. */
@@ -150,6 +157,30 @@ static bool kept_as_is(const char *word)
            listed_after(x86_features, "-mno-", word) || listed_after(processors, "-march=", word);
 }
 
+/* These flags would change the code that Clang sees, as by moving it into regions or by wrapping the C library's
+ * functions. So they only define their macros. */
+static void add_macros_of(tt_flags *flags, tt_arena *arena, const char *word)
+{
+    static const struct {
+        const char *glob, *kept_as;
+    } rows[] = {
+        {"-O*", "-D__OPTIMIZE__"},
+        {"-O0", "-U__OPTIMIZE__"},
+        {"-Os", "-D__OPTIMIZE_SIZE__"},
+        {"-Oz", "-D__OPTIMIZE_SIZE__"},
+        {"-Ofast", "-ffast-math"},
+        {"-fopenmp", "-D_OPENMP=201511"},
+        {"-fopenmp=*", "-D_OPENMP=201511"},
+        {"-fno-openmp", "-U_OPENMP"},
+        {"-fopenacc", "-D_OPENACC=201711"},
+        {"-fsanitize=*address*", "-D__SANITIZE_ADDRESS__"},
+        {"-fsanitize=*thread*", "-D__SANITIZE_THREAD__"},
+    };
+    for (size_t i = 0; i < TT_COUNT(rows); i++)
+        if (tt_glob(rows[i].glob, word))
+            TT_PUSH(arena, flags->arguments, rows[i].kept_as);
+}
+
 /* What is passed through to the preprocessor or to Clang's front end is judged like any other flag. */
 static tt_strings unwrap(tt_arena *arena, const tt_strings *words)
 {
@@ -187,6 +218,8 @@ void tt_flags_add(tt_flags *flags, tt_arena *arena, const tt_strings *words, con
                 add_valued(flags, arena, flag, value, folder);
         } else if (kept_as_is(word)) {
             TT_PUSH(arena, flags->arguments, word);
+        } else {
+            add_macros_of(flags, arena, word);
         }
     }
 }
@@ -245,6 +278,8 @@ tt_strings tt_flags_render(tt_arena *arena, const tt_flags *flags, tt_language l
     TT_EACH (argument, flags->arguments)
         if (!cxx || !tt_equal(*argument, "-fgnu89-inline"))
             TT_PUSH(arena, arguments, *argument);
+    if (tt_strings_contain(&arguments, "-D__OPTIMIZE__")) /* It would rename the C library's functions. */
+        TT_PUSH(arena, arguments, "-U_FORTIFY_SOURCE");
     /* The driver would swap a header for the precompiled one beside it, so these go around the driver. */
     TT_EACH (file, flags->forced) {
         const char *words[] = {"-Xclang", "-include", "-Xclang", *file};

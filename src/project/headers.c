@@ -1,4 +1,5 @@
 /* Finds the folders of headers that a unit's flags do not lead to. */
+#include "installed.h"
 #include "plan.h"
 #include "state.h"
 #include "traverse_tidy/os.h"
@@ -87,16 +88,9 @@ static bool from_tree(tt_project *project, tt_job *job, tt_tree *tree, const cha
 /* The interpreter is not started while the flags lead to a Python.h, until one of its packages is missed. */
 static bool from_interpreter(tt_project *project, tt_job *job, const char *header)
 {
-    struct tt_project_state *state = project->state;
     const char *package = tt_strndup(project->arena, header, strcspn(header, "/"));
-    if (project->options->pythons.count || !tt_list_has(TT_LIST_PACKAGE_HEADERS, package))
-        return false;
-    if (!state->asked_default_python) {
-        const char *error = NULL;
-        state->asked_default_python = true;
-        state->default_python = tt_plan_python(&error, project, tt_python_default_name(project->arena));
-    }
-    return state->default_python && add_group(project, job, &state->default_python->packages, header);
+    const tt_python *python = tt_list_has(TT_LIST_PACKAGE_HEADERS, package) ? tt_plan_python_of(project, job) : NULL;
+    return python && add_group(project, job, &python->packages, header);
 }
 
 /* Python's internal headers lie below Python.h, and those of a conda environment's libraries above it. */
@@ -124,6 +118,23 @@ static bool from_gcc(tt_project *project, tt_job *job, const char *header)
     return added;
 }
 
+static bool from_installed(tt_project *project, tt_job *job, const char *header)
+{
+    tt_strings flags = tt_installed_flags(project, job, header);
+    bool added = false;
+    TT_EACH (flag, flags)
+        added |= add_folder(project, job, "", *flag);
+    return added;
+}
+
+/* The tree's copy may be a stand-in for a platform that lacks the real one. */
+static bool has_only_foreign_copy(tt_project *project, const char *header, const char *includer)
+{
+    tt_tree_entries matches = tt_tree_matches(project->state->tree, header);
+    const tt_tree_entry *nearest = tt_tree_nearest(&matches, includer);
+    return nearest && tt_project_is_foreign(project, nearest->spelling, NULL);
+}
+
 bool tt_project_find_header(tt_project *project, tt_job *job, const char *header, const char *includer)
 {
     struct tt_project_state *state = project->state;
@@ -131,10 +142,12 @@ bool tt_project_find_header(tt_project *project, tt_job *job, const char *header
         return add_folder(project, job, "-I", state->python_headers);
     if (!includer || *includer != '/')
         includer = job->file;
+    if (has_only_foreign_copy(project, header, includer) && from_installed(project, job, header))
+        return true;
     if (from_tree(project, job, state->tree, header, includer) || from_interpreter(project, job, header) ||
         from_environment(project, job, header) || from_gcc(project, job, header))
         return true;
     if (!state->skipped_tree)
         state->skipped_tree = tt_tree_list(project, true);
-    return from_tree(project, job, state->skipped_tree, header, includer);
+    return from_tree(project, job, state->skipped_tree, header, includer) || from_installed(project, job, header);
 }

@@ -1,5 +1,6 @@
 /* Plans a run: lists the project, reads its database, adds the other sources, and makes a build for each Python. */
 #include "plan.h"
+#include "scripts.h"
 #include "state.h"
 #include "traverse_tidy/os.h"
 
@@ -42,6 +43,11 @@ const char *tt_plan_lookup(tt_project *project, const tt_strings *arguments, con
     return later;
 }
 
+void tt_plan_leave_out(tt_project *project, const char *path, const char *reason)
+{
+    TT_PUSH(project->arena, project->state->result->left_out, (tt_error){.file = path, .message = reason});
+}
+
 /* False when no PATH is left to check. */
 static bool check_paths(tt_project *project)
 {
@@ -57,12 +63,29 @@ static bool check_paths(tt_project *project)
     return any;
 }
 
-static void search_include_folders(tt_tree *tree, const tt_flags *flags)
+/* A folder of -I in the same repository holds the project's own code, even outside its root. */
+static void search_include_folders(tt_tree *tree, const tt_flags *flags, const char *repository)
 {
     TT_EACH (argument, flags->arguments) {
         const char *folder = tt_flag_include_folder(*argument);
-        if (folder)
-            tt_tree_search_also(tree, folder);
+        if (!folder)
+            continue;
+        const char *real = tt_tree_real_folder(tree, folder);
+        if (repository && tt_path_within(real, repository) && !tt_starts_with(*argument, "-isystem"))
+            tt_plan_adopt(tree->project, tree->project->root, real);
+        tt_tree_search_also(tree, folder);
+    }
+}
+
+static void add_scripted_paths(tt_project *project)
+{
+    tt_strings paths = tt_scripts_paths(project);
+    TT_EACH (path, paths) {
+        bool adopted = tt_plan_adopt(project, project->root, *path);
+        if (tt_is_folder(*path))
+            tt_tree_search_also(project->state->tree, *path);
+        else if (adopted || (!tt_path_within(*path, project->root) && tt_project_owns(project, *path)))
+            tt_tree_add(project->state->tree, *path)->wanted = true;
     }
 }
 
@@ -77,9 +100,13 @@ bool tt_project_plan(tt_result *result, tt_project *project)
     tt_planned_units units = {0};
     if (!tt_plan_database(&units, project))
         return false;
-    search_include_folders(state->tree, &user);
+    state->has_database = units.count > 0;
+    if (!state->has_database)
+        add_scripted_paths(project);
+    const char *repository = tt_plan_repository(project);
+    search_include_folders(state->tree, &user, repository);
     TT_EACH (unit, units)
-        search_include_folders(state->tree, &unit->flags);
+        search_include_folders(state->tree, &unit->flags, repository);
     tt_plan_sources(&units, project, &user);
     return tt_plan_builds(project, &units);
 }

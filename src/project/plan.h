@@ -12,8 +12,8 @@ typedef struct {
     const char *spelling, *folder;
     tt_flags flags;
     tt_language language;
-    bool listed; /* In the database. */
-    bool required, guessed_standard;
+    bool listed;                                         /* In the database. */
+    bool required, in_paths, optional, guessed_standard; /* As in tt_job. */
 } tt_planned_unit;
 typedef TT_VEC(tt_planned_unit) tt_planned_units;
 
@@ -44,5 +44,16 @@ const char *tt_plan_standard(tt_project *project, const char *source);
 bool tt_plan_builds(tt_project *project, const tt_planned_units *units);
 /* Asks an interpreter, and notes its folders as library code. */
 tt_python *tt_plan_python(const char **error, tt_project *project, const char *name);
+/* The interpreter whose headers the job has, or else the default one. NULL when that cannot be asked. */
+const tt_python *tt_plan_python_of(tt_project *project, const tt_job *job);
+/* Notes a file that is not checked and cannot matter. */
+void tt_plan_leave_out(tt_project *project, const char *path, const char *reason);
+
+/* Makes a file or a folder outside the root a part of `user`, unless it is a library's. */
+bool tt_plan_adopt(tt_project *project, const char *user, const char *path);
+/* Does so with what these scanned files include by a relative path. */
+void tt_plan_adopt_included(tt_project *project, const tt_tree_files *files);
+/* The top of the Git repository that holds the root, or NULL. */
+const char *tt_plan_repository(tt_project *project);
 
 #endif

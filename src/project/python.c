@@ -68,11 +68,11 @@ void tt_binding_folders(tt_strings *folders, tt_arena *arena, const char *top)
     add_if_present(folders, arena, top, "ext/robin_map/include");
 }
 
-static void find_packages(tt_python *python, tt_arena *arena, const tt_strings *sites)
+static void find_packages(tt_python *python, tt_arena *arena)
 {
     static const char *const packages[] = {"pybind11", "nanobind", "numpy/_core", "numpy/core"};
     for (size_t i = 0; i < TT_COUNT(packages); i++) {
-        TT_EACH (site, *sites) {
+        TT_EACH (site, python->sites) {
             const char *top = tt_path_join(arena, *site, packages[i]);
             if (tt_is_folder(tt_path_join(arena, top, "include"))) {
                 tt_binding_folders(&python->packages, arena, top);
@@ -117,11 +117,10 @@ tt_python *tt_python_ask(const char **error, tt_project *project, const char *na
     python->command = name;
     if (!tt_is_file(tt_path_join(arena, folder, "pyconfig.h")))
         add_if_present(&python->headers, arena, answers.items[PLATFORM_INCLUDE], ".");
-    tt_strings sites = {0};
     for (size_t i = FIRST_SITE; i < answers.count; i++)
         if (answers.items[i][0] == '/')
-            TT_PUSH(arena, sites, answers.items[i]);
-    find_packages(python, arena, &sites);
+            TT_PUSH(arena, python->sites, answers.items[i]);
+    find_packages(python, arena);
     return python;
 }
 

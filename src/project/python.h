@@ -8,6 +8,7 @@ typedef struct tt_python {
     const char *command; /* NULL for headers that the flags lead to. */
     tt_strings headers;  /* The folder of Python.h, then that of pyconfig.h if it differs. */
     tt_strings packages; /* The include folders of pybind11, nanobind and NumPy. */
+    tt_strings sites;    /* The folders that its packages are installed in. */
     int minor;           /* -1 when the headers do not say. */
     bool free_threaded;
 } tt_python;

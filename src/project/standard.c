@@ -58,11 +58,14 @@ const char *tt_plan_standard(tt_project *project, const char *source)
 
 bool tt_project_try_other_standard(tt_job *job)
 {
-    if (!job->guessed_standard)
-        return false;
-    job->guessed_standard = false;
-    TT_EACH (argument, job->arguments)
-        if (tt_starts_with(*argument, "-std="))
-            *argument = tt_equal(*argument, "-std=gnu++17") ? "-std=gnu++23" : "-std=gnu++17";
-    return true;
+    bool is_first = !job->first_standard;
+    TT_EACH (argument, job->arguments) {
+        if (!job->guessed_standard || !tt_starts_with(*argument, "-std="))
+            continue;
+        const char *other = tt_equal(*argument, "-std=gnu++17") ? "-std=gnu++23" : "-std=gnu++17";
+        job->first_standard = is_first ? *argument : job->first_standard;
+        *argument = is_first ? other : job->first_standard;
+    }
+    job->guessed_standard &= is_first;
+    return job->guessed_standard;
 }

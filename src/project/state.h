@@ -15,7 +15,13 @@ struct tt_project_state {
     bool asked_default_python;
     const char *python_headers; /* The folder of the first Python.h that the flags lead to. */
     tt_map standards;           /* By folder: the C++ standard that its build scripts ask for. */
-    tt_map probes;              /* By path: whether it is a file. */
+    bool has_database;
+    TT_VEC(struct tt_python *) pythons; /* Those that were asked. */
+    tt_map scripts, read_scripts;       /* By folder and by path. */
+    tt_strings guessed_macros;
+    tt_map installed; /* By header: where it was found. */
+    void *pkg_config; /* tt_providers */
+    tt_map probes;    /* By path: whether it is a file. */
 };
 
 typedef enum {

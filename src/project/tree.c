@@ -4,6 +4,7 @@
 #include "plan.h"
 #include "process.h"
 #include "python.h"
+#include "roles.h"
 #include "state.h"
 #include "traverse_tidy/os.h"
 
@@ -114,6 +115,12 @@ static bool is_lost_source(const tt_tree *tree, const char *link)
            !tt_map_get(&tree->ignored, link) && stat(link, &status) != 0;
 }
 
+static void leave_out_link(tt_project *project, const char *link)
+{
+    TT_PLAN_REMARK(project, "left out %s, a symlink that leads nowhere", tt_plan_show(project, link));
+    tt_plan_leave_out(project, link, "it is a symlink that leads nowhere");
+}
+
 /* A symlink to a folder is followed when it stays in or beside the project, as "src -> ../src" does in a repository
  * with bindings for several languages. One that leads further away is taken for a library. */
 static void follow_folder_link(tt_tree *tree, const char *link, tt_strings *pending)
@@ -154,8 +161,7 @@ static void list_folder(tt_tree *tree, const char *folder, tt_strings *pending)
         else if (type == DT_DIR && pending && should_enter(tree, path))
             TT_PUSH(arena, *pending, path);
         else if (type == DT_LNK && is_lost_source(tree, path))
-            TT_PLAN_REMARK(tree->project, "left out %s, a symlink that leads nowhere",
-                           tt_plan_show(tree->project, path));
+            leave_out_link(tree->project, path);
         else if (type == DT_LNK && pending)
             follow_folder_link(tree, path, pending);
     }
@@ -274,16 +280,6 @@ tt_tree_entries tt_tree_matches(tt_tree *tree, const char *name)
     return **matches;
 }
 
-static bool for_other_platform(const char *path)
-{
-    static const char *const folders[] = {"/win/",    "/win32/", "/win64/", "/windows/", "/msvc/",
-                                          "/darwin/", "/mac/",   "/macos/", "/osx/",     "/pc/"};
-    for (size_t i = 0; i < TT_COUNT(folders); i++)
-        if (strcasestr(path, folders[i]))
-            return true;
-    return false;
-}
-
 /* More folders in common count most, then being for this platform, then a short path. */
 static long closeness(const char *path, const char *includer)
 {
@@ -291,7 +287,7 @@ static long closeness(const char *path, const char *includer)
     for (size_t i = 0; path[i] && path[i] == includer[i]; i++)
         if (path[i] == '/')
             shared = i;
-    long rank = (2 * (long)shared) + !for_other_platform(path + shared);
+    long rank = (2 * (long)shared) + !tt_has_word(path + shared, TT_LIST_OTHER_PLATFORMS);
     return (rank * PATH_MAX) - (long)strlen(path);
 }
 

@@ -31,6 +31,8 @@ struct tt_tree_file {
     unsigned visit;
     /* For the plan. */
     bool compiled, included, always_included;
+    bool included_by_product; /* By a file that is no test or program. */
+    bool asked_ndebug, tests_ndebug;
 };
 typedef TT_VEC(tt_tree_file *) tt_tree_files;
 

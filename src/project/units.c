@@ -1,6 +1,8 @@
 /* Decides which files are translation units, gives flags to those that no database lists, and marks the units that
  * the PATHs depend on. */
 #include "plan.h"
+#include "roles.h"
+#include "scripts.h"
 #include "state.h"
 #include "traverse_tidy/os.h"
 
@@ -14,34 +16,9 @@ typedef struct {
     const tt_flags *user;
 } planner;
 
-static bool is_source(const tt_tree_file *file)
-{
-    tt_language language = tt_language_of(file->spelling);
-    return language == TT_LANGUAGE_C || language == TT_LANGUAGE_CXX;
-}
-
 static bool is_named(const planner *self, const tt_tree_file *file)
 {
     return tt_strings_contain(&self->project->paths, file->path);
-}
-
-static tt_tree_files reach_from(tt_arena *arena, tt_tree *tree, tt_tree_file *file, tt_reach reach)
-{
-    tt_tree_files files = {0};
-    TT_PUSH(arena, files, file);
-    tt_includes_close(&files, arena, tree, reach);
-    return files;
-}
-
-static bool includes_python(const planner *self, tt_tree_file *start)
-{
-    tt_tree_files files = reach_from(self->project->arena, self->tree, start, TT_REACH_LIKELY);
-    TT_EACH (file, files)
-        TT_EACH (include, (*file)->includes)
-            if (tt_equal(tt_path_name(include->name), "Python.h") || tt_starts_with(include->name, "pybind11/") ||
-                tt_starts_with(include->name, "nanobind/"))
-                return true;
-    return false;
 }
 
 /* The database's entry for the nearest source, preferably of the same language. */
@@ -66,7 +43,7 @@ static const tt_planned_unit *nearest_listed(const planner *self, const char *pa
 /* A ".h" file is taken for C unless the project is all C++. */
 static tt_language language_of(const planner *self, const tt_tree_file *file)
 {
-    if (is_source(file))
+    if (tt_is_source(file))
         return tt_language_of(file->spelling);
     if (!tt_ends_with(file->spelling, ".h"))
         return TT_LANGUAGE_CXX;
@@ -79,20 +56,38 @@ static tt_language language_of(const planner *self, const tt_tree_file *file)
     return cxx ? TT_LANGUAGE_CXX : TT_LANGUAGE_C;
 }
 
+static tt_scripted_source describe(const planner *self, const tt_tree_file *file)
+{
+    if (!self->listed)
+        return tt_scripts_describe(self->project, file->path);
+    tt_language language = language_of(self, file);
+    const tt_planned_unit *model = nearest_listed(self, file->path, language);
+    tt_flags flags = model->flags;
+    if (model->language != language)
+        flags.forced = (tt_strings){0};
+    tt_scripted_source borrowed = {0};
+    TT_PUSH(self->project->arena, borrowed.variants, flags);
+    return borrowed;
+}
+
 static void add_unit(planner *self, tt_tree_file *file, bool required)
 {
     tt_project *project = self->project;
-    tt_planned_unit unit = {.file = file, .spelling = file->spelling, .folder = project->root, .required = required};
-    unit.language = language_of(self, file);
-    const tt_planned_unit *model = nearest_listed(self, file->path, unit.language);
-    if (model)
-        tt_flags_merge(&unit.flags, project->arena, &model->flags);
-    if (model && model->language != unit.language)
-        unit.flags.forced = (tt_strings){0};
-    if (!is_source(file) && !includes_python(self, file))
-        TT_PUSH(project->arena, unit.flags.forced, "Python.h");
+    tt_scripted_source scripted = describe(self, file);
+    tt_language language = language_of(self, file);
+    TT_EACH (flags, scripted.variants) {
+        tt_planned_unit unit = {.file = file,
+                                .spelling = file->spelling,
+                                .folder = project->root,
+                                .language = language,
+                                .required = required && !scripted.omitted,
+                                .optional = file->included};
+        tt_flags_merge(&unit.flags, project->arena, flags);
+        if (!tt_is_source(file) && !tt_includes_python(self->tree, file))
+            TT_PUSH(project->arena, unit.flags.forced, "Python.h");
+        TT_PUSH(project->arena, *self->units, unit);
+    }
     file->compiled = true;
-    TT_PUSH(project->arena, *self->units, unit);
 }
 
 /* The files that are compiled or could be, with the headers that are forced on them. */
@@ -110,23 +105,32 @@ static tt_tree_files starting_files(const planner *self, const tt_tree_files *ca
             if (**name != '/')
                 continue;
             tt_tree_file *forced = tt_tree_add(self->tree, *name);
-            forced->included = forced->always_included = true;
+            forced->included = forced->always_included = forced->included_by_product = true;
             TT_PUSH(arena, files, forced);
         }
     }
     return files;
 }
 
+static bool is_test(const planner *self, const tt_tree_file *file)
+{
+    tt_project *project = self->project;
+    return tt_is_test_path(project, tt_path_parent(project->arena, file->path), tt_path_name(file->path)) ||
+           tt_project_defines(project, file->path, "main");
+}
+
 static void mark_included(const planner *self, const tt_tree_files *candidates)
 {
     tt_tree_files files = starting_files(self, candidates);
     tt_includes_close(&files, self->project->arena, self->tree, TT_REACH_LIKELY);
+    tt_plan_adopt_included(self->project, &files);
     TT_EACH (file, files) {
         TT_EACH (include, (*file)->includes) {
             tt_tree_file *target = tt_include_target(include, *file);
             if (target && target != *file) {
                 target->included = true;
                 target->always_included |= !include->conditional;
+                target->included_by_product |= tt_is_source(target) && !is_test(self, *file);
             }
         }
     }
@@ -150,13 +154,15 @@ static bool left_out_of_build(const planner *self, const tt_tree_file *file)
 /* A benchmark or a generator is no part of an extension, and often builds only on its author's machine. */
 static bool is_plain_program(const planner *self, tt_tree_file *file)
 {
-    const tt_source *source = tt_sources_get(self->project->sources, file->path);
-    if (!source)
-        return false;
-    for (const char *at = source->text; (at = strstr(at, "main")); at++)
-        if (at > source->text && strchr(" \t\r\n", at[-1]) && at[4 + strspn(at + 4, " ")] == '(')
-            return !includes_python(self, file);
-    return false;
+    return tt_project_defines(self->project, file->path, "main") && !tt_includes_python(self->tree, file);
+}
+
+/* An included source may be compiled by itself too: a script says so, or the #include is that of an optional unity
+ * build or of a test, with macros that do not ship. */
+static bool may_stand_alone(const planner *self, tt_tree_file *file)
+{
+    return describe(self, file).listed ||
+           ((!file->always_included || !file->included_by_product) && tt_includes_python(self->tree, file));
 }
 
 static void add_sources(planner *self, const tt_tree_files *candidates)
@@ -165,8 +171,8 @@ static void add_sources(planner *self, const tt_tree_files *candidates)
     TT_EACH (file, *candidates) {
         if (!(*file)->included)
             add_unit(self, *file, !left_out_of_build(self, *file) && !is_plain_program(self, *file));
-        else if (!(*file)->always_included && includes_python(self, *file))
-            add_unit(self, *file, false); /* An optional unity build: the condition may well be false. */
+        else if (may_stand_alone(self, *file))
+            add_unit(self, *file, describe(self, *file).listed);
     }
     /* Sources that only include each other would have no unit at all. */
     tt_tree_files reached = starting_files(self, &(tt_tree_files){0});
@@ -197,7 +203,7 @@ static void add_named_folder(planner *self, const char *folder)
 {
     tt_tree_files headers = {0};
     TT_EACH (unit, *self->units)
-        if (tt_path_within(unit->file->path, folder) && is_source(unit->file))
+        if (tt_path_within(unit->file->path, folder) && tt_is_source(unit->file))
             return;
     TT_EACH (file, self->tree->files)
         if ((*file)->wanted && tt_path_within((*file)->spelling, folder) &&
@@ -217,7 +223,7 @@ static bool touches_paths(const planner *self, const tt_planned_unit *unit)
     if (tt_project_names(project, unit->file->path) || tt_project_names(project, unit->file->spelling))
         return true;
     tt_arena *scratch = tt_arena_new();
-    tt_tree_files files = reach_from(scratch, self->tree, unit->file, TT_REACH_LIKELY);
+    tt_tree_files files = tt_closure_of(scratch, self->tree, unit->file);
     bool touches = false;
     TT_EACH (file, files)
         touches = touches || (tt_project_names(project, (*file)->path) && !tt_project_excludes(project, (*file)->path));
@@ -228,16 +234,41 @@ static bool touches_paths(const planner *self, const tt_planned_unit *unit)
 static void complete(const planner *self, tt_planned_unit *unit)
 {
     tt_project *project = self->project;
-    unit->required = is_named(self, unit->file) || ((unit->required || unit->listed) && touches_paths(self, unit));
+    unit->in_paths = is_named(self, unit->file) || touches_paths(self, unit);
+    unit->required = is_named(self, unit->file) || ((unit->required || unit->listed) && unit->in_paths);
     tt_flags_merge(&unit->flags, project->arena, self->user);
     if (self->user->language != TT_LANGUAGE_UNSET)
         unit->language = self->user->language;
     if (unit->listed)
         return;
     tt_plan_header_folders(unit, project);
-    unit->guessed_standard = unit->language == TT_LANGUAGE_CXX && !unit->flags.cxx_standard;
-    if (unit->guessed_standard)
+    bool is_sure = self->listed ? unit->flags.cxx_standard : self->user->cxx_standard; /* A script's is not. */
+    unit->guessed_standard = unit->language == TT_LANGUAGE_CXX && !is_sure;
+    if (unit->guessed_standard && !unit->flags.cxx_standard)
         unit->flags.cxx_standard = tt_plan_standard(project, unit->file->path);
+}
+
+static bool decides_ndebug(const tt_flags *flags)
+{
+    TT_EACH (argument, flags->arguments)
+        if (tt_glob("-DNDEBUG*", *argument) || tt_equal(*argument, "-UNDEBUG"))
+            return true;
+    return false;
+}
+
+/* Extensions ship with NDEBUG and are debugged without it, so code that tests it is checked both ways. */
+static void add_release_units(const planner *self)
+{
+    tt_arena *arena = self->project->arena;
+    for (size_t i = 0, count = self->units->count; i < count && !self->listed; i++) {
+        tt_planned_unit unit = self->units->items[i];
+        if (decides_ndebug(&unit.flags) || !tt_tests_ndebug(self->tree, unit.file))
+            continue;
+        unit.flags = (tt_flags){0};
+        tt_flags_merge(&unit.flags, arena, &self->units->items[i].flags);
+        TT_PUSH(arena, unit.flags.arguments, "-DNDEBUG");
+        TT_PUSH(arena, *self->units, unit);
+    }
 }
 
 static tt_tree_files reach_from_units(const planner *self, bool named)
@@ -293,6 +324,17 @@ static tt_strings want_named(const planner *self)
     return paths;
 }
 
+static void note_skipped(const planner *self, const tt_tree_file *file)
+{
+    tt_project *project = self->project;
+    if (!tt_is_source(file) || !tt_project_names(project, file->path))
+        return;
+    if (tt_project_excludes(project, file->path))
+        tt_plan_leave_out(project, file->path, "the 'exclude' setting covers it");
+    else if (!file->wanted && tt_map_get(&self->tree->ignored, file->spelling))
+        tt_plan_leave_out(project, file->path, "Git ignores it");
+}
+
 void tt_plan_sources(tt_planned_units *units, tt_project *project, const tt_flags *user)
 {
     planner self = {.project = project, .tree = project->state->tree, .units = units, .user = user};
@@ -301,14 +343,17 @@ void tt_plan_sources(tt_planned_units *units, tt_project *project, const tt_flag
     tt_tree_files candidates = {0};
     bool unplaced = false;
     TT_EACH (file, self.tree->files) {
-        if (!(*file)->wanted || (*file)->compiled)
+        if ((*file)->compiled)
             continue;
-        if (is_source(*file) && !tt_project_excludes(project, (*file)->path))
+        note_skipped(&self, *file);
+        if (!(*file)->wanted)
+            continue;
+        if (tt_is_source(*file) && !tt_project_excludes(project, (*file)->path))
             TT_PUSH(project->arena, candidates, *file);
         unplaced = unplaced || is_named(&self, *file);
     }
-    /* With a complete database and no header named, no file needs to be read here. */
-    if (candidates.count || unplaced) {
+    /* With a complete database, no header named and nothing of the project's above the root, no file is read here. */
+    if (candidates.count || unplaced || !tt_equal(tt_plan_repository(project), project->root)) {
         mark_included(&self, &candidates);
         add_sources(&self, &candidates);
     }
@@ -320,5 +365,6 @@ void tt_plan_sources(tt_planned_units *units, tt_project *project, const tt_flag
     }
     TT_EACH (unit, *units)
         complete(&self, unit);
+    add_release_units(&self);
     name_private_parts(&self);
 }

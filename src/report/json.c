@@ -124,7 +124,24 @@ static json_t *error_json(const tt_report *report, const tt_error *error)
     json_t *object = json_object();
     set_file(object, report, error->file);
     set_text(object, report, "message", error->message);
+    tt_strings files = {0};
+    TT_EACH (file, error->files)
+        TT_PUSH(report->arena, files, tt_path_relative(report->arena, *file, report->folder));
+    if (files.count)
+        json_object_set_new(object, "files", strings_json(report, &files));
     return object;
+}
+
+static json_t *left_out_json(const tt_report *report)
+{
+    json_t *array = json_array();
+    TT_EACH (entry, report->result->left_out) {
+        json_t *object = json_object();
+        set_file(object, report, entry->file);
+        set_text(object, report, "reason", entry->message);
+        json_array_append_new(array, object);
+    }
+    return array;
 }
 
 static json_t *summary_json(const tt_report *report)
@@ -149,6 +166,6 @@ void tt_report_json(tt_buffer *out, const tt_report *report)
     json_t *errors = json_array();
     TT_EACH (error, report->result->errors)
         json_array_append_new(errors, error_json(report, error));
-    tt_json_write(out, json_pack("{si so so so so}", "version", FORMAT_VERSION, "roots", roots, "findings", findings,
-                                 "errors", errors, "summary", summary_json(report)));
+    tt_json_write(out, json_pack("{si so so so so so}", "version", FORMAT_VERSION, "roots", roots, "findings", findings,
+                                 "errors", errors, "left_out", left_out_json(report), "summary", summary_json(report)));
 }

@@ -31,6 +31,7 @@ void tt_code_request(tt_codec *codec, tt_request *request)
     tt_codec_needs(codec, &request->needs);
     TT_CODE(codec, request->lazy, 1);
     TT_CODE(codec, request->whole_main_file, 1);
+    TT_CODE(codec, request->tolerant, 1);
     TT_CODE(codec, request->everything, 1);
     tt_codec_optional(codec, &request->preamble.path);
     TT_CODE(codec, request->preamble.skipped, UINT32_MAX);
@@ -54,11 +55,15 @@ void tt_code_response(tt_codec *codec, tt_response *response)
 {
     tt_parse_outcome *outcome = &response->outcome;
     tt_codec_optional(codec, &outcome->error);
-    tt_codec_optional(codec, &outcome->error_file);
-    TT_CODE(codec, outcome->error_position.line, UINT32_MAX);
-    TT_CODE(codec, outcome->error_position.column, UINT32_MAX);
-    tt_codec_optional(codec, &outcome->missing_header);
-    TT_CODE(codec, outcome->certain, 1);
+    TT_CODE_VEC(codec, outcome->errors);
+    TT_EACH (error, outcome->errors) {
+        tt_codec_string(codec, &error->message);
+        tt_codec_optional(codec, &error->file);
+        TT_CODE(codec, error->position.line, UINT32_MAX);
+        TT_CODE(codec, error->position.column, UINT32_MAX);
+        tt_codec_optional(codec, &error->missing_header);
+        tt_codec_optional(codec, &error->name);
+    }
     tt_codec_bytes(codec, &response->dependencies.data, &response->dependencies.size);
     tt_codec_bytes(codec, &response->shared_dependencies.data, &response->shared_dependencies.size);
     tt_codec_bytes(codec, &response->unit.data, &response->unit.size);

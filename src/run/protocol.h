@@ -22,8 +22,8 @@ typedef struct {
     bool types;
     TT_VEC(tt_overlay) overlays;
     tt_needs needs;
-    bool lazy, whole_main_file; /* As in tt_parse. */
-    bool everything;            /* As for tt_extract. */
+    bool lazy, whole_main_file, tolerant; /* As in tt_parse. */
+    bool everything;                      /* As for tt_extract. */
     tt_parse_preamble preamble;
     const char *directives;       /* Of a preamble that is to be made. They are in an overlay too. */
     tt_unit_files preamble_files; /* The project's files in one that is used. */

@@ -1,5 +1,6 @@
 /* Checks each build of a project: parses and links until the program lacks nothing, and then runs the rules. */
 #include "preamble.h"
+#include "problems.h"
 #include "schedule.h"
 #include "traverse_tidy/checks.h"
 #include "traverse_tidy/extract.h"
@@ -114,14 +115,11 @@ bool tt_run(tt_result *result, tt_project *project, const tt_observer *observer)
         runner.pool = tt_pool_new(arena, project->options->jobs, &limits);
         for (size_t i = 0; going && i < project->builds.count; i++)
             going = check_build(&runner, &project->builds.items[i], &nolint);
+        if (going)
+            tt_problems_report(&runner);
         tt_pool_stop(runner.pool);
         tt_cache_close(runner.cache);
     }
-    tt_strings_sort(&runner.unconsulted);
-    if (runner.unconsulted.count)
-        TT_PUSH(arena, result->remarks,
-                tt_format(arena, "could not consult %zu of the other files for roots and bodies; %s",
-                          runner.unconsulted.count, runner.unconsulted.items[0]));
     tt_result_finish(result, arena);
     return going;
 }

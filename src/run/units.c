@@ -2,6 +2,7 @@
 #include "units.h"
 
 #include "preamble.h"
+#include "problems.h"
 #include "traverse_tidy/os.h"
 
 #include <errno.h>
@@ -18,23 +19,13 @@ void tt_runner_queue(tt_runner *runner, tt_entry *entry)
     TT_PUSH(runner->project->arena, runner->queue, entry);
 }
 
-static void fail(tt_runner *runner, tt_entry *entry, const char *message)
+/* `error` is NULL unless the code has one. */
+static void fail(tt_runner *runner, tt_entry *entry, const char *message, const tt_parse_error *error)
 {
-    tt_project *project = runner->project;
-    tt_arena *arena = project->arena;
-    const tt_job *job = entry->job;
     runner->changed |= entry->unit != NULL;
     entry->failed = true;
     entry->unit = NULL;
-    if (job->required)
-        TT_PUSH(arena, runner->result->errors, (tt_error){job->file, tt_strdup(arena, message)});
-    else if (tt_project_names(project, job->file))
-        TT_PUSH(arena, runner->result->remarks,
-                tt_format(arena, "left out %s, which %s", tt_path_relative(arena, job->file, project->options->folder),
-                          message));
-    else
-        TT_PUSH(arena, runner->unconsulted,
-                tt_format(arena, "%s %s", tt_path_relative(arena, job->file, project->options->folder), message));
+    tt_problem_note(runner, entry, message, error);
 }
 
 /* Clang would read UTF-16 without a byte order mark as a file of stray NULs, which it only warns about. */
@@ -81,45 +72,11 @@ static tt_request request_for(tt_arena *arena, const tt_runner *runner, const tt
     tt_request request = tt_runner_request(arena, runner, entry->job, entry->job->spelling);
     request.needs = entry->needs;
     request.lazy = !entry->eager;
+    request.tolerant = entry->tolerant;
     request.whole_main_file = size_of(runner, entry) < SMALL_FILE;
     request.everything = entry->everything;
     tt_preambles_apply(&request, arena, entry);
     return request;
-}
-
-static const char *describe(tt_arena *arena, const tt_project *project, const tt_parse_outcome *outcome)
-{
-    tt_buffer text = {.arena = arena};
-    tt_buffer_puts(&text, "does not parse: ");
-    if (outcome->error_file)
-        tt_buffer_printf(&text, "%s:%u:%u: ",
-                         tt_path_within(outcome->error_file, project->root)
-                             ? tt_path_relative(arena, outcome->error_file, project->options->folder)
-                             : outcome->error_file,
-                         outcome->error_position.line, outcome->error_position.column);
-    tt_buffer_puts(&text, outcome->error);
-    if (outcome->missing_header)
-        tt_buffer_puts(
-            &text, "; add its folder with '-- -IFOLDER' or the flags setting, or choose the interpreter with --python");
-    return text.data;
-}
-
-/* Whether the entry was changed so that another parse may succeed. */
-static bool remedy(tt_runner *runner, tt_entry *entry, const tt_parse_outcome *outcome)
-{
-    tt_project *project = runner->project;
-    if (outcome->missing_header)
-        return tt_project_find_header(project, entry->job, tt_strdup(project->arena, outcome->missing_header),
-                                      outcome->error_file ? tt_strdup(project->arena, outcome->error_file)
-                                                          : entry->job->file);
-    /* Only a plain parse can say that a file is wrong, and what is first wrong with it. */
-    if (!entry->eager && !outcome->certain) {
-        entry->eager = true;
-        return true;
-    }
-    if (!entry->first_error)
-        entry->first_error = describe(project->arena, project, outcome);
-    return tt_project_try_other_standard(entry->job);
 }
 
 static bool accept(tt_entry *entry, const tt_response *response)
@@ -131,16 +88,25 @@ static bool accept(tt_entry *entry, const tt_response *response)
 }
 
 /* Returns whether the entry must be parsed again. */
-static bool settle(tt_runner *runner, tt_arena *scratch, tt_entry *entry, const tt_response *response)
+static bool settle(tt_runner *runner, tt_entry *entry, const tt_response *response)
 {
     const tt_parse_outcome *outcome = &response->outcome;
-    if (outcome->error && remedy(runner, entry, outcome))
+    if (outcome->error && tt_remedy(runner, entry, outcome))
         return true;
-    if (outcome->error)
-        fail(runner, entry, entry->first_error ? entry->first_error : describe(scratch, runner->project, outcome));
-    else if (!accept(entry, response))
-        fail(runner, entry, "has a compile command that parses nothing");
-    runner->changed |= !outcome->error;
+    tt_project *project = runner->project;
+    const char *file = entry->job->file;
+    const tt_parse_error *cause = tt_parse_cause(outcome);
+    const char *message = cause->message ? cause->message : outcome->error;
+    /* Another platform's functions must not pass for this one's. */
+    bool usable = !message || (entry->tolerant && (!tt_project_is_foreign(project, file, cause->missing_header) ||
+                                                   tt_project_may_register(project, file)));
+    if (!usable || !accept(entry, response)) {
+        fail(runner, entry, message ? message : "has a compile command that parses nothing", message ? cause : NULL);
+        return false;
+    }
+    if (message)
+        tt_problem_note(runner, entry, message, cause);
+    runner->changed = true;
     return false;
 }
 
@@ -160,7 +126,7 @@ static bool is_left_to_parse(tt_runner *runner, tt_entry *entry)
     const tt_source *source = tt_sources_get(runner->project->sources, entry->job->file);
     const char *problem = source ? encoding_problem(source) : strerror(errno);
     if (problem) {
-        fail(runner, entry, tt_format(runner->project->arena, "cannot be read: %s", problem));
+        fail(runner, entry, tt_format(runner->project->arena, "cannot be read: %s", problem), NULL);
         return false;
     }
     tt_arena *scratch = tt_arena_new();
@@ -169,7 +135,7 @@ static bool is_left_to_parse(tt_runner *runner, tt_entry *entry)
         tt_request request = request_for(scratch, runner, entry);
         tt_response response;
         recalled = tt_cache_load(&response, scratch, runner->cache, &request);
-        left = !recalled || settle(runner, scratch, entry, &response);
+        left = !recalled || settle(runner, entry, &response);
     }
     tt_arena_free(scratch);
     return left;
@@ -183,13 +149,13 @@ static void receive(tt_runner *runner, tt_arena *scratch, tt_reply *reply)
         entry->eager = true;
         tt_runner_queue(runner, entry);
     } else if (reply->died) {
-        fail(runner, entry, reply->response.outcome.error);
+        fail(runner, entry, reply->response.outcome.error, NULL);
     } else {
         tt_request request = request_for(scratch, runner, entry);
         if (request.preamble.path)
             reply->response.shared_dependencies = entry->preamble->dependencies;
         tt_cache_store(runner->cache, &request, &reply->response);
-        if (settle(runner, scratch, entry, &reply->response))
+        if (settle(runner, entry, &reply->response))
             tt_runner_queue(runner, entry);
     }
     if (runner->observer && runner->observer->progress)
@@ -240,6 +206,8 @@ static bool parse_batch(tt_runner *runner)
     }
     runner->queue.count = kept;
     runner->total += kept;
+    if (kept && runner->observer && runner->observer->progress)
+        runner->observer->progress(runner->observer->context, runner->done, runner->total, NULL);
     TT_SORT(runner->queue, largest_first);
     tt_preambles_choose(runner);
     __typeof__(runner->queue) batch = runner->queue;
@@ -264,5 +232,6 @@ bool tt_runner_parse(tt_runner *runner)
     while (runner->queue.count)
         if (!parse_batch(runner))
             return false;
+    tt_problems_drop_fragments(runner);
     return true;
 }

@@ -19,10 +19,12 @@ typedef struct {
     unsigned failed_preambles;
     struct tt_job_text *text;
     bool queued, failed;
-    bool parsed;             /* In this run. */
-    bool eager;              /* Nothing is put off or shared in its parse. */
-    bool everything;         /* All its code is lowered. */
-    const char *first_error; /* What its first guess of a C++ standard gave. */
+    bool parsed;      /* In this run. */
+    bool eager;       /* Nothing is put off or shared in its parse. */
+    bool everything;  /* All its code is lowered. */
+    bool tolerant;    /* Its parse goes on after errors. */
+    bool is_fragment; /* It does not parse by itself, and need not. */
+    struct tt_problem *problem;
 } tt_entry;
 
 typedef struct {
@@ -32,9 +34,9 @@ typedef struct {
     tt_pool *pool;
     tt_cache *cache;
     const char *resource_folder;
-    bool changed;           /* A unit came or went. */
-    size_t done, total;     /* Parses, for the progress line. */
-    tt_strings unconsulted; /* Why each file outside the PATHs failed. */
+    bool changed;                /* A unit came or went. */
+    size_t done, total;          /* Parses, for the progress line. */
+    TT_VEC(tt_entry *) troubled; /* The entries of all builds that have a problem. */
     TT_VEC(tt_entry) entries;
     TT_VEC(tt_entry *) queue;
     TT_VEC(tt_preamble *) preambles;
@@ -46,7 +48,7 @@ tt_request tt_runner_request(tt_arena *arena, const tt_runner *runner, const tt_
 /* Gives the entry its unit if the cache has one. */
 void tt_runner_recall(tt_runner *runner, tt_entry *entry);
 void tt_runner_queue(tt_runner *runner, tt_entry *entry);
-/* Empties the queue. A unit that cannot be had is an error in the result. False when it is cancelled. */
+/* Empties the queue. A unit that cannot be had is left to tt_problems_report. False when it is cancelled. */
 bool tt_runner_parse(tt_runner *runner);
 
 #endif

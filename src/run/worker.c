@@ -66,6 +66,8 @@ static tt_response serve(tt_arena *arena, const tt_request *request)
                       .lazy = request->lazy,
                       .whole_main_file = request->whole_main_file,
                       .preamble = request->preamble,
+                      .tolerant = request->tolerant,
+                      .registering = tt_list(TT_LIST_ROOT_MENTIONS),
                       .parsed = extract,
                       .context = &work};
     tt_response response = {0};

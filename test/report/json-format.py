@@ -5,7 +5,7 @@ from pathlib import Path
 from reports import extension, has, report
 
 found = report("json")
-has(found, version=1, errors=[])
+has(found, version=1, errors=[], left_out=[])
 [root] = found["roots"]
 has(root, function="box_traverse", slot="tp_traverse", file="box.c", line=8)
 direct, indirect = found["findings"]
@@ -25,7 +25,7 @@ assert places == {('a "é", b\\.c', 1), ("caf\ufffd.c", 9)}, places
 extension("broken.c", "not C at all")
 found = report("json", status=2)
 assert [error["file"] for error in found["errors"]] == ["broken.c"]
-assert len(found["findings"]) == 4
+assert len([each for each in found["findings"] if each["severity"] != "note"]) == 4
 
 Path("traverse-tidy.toml").write_text("strict = \n")
 found = report("json", status=2)

@@ -1,0 +1,403 @@
+/* Reads setup.py and meson.build, which both describe their targets by calls with keyword arguments. An expression
+ * is reduced to the flat list of the strings in it. */
+#include "roles.h"
+#include "script.h"
+#include "traverse_tidy/os.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { DEEPEST_NESTING = 100, LONGEST_TEXT = 4096 };
+
+typedef struct {
+    tt_script *script;
+    const tt_script_token *at;
+    unsigned depth;
+} reader;
+
+typedef struct {
+    tt_script_values values;
+    bool is_list;
+    const char *name, *owner; /* The last two parts of `a.b.c` or `a["b"].c`. */
+} expression;
+
+static expression read_expression(reader *self);
+
+static bool matches(const char *name, const char *const *globs)
+{
+    while (name && *globs && !tt_glob(*globs, name))
+        globs++;
+    return name && *globs;
+}
+#define MATCHES(name, ...) matches(name, (const char *const[]){__VA_ARGS__, NULL})
+
+static bool accept(reader *self, const char *text)
+{
+    bool found = tt_script_is(self->at, text);
+    self->at += found;
+    return found;
+}
+
+static bool at_line_end(const reader *self)
+{
+    return self->at->kind == TT_SCRIPT_END || self->at->kind == TT_SCRIPT_LINE;
+}
+
+/* Whether the next token is a mark or a word among these. */
+#define AT(self, ...) ((self)->at->kind != TT_SCRIPT_STRING && MATCHES((self)->at->text, __VA_ARGS__))
+
+static const char *text_of(const expression *value)
+{
+    return !value->is_list && value->values.count == 1 ? value->values.items[0].text : TT_COMPUTED;
+}
+
+static expression scalar(reader *self, const char *text)
+{
+    return (expression){.values = tt_script_text(self->script, strlen(text) < LONGEST_TEXT ? text : TT_COMPUTED)};
+}
+
+/* Marks the fields of "%s", "{}" and "@0@" as computed. */
+static expression read_string(reader *self)
+{
+    tt_buffer text = {.arena = self->script->arena};
+    for (; self->at->kind == TT_SCRIPT_STRING; self->at++) {
+        for (const char *at = self->at->text; *at; at++) {
+            const char *closers = *at == '%' ? "sdirx" : *at == '{' ? "}" : "@";
+            const char *end = strchr("%{@", *at) ? strpbrk(at + 1, closers) : NULL;
+            tt_buffer_add(&text, end ? TT_COMPUTED : at, 1);
+            at = end ? end : at;
+        }
+    }
+    return scalar(self, tt_buffer_text(&text));
+}
+
+/* The values become flags if the key is one that takes flags. */
+static bool convert(expression *value, tt_script *script, const char *key)
+{
+    const char *prefix = NULL;
+    if (MATCHES(key, "include_dirs", "include_directories", "add_include_dir"))
+        prefix = "-I";
+    else if (MATCHES(key, "undef_macros"))
+        prefix = "-U";
+    else if (MATCHES(key, "macros", "define_macro*", "*compile_args", "c_args", "cpp_args", "add_project_arguments",
+                     "add_global_arguments", "default_options", "override_options"))
+        prefix = "";
+    if (prefix)
+        *value = (expression){.values = tt_script_flags(script, prefix, &value->values), .is_list = true};
+    return prefix;
+}
+
+/* Flags that reach no target, as when a class collects them, hold for all sources. */
+static void store(reader *self, const char *key, expression *value)
+{
+    if (convert(value, self->script, key) && self->script->language == TT_SCRIPT_PYTHON)
+        tt_script_append(&self->script->common, self->script, &value->values);
+}
+
+static bool is_macro_name(const char *text)
+{
+    const char *end = text;
+    while (isalnum((unsigned char)*end) || *end == '_')
+        end++;
+    return end > text && !*end && !isdigit((unsigned char)*text);
+}
+
+typedef struct {
+    expression all;
+    const char *joined; /* The positional arguments as parts of a path. */
+    const char *first, *second;
+    size_t count;
+} group;
+
+/* Reads what follows an opening bracket. */
+static group read_group(reader *self)
+{
+    tt_arena *arena = self->script->arena;
+    group found = {.all = {.is_list = true}, .joined = ""};
+    while (!at_line_end(self) && !accept(self, ")") && !accept(self, "]") && !accept(self, "}")) {
+        if (accept(self, ","))
+            continue;
+        const char *key = tt_script_is(self->at + 1, "=") || tt_script_is(self->at + 1, ":") ? self->at->text : NULL;
+        self->at += key ? 2 : 0;
+        expression element = read_expression(self);
+        store(self, key, &element);
+        if (!MATCHES(key, "depends", "depend_files", "link_with", "link_whole"))
+            tt_script_append(&found.all.values, self->script, &element.values);
+        const char *text = text_of(&element);
+        if (strlen(found.joined) < LONGEST_TEXT)
+            found.joined = tt_format(arena, "%s%s%s", found.joined, found.count ? "/" : "", text);
+        *(found.count++ ? &found.second : &found.first) = text;
+        found.all.is_list = found.count > 1 || element.is_list || tt_script_is(self->at, ",");
+    }
+    return found;
+}
+
+/* ("NAME", "value") may be a macro. */
+static expression as_pair(reader *self, const group *found)
+{
+    if (found->count != 2 || !is_macro_name(found->first) || self->script->language != TT_SCRIPT_PYTHON)
+        return found->all;
+    const char *value = tt_equal(found->second, "None") ? "1" : found->second;
+    expression pair = scalar(self, tt_format(self->script->arena, "-D%s=%s", found->first, value));
+    pair.values.items[0].is_pair = pair.is_list = true;
+    return pair;
+}
+
+static expression read_call(reader *self, const expression *callee, const expression *receiver)
+{
+    tt_script *script = self->script;
+    const char *name = callee->name;
+    group arguments = read_group(self);
+    expression result = tt_equal(name, "define_macro") ? as_pair(self, &arguments) : arguments.all;
+    if (MATCHES(name, "*Extension", "extension_module", "*library", "shared_module", "executable") &&
+        !MATCHES(name, "find_*", "has_*")) {
+        tt_script_target *target = tt_script_new_target(script);
+        target->is_test =
+            tt_equal(name, "executable") && tt_is_test_path(script->project, script->folder, arguments.joined);
+        tt_script_give(target, script, &result.values);
+        return (expression){.is_list = true};
+    }
+    if (MATCHES(name, "append", "extend", "insert") && callee->owner) {
+        if (receiver->owner)
+            store(self, callee->owner, &result);
+        tt_script_assign(script, callee->owner, &result.values, true);
+    } else if (MATCHES(name, "add_*_arguments", "project", "define_macro", "add_include_dir")) {
+        convert(&result, script, name);
+        TT_EACH (value, result.values)
+            value->folder = script->folder;
+        tt_script_append(&script->common, script, &result.values);
+    } else if (tt_equal(name, "subdir")) {
+        tt_script_enter(script, tt_path_join(script->arena, script->folder, text_of(&result)));
+    } else if (MATCHES(name, "join_paths", "Path") || (tt_equal(name, "join") && !tt_equal(callee->owner, ""))) {
+        return scalar(self, arguments.joined);
+    } else if (MATCHES(name, "format", "split", "resolve", "as_posix")) {
+        return *receiver;
+    } else if (convert(&result, script, name) || MATCHES(name, "dict", "list", "sorted", "str", "glob", "files",
+                                                         "abspath", "declare_dependency", "get_supported_arguments")) {
+        return (expression){.values = result.values, .is_list = result.is_list || MATCHES(name, "glob", "files")};
+    }
+    return callee->is_list ? (expression){.values = callee->values, .is_list = true} : scalar(self, TT_COMPUTED);
+}
+
+/* That "[name" is set says that the variable is a list. */
+static expression named(reader *self, const char *name, const char *owner)
+{
+    const tt_script_values *values = tt_script_variable(self->script, name);
+    bool literal = !owner && (isdigit((unsigned char)*name) || MATCHES(name, "None", "True", "False", "true", "false"));
+    expression result = scalar(self, literal ? name : TT_COMPUTED);
+    if (values) {
+        result = (expression){.is_list = tt_script_variable(self->script, tt_format(self->script->arena, "[%s", name))};
+        tt_script_append(&result.values, self->script, values);
+    }
+    result.name = name;
+    result.owner = owner;
+    return result;
+}
+
+static expression read_operand(reader *self)
+{
+    if (self->at->kind == TT_SCRIPT_STRING)
+        return read_string(self);
+    if (self->at->kind == TT_SCRIPT_WORD)
+        return named(self, self->at++->text, NULL);
+    if (accept(self, "(")) {
+        group found = read_group(self);
+        return as_pair(self, &found);
+    }
+    if (accept(self, "[") || accept(self, "{"))
+        return (expression){.values = read_group(self).all.values, .is_list = true};
+    self->at += !at_line_end(self) && !AT(self, ",", ")", "]", "}");
+    return (expression){.is_list = true};
+}
+
+static expression read_term(reader *self)
+{
+    expression term = read_operand(self);
+    for (expression receiver = {0};;) {
+        expression next;
+        if (tt_script_is(self->at, ".") && self->at[1].kind == TT_SCRIPT_WORD) {
+            self->at += 2;
+            next = named(self, self->at[-1].text, term.name ? term.name : "");
+        } else if (accept(self, "[")) {
+            group key = read_group(self);
+            next = named(self, text_of(&key.all), term.name ? term.name : "");
+        } else if (accept(self, "(")) {
+            next = read_call(self, &term, &receiver);
+        } else {
+            return term;
+        }
+        receiver = term;
+        term = next;
+    }
+}
+
+/* Moves to `stop` outside brackets, or else to the end of the element. */
+static const tt_script_token *skip_to(reader *self, const char *stop)
+{
+    for (size_t depth = 0; !at_line_end(self); self->at++) {
+        if (!depth && AT(self, stop, ",", ")", "]", "}"))
+            break;
+        depth += AT(self, "(", "[", "{");
+        depth -= AT(self, ")", "]", "}");
+    }
+    return self->at;
+}
+
+static expression choose(reader *self, tt_certainty condition, expression first, expression second)
+{
+    if (condition != TT_MAYBE)
+        return condition == TT_ALWAYS ? first : second;
+    expression result = {.is_list = first.is_list || second.is_list};
+    tt_script_if(self->script, TT_MAYBE);
+    tt_script_append(&result.values, self->script, &first.values);
+    tt_script_append(&result.values, self->script, &second.values);
+    tt_script_end_if(self->script);
+    return result;
+}
+
+static expression combine(reader *self, expression left, const char *operation, expression right)
+{
+    tt_arena *arena = self->script->arena;
+    if (tt_equal(operation, "%"))
+        return left;
+    if (!left.is_list && !right.is_list && MATCHES(operation, "+", "/"))
+        return scalar(self, tt_format(arena, "%s%s%s", text_of(&left), *operation == '/' ? "/" : "", text_of(&right)));
+    if (!left.is_list && !right.is_list)
+        return scalar(self, TT_COMPUTED);
+    tt_script_append(&left.values, self->script, &right.values);
+    return (expression){.values = left.values, .is_list = true};
+}
+
+static expression read_expression(reader *self)
+{
+    const tt_script_token *start = self->at;
+    if (self->depth > DEEPEST_NESTING) {
+        skip_to(self, ",");
+        return scalar(self, TT_COMPUTED);
+    }
+    self->depth++;
+    expression result = read_term(self);
+    while (!at_line_end(self) && !AT(self, ",", ")", "]", "}", "=", "+=", ":", ";")) {
+        if (accept(self, "if")) {
+            start = self->at;
+            tt_certainty condition = tt_script_condition(self->script, start, skip_to(self, "else"));
+            expression other = accept(self, "else") ? read_expression(self) : (expression){.is_list = true};
+            result = choose(self, condition, result, other);
+        } else if (accept(self, "?")) {
+            tt_certainty condition = tt_script_condition(self->script, start, self->at - 1);
+            expression first = read_expression(self);
+            accept(self, ":");
+            result = choose(self, condition, first, read_expression(self));
+        } else {
+            const char *operation = AT(self, "+", "/", "%") ? self->at++->text : "";
+            result = combine(self, result, operation, read_term(self));
+        }
+    }
+    self->depth--;
+    return result;
+}
+
+static void assign(reader *self, const char *name, const expression *value, bool append)
+{
+    tt_script_assign(self->script, name, &value->values, append);
+    if (value->is_list)
+        tt_script_assign(self->script, tt_format(self->script->arena, "[%s", name), &(tt_script_values){0}, true);
+}
+
+static void read_assignment(reader *self)
+{
+    const tt_script_token *start = self->at;
+    expression left = read_expression(self);
+    if (accept(self, ":")) /* An annotation. */
+        read_expression(self);
+    bool append = tt_script_is(self->at, "+=");
+    if (!accept(self, "=") && !accept(self, "+=")) {
+        self->at += self->at == start;
+        return;
+    }
+    expression right = read_expression(self);
+    if (left.owner)
+        store(self, left.name, &right);
+    if (left.owner && *left.owner && right.is_list && !tt_equal(left.owner, "self"))
+        assign(self, left.owner, &right, true);
+    if (left.name)
+        assign(self, left.name, &right, append);
+}
+
+/* A function returns what its own body decides, wherever it is called from. */
+static void read_return(reader *self)
+{
+    tt_script *script = self->script;
+    expression value = read_expression(self);
+    tt_script_branch *inner = script->branches.count ? &script->branches.items[script->branches.count - 1] : NULL;
+    if (!inner || !inner->function || !inner->guard)
+        return;
+    TT_EACH (each, value.values)
+        if (tt_equal(each->guard, inner->guard))
+            each->guard = "";
+    script->branches.count--;
+    value.is_list = true;
+    assign(self, inner->function, &value, false);
+    script->branches.count++;
+}
+
+/* Whether a Python function runs is known only for setuptools' own hooks, and by a platform in its name. */
+static tt_certainty read_head(reader *self, const char *keyword)
+{
+    const tt_script_token *start = self->at;
+    while (!at_line_end(self) && !tt_script_is(skip_to(self, ":"), ":") && !at_line_end(self))
+        self->at++;
+    const tt_script_token *end = self->at;
+    accept(self, ":");
+    if (MATCHES(keyword, "if", "elif"))
+        return tt_script_condition(self->script, start, end);
+    if (tt_equal(keyword, "def") && !MATCHES(start->text, "main", "run", "build_extension*", "*_options", "__init__"))
+        return tt_script_condition(self->script, start, start + (start < end));
+    return tt_equal(keyword, "except") ? TT_MAYBE : TT_ALWAYS;
+}
+
+static void read_statement(reader *self, size_t indent)
+{
+    tt_script *script = self->script;
+    if (AT(self, "elif", "else")) {
+        const char *keyword = self->at++->text;
+        tt_script_else_if(script, read_head(self, keyword));
+    } else if (AT(self, "if", "def", "class", "for", "foreach", "while", "with", "try", "except", "finally")) {
+        const char *keyword = self->at++->text;
+        const char *function = tt_equal(keyword, "def") ? self->at->text : NULL;
+        tt_certainty condition = read_head(self, keyword);
+        if (tt_equal(keyword, "foreach"))
+            return;
+        tt_script_branch *branch = tt_script_if(script, condition);
+        branch->indent = indent;
+        branch->function = function;
+    } else if (accept(self, "endif")) {
+        tt_script_end_if(script);
+    } else if (accept(self, "return")) {
+        read_return(self);
+    } else {
+        read_assignment(self);
+    }
+}
+
+static void dedent(reader *self, size_t indent)
+{
+    tt_script *script = self->script;
+    size_t least = indent + AT(self, "elif", "else");
+    while (script->branches.count && script->branches.items[script->branches.count - 1].indent >= least)
+        tt_script_end_if(script);
+}
+
+void tt_script_read_calls(tt_script *script, const char *path)
+{
+    reader self = {.script = script, .at = tt_script_lex(script, path, script->language)};
+    for (size_t indent = 0; self.at && self.at->kind != TT_SCRIPT_END;) {
+        if (self.at->kind != TT_SCRIPT_LINE) {
+            read_statement(&self, indent);
+            continue;
+        }
+        indent = self.at++->indent;
+        if (script->language == TT_SCRIPT_PYTHON)
+            dedent(&self, indent);
+    }
+}

@@ -1,0 +1,215 @@
+/* Reads CMakeLists.txt. */
+#include "roles.h"
+#include "script.h"
+#include "traverse_tidy/os.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { LONGEST_TEXT = 4096 };
+
+typedef struct {
+    tt_script *script;
+    const char *name; /* In lower case. */
+    const tt_script_token *begin, *end;
+    tt_script_values arguments;
+} command;
+
+static const tt_script_values *lookup(tt_script *script, const char *name)
+{
+    tt_script_values *folder = TT_NEW(script->arena, tt_script_values);
+    if (tt_equal(name, "CMAKE_CURRENT_SOURCE_DIR") || tt_equal(name, "CMAKE_CURRENT_LIST_DIR"))
+        *folder = tt_script_text(script, script->folder);
+    else if (tt_equal(name, "CMAKE_SOURCE_DIR") || tt_equal(name, "PROJECT_SOURCE_DIR"))
+        *folder = tt_script_text(script, tt_path_parent(script->arena, script->path));
+    else if (tt_ends_with(name, "_BINARY_DIR"))
+        *folder = tt_script_text(script, TT_COMPUTED TT_COMPUTED);
+    return folder->count ? folder : tt_script_variable(script, name);
+}
+
+/* Replaces each ${NAME} that has one value. One with none or several is computed, as is a generator expression. */
+static const char *substitute(tt_script *script, const char *text)
+{
+    tt_buffer result = {.arena = script->arena};
+    for (const char *at = text; *at && result.size < LONGEST_TEXT; at++) {
+        const char *end = tt_starts_with(at, "${") ? strchr(at, '}') : NULL;
+        const tt_script_values *values =
+            end ? lookup(script, tt_strndup(script->arena, at + 2, (size_t)(end - at - 2))) : NULL;
+        if (tt_starts_with(at, "$<") || tt_starts_with(at, "$ENV{")) {
+            tt_buffer_puts(&result, TT_COMPUTED TT_COMPUTED);
+            break;
+        }
+        if (!end)
+            tt_buffer_add(&result, at, 1);
+        else
+            tt_buffer_puts(&result, values && values->count == 1 ? values->items[0].text : TT_COMPUTED);
+        at = end ? end : at;
+    }
+    return tt_buffer_text(&result);
+}
+
+static void add_argument(command *self, const char *text)
+{
+    static const char build_interface[] = "$<BUILD_INTERFACE:";
+    tt_script *script = self->script;
+    if (tt_starts_with(text, build_interface) && tt_ends_with(text, ">"))
+        text = tt_strndup(script->arena, text + strlen(build_interface), strlen(text) - strlen(build_interface) - 1);
+    const char *end = tt_starts_with(text, "${") ? strchr(text, '}') : NULL;
+    const tt_script_values *list =
+        end && !end[1] ? lookup(script, tt_strndup(script->arena, text + 2, strlen(text) - 3)) : NULL;
+    if (list) {
+        tt_script_append(&self->arguments, script, list);
+        return;
+    }
+    for (char *rest = tt_strdup(script->arena, substitute(script, text)); rest;) {
+        tt_script_values part = tt_script_text(script, strsep(&rest, ";"));
+        tt_script_append(&self->arguments, script, &part);
+    }
+}
+
+static const char *argument(const command *self, size_t index)
+{
+    return index < self->arguments.count ? self->arguments.items[index].text : "";
+}
+
+/* The arguments from `first` on, without keywords. */
+static tt_script_values rest(const command *self, size_t first)
+{
+    static const char *keywords[] = {"PUBLIC", "PRIVATE", "INTERFACE", "SYSTEM", "BEFORE", "AFTER", "PARENT_SCOPE"};
+    const tt_strings skipped = {.items = keywords, .count = TT_COUNT(keywords)};
+    tt_script_values values = {0};
+    for (size_t i = first; i < self->arguments.count && !tt_equal(argument(self, i), "CACHE"); i++)
+        if (!tt_strings_contain(&skipped, argument(self, i)))
+            TT_PUSH(self->script->arena, values, self->arguments.items[i]);
+    return values;
+}
+
+static tt_script_target **target_named(const command *self)
+{
+    tt_script *script = self->script;
+    const char *key = tt_format(script->arena, "target %s", argument(self, 0));
+    return (tt_script_target **)tt_map_slot(script->arena, &script->variables, key, strlen(key));
+}
+
+/* What a target passes on to those that link with it is given to all. */
+static void add_flags(const command *self, const char *prefix, const tt_script_values *values, bool of_target)
+{
+    tt_script *script = self->script;
+    tt_script_values flags = tt_script_flags(script, prefix, values);
+    bool passed_on = tt_equal(argument(self, 1), "PUBLIC") || tt_equal(argument(self, 1), "INTERFACE");
+    tt_script_target *target = of_target ? *target_named(self) : NULL;
+    if (of_target && !(passed_on && !(target && target->is_test))) {
+        if (target)
+            tt_script_give(target, script, &flags);
+        return;
+    }
+    TT_EACH (flag, flags)
+        flag->folder = of_target ? tt_path_parent(script->arena, script->path) : script->folder;
+    tt_script_append(&script->common, script, &flags);
+}
+
+/* `name` is that of a variable, or of a property of the command's target. */
+static void set_standard(const command *self, const char *name, const char *year, bool of_target)
+{
+    bool cxx = tt_equal(name, of_target ? "CXX_STANDARD" : "CMAKE_CXX_STANDARD");
+    if (!cxx && !tt_equal(name, of_target ? "C_STANDARD" : "CMAKE_C_STANDARD"))
+        return;
+    tt_script_values value = tt_script_text(self->script, year);
+    add_flags(self, cxx ? "-std=gnu++" : "-std=gnu", &value, of_target);
+}
+
+static void set_variable(const command *self, size_t index, bool append)
+{
+    const char *name = argument(self, index);
+    tt_script_values values = rest(self, index + 1);
+    set_standard(self, name, argument(self, index + 1), false);
+    if (tt_equal(name, "CMAKE_C_FLAGS") || tt_equal(name, "CMAKE_CXX_FLAGS"))
+        add_flags(self, "", &values, false);
+    else
+        tt_script_assign(self->script, name, &values, append);
+}
+
+static bool run_flags_command(const command *self)
+{
+    static const struct {
+        const char *name, *prefix;
+    } commands[] = {{"add_definitions", ""},
+                    {"*_compile_definitions", "-D"},
+                    {"*_compile_options", ""},
+                    {"*include_directories", "-I"}};
+    bool of_target = tt_starts_with(self->name, "target_");
+    for (size_t i = 0; i < TT_COUNT(commands); i++) {
+        if (!tt_glob(commands[i].name, self->name))
+            continue;
+        tt_script_values values = rest(self, of_target);
+        add_flags(self, commands[i].prefix, &values, of_target);
+        return true;
+    }
+    return false;
+}
+
+static bool run_target_command(const command *self)
+{
+    tt_script *script = self->script;
+    bool program = tt_equal(self->name, "add_executable");
+    if (program || tt_glob("*add_library", self->name) || tt_glob("*_add_module", self->name)) {
+        *target_named(self) = tt_script_new_target(script);
+        (*target_named(self))->is_test = program && tt_is_test_path(script->project, script->folder, argument(self, 0));
+    } else if (tt_equal(self->name, "set_target_properties") || tt_equal(self->name, "set_property")) {
+        for (size_t i = 1; i < self->arguments.count; i++)
+            set_standard(self, argument(self, i), argument(self, i + 1), true);
+        return true;
+    } else if (!tt_equal(self->name, "target_sources")) {
+        return false;
+    }
+    if (*target_named(self))
+        tt_script_give(*target_named(self), script, &self->arguments);
+    return true;
+}
+
+static void run(const command *self)
+{
+    tt_script *script = self->script;
+    const char *name = self->name;
+    if (tt_equal(name, "if"))
+        tt_script_if(script, tt_script_condition(script, self->begin, self->end));
+    else if (tt_equal(name, "function") || tt_equal(name, "macro"))
+        tt_script_if(script, TT_MAYBE);
+    else if (tt_equal(name, "elseif"))
+        tt_script_else_if(script, tt_script_condition(script, self->begin, self->end));
+    else if (tt_equal(name, "else"))
+        tt_script_else_if(script, TT_ALWAYS);
+    else if (tt_equal(name, "endif") || tt_equal(name, "endfunction") || tt_equal(name, "endmacro"))
+        tt_script_end_if(script);
+    else if (!tt_script_guard(script) || run_flags_command(self) || run_target_command(self))
+        return;
+    else if (tt_equal(name, "set"))
+        set_variable(self, 0, false);
+    else if (tt_equal(argument(self, 0), "APPEND") || tt_starts_with(argument(self, 0), "GLOB"))
+        set_variable(self, 1, tt_equal(argument(self, 0), "APPEND"));
+    else if (tt_equal(name, "add_subdirectory"))
+        tt_script_enter(script, tt_path_join(script->arena, script->folder, argument(self, 0)));
+    else if (tt_equal(name, "option") || tt_equal(name, "project")) {
+        bool option = tt_equal(name, "option");
+        tt_script_values value = tt_script_text(script, argument(self, option ? 2 : 0));
+        tt_script_assign(script, option ? argument(self, 0) : "PROJECT_NAME", &value, false);
+    }
+}
+
+void tt_script_read_cmake(tt_script *script, const char *path)
+{
+    const tt_script_token *token = tt_script_lex(script, path, TT_SCRIPT_CMAKE);
+    for (; token && token->kind != TT_SCRIPT_END; token++) {
+        if (token->kind != TT_SCRIPT_LINE || token[1].kind != TT_SCRIPT_WORD || !tt_script_is(token + 2, "("))
+            continue;
+        char *name = tt_strdup(script->arena, token[1].text);
+        for (char *at = name; *at; at++)
+            *at = (char)tolower((unsigned char)*at);
+        command self = {.script = script, .name = name, .begin = token + 3};
+        for (self.end = self.begin; self.end->kind != TT_SCRIPT_END && self.end->kind != TT_SCRIPT_LINE; self.end++)
+            if (self.end->kind != TT_SCRIPT_MARK)
+                add_argument(&self, self.end->text);
+        run(&self);
+        token = self.end - 1;
+    }
+}

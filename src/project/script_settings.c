@@ -1,0 +1,90 @@
+/* Reads the extensions and flags that setup.cfg and pyproject.toml declare. */
+#include "script.h"
+#include "traverse_tidy/toml.h"
+
+#include <string.h>
+
+static void add_flags(tt_script_values *flags, tt_script *script, const char *prefix, const char *text)
+{
+    tt_script_values value = tt_script_text(script, text);
+    value = tt_script_flags(script, prefix, &value);
+    tt_script_append(flags, script, &value);
+}
+
+static const char *prefix_of_option(const char *key)
+{
+    if (tt_equal(key, "define"))
+        return "-D";
+    if (tt_equal(key, "undef"))
+        return "-U";
+    return tt_equal(key, "include_dirs") || tt_equal(key, "include-dirs") ? "-I" : NULL;
+}
+
+void tt_script_read_setup_cfg(tt_script *script, const char *path)
+{
+    tt_source *source = tt_sources_get(script->project->sources, path);
+    bool in_section = false;
+    const char *prefix = NULL;
+    for (uint32_t number = 1; source && number <= tt_source_line_count(source); number++) {
+        tt_span span = tt_source_line(source, number);
+        char *rest = tt_strndup(script->arena, source->text + span.begin, span.end - span.begin);
+        rest[strcspn(rest, "#")] = '\0';
+        if (*rest == '[')
+            in_section = tt_starts_with(rest, "[build_ext]");
+        if (*rest && !strchr(" \t", *rest))
+            prefix = prefix_of_option(strsep(&rest, " \t=:"));
+        while (in_section && prefix && rest) {
+            const char *word = strsep(&rest, " \t=:,");
+            if (*word)
+                add_flags(&script->common, script, prefix, word);
+        }
+    }
+}
+
+/* An element of `define-macros` is a list of a name and perhaps a value. */
+static const char *text_of(tt_arena *arena, json_t *element)
+{
+    if (!json_is_array(element))
+        return json_string_value(element);
+    const char *name = json_string_value(json_array_get(element, 0));
+    const char *value = json_string_value(json_array_get(element, 1));
+    return name && value ? tt_format(arena, "%s=%s", name, value) : name;
+}
+
+static void read_extension(tt_script *script, json_t *extension)
+{
+    static const struct {
+        const char *key, *prefix;
+    } keys[] = {{"sources", NULL},
+                {"define-macros", "-D"},
+                {"undef-macros", "-U"},
+                {"include-dirs", "-I"},
+                {"extra-compile-args", ""}};
+    tt_script_target *target = tt_script_new_target(script);
+    for (size_t i = 0; i < TT_COUNT(keys); i++) {
+        size_t index = 0;
+        json_t *element = NULL;
+        json_array_foreach (json_object_get(extension, keys[i].key), index, element) {
+            const char *text = text_of(script->arena, element);
+            tt_script_values value = tt_script_text(script, tt_strdup(script->arena, text ? text : ""));
+            if (keys[i].prefix)
+                value = tt_script_flags(script, keys[i].prefix, &value);
+            tt_script_give(target, script, &value);
+        }
+    }
+}
+
+void tt_script_read_pyproject(tt_script *script, const char *path)
+{
+    const tt_source *source = tt_sources_get(script->project->sources, path);
+    tt_toml toml = {0};
+    if (!source || !strstr(source->text, "ext-modules") ||
+        !tt_toml_parse(&toml, script->arena, source->text, source->size))
+        return;
+    json_t *setuptools = json_object_get(json_object_get(toml.root, "tool"), "setuptools");
+    size_t index = 0;
+    json_t *extension = NULL;
+    json_array_foreach (json_object_get(setuptools, "ext-modules"), index, extension)
+        read_extension(script, extension);
+    json_decref(toml.root);
+}
