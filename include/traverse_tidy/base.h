@@ -5,6 +5,7 @@
 #ifndef TRAVERSE_TIDY_BASE_H
 #define TRAVERSE_TIDY_BASE_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -37,6 +38,7 @@ char *tt_strdup(tt_arena *arena, const char *text);
 /* Copies exactly `length` bytes and adds a NUL. */
 char *tt_strndup(tt_arena *arena, const char *text, size_t length);
 TT_PRINTF(2) char *tt_format(tt_arena *arena, const char *format, ...);
+__attribute__((format(printf, 2, 0))) char *tt_vformat(tt_arena *arena, const char *format, va_list values);
 /* Either may be NULL, which equals only NULL. */
 bool tt_equal(const char *left, const char *right);
 bool tt_starts_with(const char *text, const char *prefix);

@@ -1,60 +1,83 @@
-/* The rules: each reads the analysis and reports faults, which become the findings. */
+/* The rules: each reads the model and the solver's results, and reports diagnostics. */
 #ifndef TRAVERSE_TIDY_CHECKS_H
 #define TRAVERSE_TIDY_CHECKS_H
 
-#include "traverse_tidy/analysis.h"
+#include "traverse_tidy/flow.h"
 #include "traverse_tidy/nolint.h"
 #include "traverse_tidy/project.h"
 
 TT_BEGIN_DECLS
 
-/* A finding with what it came from, for the fixes. */
+/* What a rule reports. It needs `rule`, `message` and one of `place`, `trace` and `node`; the rest may be zero. */
 typedef struct {
+    tt_rule_id rule;
+    const char *message; /* "{root}" in it stands for the root's name. */
+    const char *callee;  /* What it is about, for baselines: the function that is called, or a member. */
+    tt_place place;      /* By default that of the node, as the user wrote it. */
+    const tt_node *node; /* By default the last of the trace that lies in the project's own code. */
+    tt_steps notes;
+
+    /* What gives the chain of calls to it. A NOLINT comment on any of those silences it. */
+    const tt_context *context;           /* The shortest from a root to this. */
+    const tt_registration *registration; /* Only this. */
+    tt_trace trace;                      /* The calls around its last event. */
+    const tt_class *owner; /* The class that it is about. Its slot `role` ends the chain, if it has one. */
+    tt_slot_role role;
+    const tt_function *function; /* Where it is, if nothing above says so. */
+
+    /* For the fixes. */
+    tt_sites sites;         /* For the rules that judge calls: every site with this rule at this position. */
+    tt_members members;     /* Those that it is about. */
+    const tt_node *related; /* A second node, such as the call that comes too late. */
+    int variant;            /* Which of its rule's faults it is. */
+
+    /* These are filled when it is reported. */
     tt_finding finding;
-    tt_sites sites; /* For the rules that judge calls: every site with this rule at this position. */
-    const tt_reach *reach;
-    const tt_node *node;
     size_t depth;    /* Of its chain. */
     bool suppressed; /* Every way to it has a NOLINT comment. */
     bool in_scope;   /* A way to it touches a PATH. */
-} tt_fault;
+} tt_diagnostic;
 
 typedef struct {
     tt_arena *arena;
     tt_program *program;
+    const tt_model *model;
+    tt_flow *flow;
     const tt_settings *settings;
-    /* NULL while a unit is being extracted: the rules then run only so that they record their needs. */
     tt_project *project;
     tt_nolint *nolint;
-    bool whole_program;        /* False for the plugin, which sees one unit. */
-    TT_VEC(tt_fault *) faults; /* In the end sorted, and without the suppressed and those out of scope. */
+    bool whole_program;                  /* False for the plugin, which sees one unit. */
+    TT_VEC(tt_diagnostic *) diagnostics; /* In the end sorted, and without the suppressed and those out of scope. */
     size_t suppressed;
+    tt_errors errors;   /* Roots that could not be checked. */
     tt_strings changed; /* Files whose text is no longer what was parsed. */
     struct tt_routes *routes[TT_RULE_COUNT];
-    tt_map positions, hidden, variant_files;
+    tt_map positions, hidden, variant_files, blind_calls;
 } tt_check;
 
-/* What a rule reports. */
-typedef struct {
-    tt_rule_id rule;
-    tt_place place;
-    const char *callee;
-    const char *message; /* "{root}" in it stands for the root's name. */
-    /* Where it is, which gives the chain, and lets comments on the chain's calls silence it. */
-    const tt_reach *reach;
-    /* For a fault of one registration: that is the whole chain. */
-    const tt_registration *registration;
-    const tt_function *function; /* Where it is, with neither of those. */
-    const tt_node *node;         /* May be NULL. */
-    tt_site *site;               /* May be NULL. */
-    tt_steps notes;
-} tt_complaint;
+/* A position has one diagnostic for each rule: the first with the shortest chain. */
+void tt_report(tt_check *check, const tt_diagnostic *diagnostic);
+/* Adds a note at a node as the user wrote it. One outside the project's code, or at NULL, is left out. */
+TT_PRINTF(4) void tt_add_note(tt_check *check, tt_steps *notes, const tt_node *node, const char *format, ...);
+/* The node of a frame, or of its nearest caller, at which a finding can stand. NULL if there is none. */
+const tt_node *tt_visible_node(tt_check *check, const tt_frame *frame);
+/* The function or macro at a node, as the user wrote it: "Py_CLEAR". */
+const char *tt_written_name(const tt_node *node);
+/* Says that the diagnostic's rule gave up there, under traverse-unchecked-code. Its message is the reason. */
+void tt_give_up(tt_check *check, const tt_diagnostic *diagnostic);
 
-/* Returns the fault at that position, which a fix may be attached to; NULL when it will not be reported. */
-tt_fault *tt_complain(tt_check *check, const tt_complaint *complaint);
+/* The `variant` of traverse-cleared-type for a lookup that crashes. */
+enum { TT_CLEARED_CRASH = 1 };
+
+/* For traverse-missing-type-visit and traverse-missing-managed-dict: whether a root must make that visit, and whether
+ * a context does or may. */
+tt_answer tt_requires_visit(tt_check *check, tt_rule_id rule, const tt_registration *registration);
+bool tt_makes_visit(tt_check *check, tt_rule_id rule, const tt_context *context);
+/* Whether the function's text has a word that matches the glob, in a branch of an #if inside the function. */
+bool tt_has_conditional_word(tt_check *check, const tt_function *function, const char *pattern);
 
 /* Whether the node is an ordinary call, or the release that goes with one, which the user's own #if keeps for the
- * Pythons that lack the _DuringGC variant. The check must have a project. */
+ * Pythons that lack the _DuringGC variant. */
 bool tt_is_version_guarded(tt_check *check, const tt_node *node);
 
 /* Runs the enabled rules. A host then calls tt_fix_attach. */

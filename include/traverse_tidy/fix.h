@@ -42,15 +42,15 @@ void tt_draft_remove(tt_draft *draft, const tt_body *body, const tt_statements *
 void tt_draft_add_above(tt_draft *draft, tt_span span, const char *code);
 /* Adds another draft's edits and obstacle. */
 void tt_draft_include(tt_draft *draft, const tt_draft *other);
-/* Gives the fault the fix, or else a note with the obstacle. `fault` may be NULL. */
-void tt_draft_attach(const tt_draft *draft, tt_fault *fault, const char *title);
+/* Gives the diagnostic the fix, or else a note with the obstacle. `diagnostic` may be NULL. */
+void tt_draft_attach(const tt_draft *draft, tt_diagnostic *diagnostic, const char *title);
 
 /* Declines where other builds may join the statement to a macro or an `if` that this one leaves out. */
 void tt_draft_require_alone(tt_draft *draft, const tt_text *text, const tt_statement *statement);
 /* The statement with its semicolon. It has no file when the statement is only a part of a macro. */
 tt_span tt_statement_span(const tt_text *text, const tt_statement *statement);
 
-/* Gives the settled faults of the rules that judge calls their fixes. */
+/* Gives the settled diagnostics of the rules that judge calls their fixes. */
 void tt_fix_attach(tt_check *check);
 
 /* Adds those edits of the fix that `edits` lacks, and keeps it sorted by position. When one of them overlaps an edit

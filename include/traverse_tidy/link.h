@@ -20,7 +20,6 @@ typedef struct {
     const tt_node *named;        /* Where the function is named. NULL, as `store`, for the `roots` setting. */
     /* What registers it: a field's entry or assignment, a slot's aggregate or assignment, or a call. */
     const tt_node *store;
-    struct tt_reach *reach; /* NULL without a body. */
 } tt_registration;
 
 typedef struct {
@@ -44,8 +43,6 @@ typedef struct {
     TT_VEC(tt_registration) unknown_registrations;
     tt_strings unknown_roots; /* The entries of the `roots` setting that name no function. */
     struct tt_index *index;
-    TT_VEC(struct tt_reach *) reaches;
-    struct tt_walk *walk;
 } tt_program;
 
 /* Finds the roots, and links all that they may call. The units must be sorted by file. */
@@ -122,8 +119,6 @@ typedef enum {
     TT_VALUE_FUNCTION, /* `node` is the TT_NODE_FUNCTION that names it. */
     TT_VALUE_OBJECT,   /* `node` is the TT_NODE_AGGREGATE that initializes it. */
     TT_VALUE_SLOT,     /* Whatever a slot of Python's holds: `node` is the field, or the getter's call. */
-    TT_VALUE_VISIT,    /* A root's `visit` parameter. */
-    TT_VALUE_CONSTANT, /* `node` is the known argument. Only in a binding. */
 } tt_value_kind;
 
 typedef struct {

@@ -21,7 +21,8 @@ typedef struct {
     const char *cache_folder;
     bool exhaustive;
     bool show_types;
-    bool dump_ir; /* The result's `listing` is wanted. */
+    bool call_graph; /* The result's `calls` are wanted. */
+    bool dump_ir;    /* The result's `listing` is wanted. */
 } tt_options;
 
 #endif

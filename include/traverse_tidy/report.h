@@ -12,9 +12,9 @@ typedef struct {
     tt_sources *sources; /* The text that the result's offsets refer to. */
     const char *folder;  /* The real path that reported paths start from. */
     bool color;
-} tt_report;
+} tt_report_data;
 
-typedef void tt_reporter(tt_buffer *out, const tt_report *report);
+typedef void tt_reporter(tt_buffer *out, const tt_report_data *report);
 
 /* Findings as a compiler prints them. */
 tt_reporter tt_report_text;
@@ -26,7 +26,7 @@ tt_reporter tt_report_sarif;
 tt_reporter tt_report_github;
 tt_reporter tt_report_gitlab;
 /* Markdown to append to the summary of a GitHub step, which has `used` bytes so far. */
-void tt_report_job_summary(tt_buffer *out, const tt_report *report, size_t used);
+void tt_report_job_summary(tt_buffer *out, const tt_report_data *report, size_t used);
 
 /* For standard error: what could not be checked, and the remarks with the counts. */
 tt_reporter tt_report_errors;

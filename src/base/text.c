@@ -119,14 +119,20 @@ void tt_buffer_printf(tt_buffer *buffer, const char *format, ...)
     va_end(values);
 }
 
-char *tt_format(tt_arena *arena, const char *format, ...)
+char *tt_vformat(tt_arena *arena, const char *format, va_list values)
 {
     tt_buffer buffer = {.arena = arena};
+    add_formatted(&buffer, format, values);
+    return buffer.data;
+}
+
+char *tt_format(tt_arena *arena, const char *format, ...)
+{
     va_list values;
     va_start(values, format);
-    add_formatted(&buffer, format, values);
+    char *text = tt_vformat(arena, format, values);
     va_end(values);
-    return buffer.data;
+    return text;
 }
 
 const char *tt_buffer_text(const tt_buffer *buffer)

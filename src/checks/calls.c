@@ -15,19 +15,19 @@ typedef struct {
     tt_site *site;
     const tt_site *cause; /* The site itself, or one in the hidden code behind it. */
     tt_rule_id rule;
-} offence;
+} violation;
 
-/* One function's offences. */
+/* One function's violations. */
 typedef struct {
     tt_check *check;
     tt_arena *scratch;
     const tt_body *body;
-    TT_VEC(offence *) all;
+    TT_VEC(violation *) all;
     tt_map tokens;
-    offence **of_node;
+    violation **of_node;
     const tt_node **cleanup_of; /* For each node that makes a temporary, the call that destroys it. */
     bool *kept;                 /* For each node: a longer-lived object takes its value over. */
-} survey;
+} function_check;
 
 static size_t rank(tt_rule_id rule)
 {
@@ -37,17 +37,17 @@ static size_t rank(tt_rule_id rule)
     return position;
 }
 
-static offence judge(tt_check *check, tt_site *site)
+static violation judge(tt_check *check, tt_site *site)
 {
     if (!site->target)
-        return (offence){site, site, tt_site_rule(check, site)};
+        return (violation){site, site, tt_site_rule(check, site)};
     if (tt_is_hidden(check, site->target->function)) {
         const tt_hidden *hidden = tt_behind(check, site->target);
         for (size_t i = 0; i < TT_COUNT(gravest_first); i++)
             if (hidden->effects[gravest_first[i]])
-                return (offence){site, hidden->effects[gravest_first[i]], gravest_first[i]};
+                return (violation){site, hidden->effects[gravest_first[i]], gravest_first[i]};
     }
-    return (offence){.rule = TT_RULE_COUNT};
+    return (violation){.rule = TT_RULE_COUNT};
 }
 
 static bool takes_over(const tt_node *node)
@@ -59,7 +59,7 @@ static bool takes_over(const tt_node *node)
     return node->kind == TT_NODE_DECLARE && node->variable->flags & TT_VARIABLE_CLEANUP;
 }
 
-static void study_temporaries(survey *state)
+static void study_temporaries(function_check *state)
 {
     TT_EACH (node, state->body->nodes) {
         if ((*node)->flags & TT_NODE_TEMPORARY && tt_operand(*node, 0))
@@ -78,7 +78,7 @@ static bool may_visit(const tt_node *node)
 }
 
 /* Whether the reference belongs to a binding library's temporary that is gone before anything is visited. */
-static bool is_passing(const survey *state, const offence *found)
+static bool is_passing(const function_check *state, const violation *found)
 {
     const tt_node *node = found->site->node;
     const tt_node *made = node->flags & TT_NODE_TEMPORARY ? tt_operand(node, 0) : node;
@@ -93,13 +93,13 @@ static bool is_passing(const survey *state, const offence *found)
 }
 
 /* Whether the making of an object, or of a part of it or of what it is moved from, has a finding at least as grave. */
-static bool was_reported(const survey *state, const tt_node *made, tt_severity severity)
+static bool was_reported(const function_check *state, const tt_node *made, tt_severity severity)
 {
     TT_VEC(const tt_node *) work = {0};
     TT_PUSH(state->scratch, work, made);
     while (work.count) {
         const tt_node *node = work.items[--work.count];
-        const offence *creation = state->of_node[node->index];
+        const violation *creation = state->of_node[node->index];
         if (creation && tt_rules[creation->rule].severity >= severity)
             return true;
         bool has_parts = node->kind == TT_NODE_CALL ? takes_over(node) : node->kind != TT_NODE_FIELD;
@@ -111,7 +111,7 @@ static bool was_reported(const survey *state, const tt_node *made, tt_severity s
 }
 
 /* A destructor undoes its object's creation, so it is not reported when that is, at least as gravely. */
-static bool repeats_creation(const survey *state, const offence *found)
+static bool repeats_creation(const function_check *state, const violation *found)
 {
     const tt_node *node = found->site->node;
     if (!(node->flags & TT_NODE_CLEANUP) || !node->function || !(node->function->flags & TT_FUNCTION_DESTRUCTOR))
@@ -125,8 +125,8 @@ static bool repeats_creation(const survey *state, const offence *found)
 }
 
 /* Calls that the compiler derives from one token, and a macro's argument that is evaluated twice, are one finding.
- * Returns the place of the gravest rule at the offence's token. */
-static tt_rule_id *gravest_at(survey *state, offence *found)
+ * Returns the place of the gravest rule at the violation's token. */
+static tt_rule_id *gravest_at(function_check *state, violation *found)
 {
     tt_place place = found->site->judged.place;
     if (!place.spelled.file || !found->site->node->function)
@@ -146,14 +146,14 @@ static bool is_internal(const tt_site *cause)
            (tt_starts_with(name, "__") || strstr(name, "::_"));
 }
 
-static void report(tt_check *check, const offence *found)
+static void report(tt_check *check, const violation *found)
 {
     const tt_site *site = found->site;
     const tt_judgement *cause = &found->cause->judged;
     const char *harm = found->rule == TT_RULE_TEMPORARY_REFERENCE ? "takes and drops a reference" : cause->api->harm;
     const char *subject = tt_format(check->arena, "'%s'", site->judged.name);
     tt_steps notes = {0};
-    if (found->cause != site && !is_internal(found->cause)) {
+    if (found->cause != site && !is_internal(found->cause) && !tt_equal(cause->name, site->judged.name)) {
         const tt_function *holder = found->cause->caller->function;
         subject = tt_format(check->arena, "%s reaches '%s', which", subject, cause->name);
         if (holder->origin == TT_FROM_PROJECT && tt_place_span(cause->place).file)
@@ -161,37 +161,37 @@ static void report(tt_check *check, const offence *found)
                     (tt_step){holder->name, tt_place_span(cause->place),
                               tt_format(check->arena, "'%s' uses '%s' here", holder->name, cause->name)});
     }
-    tt_complain(check, &(tt_complaint){
-                           .rule = found->rule,
-                           .place = site->judged.place,
-                           .callee = site->judged.name,
-                           .message = tt_format(check->arena, "%s %s during GC traversal of '{root}'", subject, harm),
-                           .reach = site->caller,
-                           .node = site->node,
-                           .site = found->site,
-                           .notes = notes});
+    tt_report(check, &(tt_diagnostic){
+                         .rule = found->rule,
+                         .place = site->judged.place,
+                         .callee = site->judged.name,
+                         .message = tt_format(check->arena, "%s %s during GC traversal of '{root}'", subject, harm),
+                         .context = site->caller,
+                         .node = site->node,
+                         .sites = {.items = &(tt_site *){found->site}, .count = 1},
+                         .notes = notes});
 }
 
-static void check_reach(tt_check *check, const tt_reach *reach)
+static void check_context(tt_check *check, const tt_context *context)
 {
     tt_arena *scratch = tt_arena_new();
-    size_t count = reach->function->body->nodes.count;
-    survey state = {.check = check,
-                    .scratch = scratch,
-                    .body = reach->function->body,
-                    .of_node = TT_ARRAY(scratch, offence *, count),
-                    .cleanup_of = TT_ARRAY(scratch, const tt_node *, count),
-                    .kept = TT_ARRAY(scratch, bool, count)};
+    size_t count = context->function->body->nodes.count;
+    function_check state = {.check = check,
+                            .scratch = scratch,
+                            .body = context->function->body,
+                            .of_node = TT_ARRAY(scratch, violation *, count),
+                            .cleanup_of = TT_ARRAY(scratch, const tt_node *, count),
+                            .kept = TT_ARRAY(scratch, bool, count)};
     study_temporaries(&state);
-    TT_EACH (site, reach->sites) {
-        offence judged = judge(check, *site);
+    TT_EACH (site, context->sites) {
+        violation judged = judge(check, *site);
         if (judged.rule == TT_RULE_COUNT || (judged.rule == TT_RULE_REFCOUNT && tt_is_fallback_lookup(check, *site)))
             continue;
         if (is_passing(&state, &judged))
             judged.rule = TT_RULE_TEMPORARY_REFERENCE;
         if (repeats_creation(&state, &judged))
             continue;
-        offence *found = state.of_node[(*site)->node->index] = TT_NEW(scratch, offence);
+        violation *found = state.of_node[(*site)->node->index] = TT_NEW(scratch, violation);
         *found = judged;
         TT_PUSH(scratch, state.all, found);
         gravest_at(&state, found);
@@ -202,31 +202,9 @@ static void check_reach(tt_check *check, const tt_reach *reach)
     tt_arena_free(scratch);
 }
 
-/* A root that cannot be read must not pass in silence. */
-static void check_registration(tt_check *check, const tt_registration *registration)
-{
-    const char *name = registration->function->name;
-    if (registration->reach || !registration->named)
-        return;
-    TT_EACH (pattern, check->settings->allow)
-        if (tt_glob(*pattern, name))
-            return;
-    tt_complain(check,
-                &(tt_complaint){.rule = TT_RULE_UNRESOLVED_CALL,
-                                .place = registration->named->place,
-                                .callee = name,
-                                .message = tt_format(check->arena, "'%s' is registered as %s, but has no body to check",
-                                                     name, registration->slot),
-                                .registration = registration});
-}
-
 void tt_check_calls(tt_check *check)
 {
-    if (!check->project)
-        return;
-    TT_EACH (registration, check->program->registrations)
-        check_registration(check, registration);
-    TT_EACH (reach, check->program->reaches)
-        if (!tt_is_hidden(check, (*reach)->function))
-            check_reach(check, *reach);
+    TT_EACH (context, tt_traversed_contexts(check->flow))
+        if (!tt_is_hidden(check, (*context)->function))
+            check_context(check, *context);
 }

@@ -1,31 +1,37 @@
 /* Runs the rules over a program, and collects what they found. */
 #include "internal.h"
 
-/* Each looks itself at which of its rules are enabled. */
-static void (*const checks[])(tt_check *) = {
-    tt_check_calls,
-    tt_check_duringgc_misuse,
-    tt_check_cleared_type,
-    tt_check_missing_type_visit,
-    tt_check_missing_managed_dict,
-    tt_check_ignored_result,
-    tt_check_duplicate_visit,
-    tt_check_weaklist_visit,
-    tt_check_missing_member,
+/* A function that serves several rules has TT_RULE_COUNT, and always runs. */
+static const struct {
+    tt_rule_id rule;
+    void (*run)(tt_check *check);
+} checks[] = {
+    {TT_RULE_COUNT, tt_check_roots},
+    {TT_RULE_COUNT, tt_check_calls},
+    {TT_RULE_UNCHECKED_CODE, tt_check_unchecked_code},
+    {TT_RULE_DURINGGC_MISUSE, tt_check_duringgc_misuse},
+    {TT_RULE_CLEARED_TYPE, tt_check_cleared_type},
+    {TT_RULE_MISSING_TYPE_VISIT, tt_check_missing_type_visit},
+    {TT_RULE_MISSING_MANAGED_DICT, tt_check_missing_managed_dict},
+    {TT_RULE_IGNORED_RESULT, tt_check_ignored_result},
+    {TT_RULE_DUPLICATE_VISIT, tt_check_duplicate_visit},
+    {TT_RULE_WEAKLIST_VISIT, tt_check_weaklist_visit},
 };
 
 void tt_check_program(tt_check *check)
 {
+    check->flow = tt_flow_new(check->model);
     for (size_t i = 0; i < TT_COUNT(checks); i++)
-        checks[i](check);
-    tt_settle_faults(check);
+        if (checks[i].rule == TT_RULE_COUNT || check->settings->enabled[checks[i].rule])
+            checks[i].run(check);
+    tt_settle_diagnostics(check);
 }
 
-static void collect_calls(tt_result *result, tt_check *check, const tt_reach *reach)
+static void collect_calls(tt_result *result, tt_check *check, const tt_context *context)
 {
-    const tt_function *caller = reach->function;
-    TT_EACH (site, reach->sites) {
-        tt_reaches targets = tt_next_visible(check, *site);
+    const tt_function *caller = context->function;
+    TT_EACH (site, context->sites) {
+        tt_contexts targets = tt_next_visible(check, *site);
         TT_EACH (target, targets) {
             const tt_function *callee = (*target)->function;
             TT_PUSH(
@@ -35,9 +41,9 @@ static void collect_calls(tt_result *result, tt_check *check, const tt_reach *re
     }
 }
 
-static void collect_undeclared(tt_result *result, tt_check *check, const tt_reach *reach)
+static void collect_undeclared(tt_result *result, tt_check *check, const tt_context *context)
 {
-    TT_EACH (site, reach->sites) {
+    TT_EACH (site, context->sites) {
         const tt_function *callee = (*site)->node->function;
         if (callee && callee->flags & TT_FUNCTION_IMPLICIT && tt_ends_with(callee->name, "_DuringGC"))
             TT_PUSH(check->arena, result->undeclared,
@@ -49,24 +55,26 @@ static void collect_undeclared(tt_result *result, tt_check *check, const tt_reac
 void tt_check_collect(tt_result *result, tt_check *check, const char *build)
 {
     TT_EACH (registration, check->program->registrations) {
-        if (!registration->reach || !tt_registration_in_scope(check, registration))
+        if (!registration->function->body || !tt_registration_in_scope(check, registration))
             continue;
         tt_span span = tt_place_span(registration->function->place);
         TT_PUSH(check->arena, result->roots,
                 (tt_root){registration->function->name, registration->slot, span,
                           registration->named ? tt_place_span(registration->named->place) : span});
     }
-    TT_EACH (reach, check->program->reaches) {
-        collect_undeclared(result, check, *reach);
-        const tt_route *route = tt_route_to(check, TT_RULE_REFCOUNT, *reach);
-        if (route->registration && route->in_scope)
-            collect_calls(result, check, *reach);
+    TT_EACH (context, tt_traversed_contexts(check->flow)) {
+        collect_undeclared(result, check, *context);
+        const tt_route *route = tt_route_to(check, TT_RULE_REFCOUNT, *context);
+        if (route->registration && route->in_scope && check->project->options->call_graph)
+            collect_calls(result, check, *context);
     }
-    TT_EACH (fault, check->faults) {
+    TT_EACH (diagnostic, check->diagnostics) {
         if (build)
-            TT_PUSH(check->arena, (*fault)->finding.builds, build);
-        TT_PUSH(check->arena, result->findings, (*fault)->finding);
+            TT_PUSH(check->arena, (*diagnostic)->finding.builds, build);
+        TT_PUSH(check->arena, result->findings, (*diagnostic)->finding);
     }
+    TT_EACH (error, check->errors)
+        TT_PUSH(check->arena, result->errors, *error);
     TT_EACH (path, check->changed)
         TT_PUSH(check->arena, result->errors, (tt_error){*path, "changed while it was being checked"});
     /* Builds share most comments, so a sum would count them twice. */

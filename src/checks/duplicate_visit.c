@@ -1,85 +1,121 @@
-/* traverse-duplicate-visit: two visits of one object, of which one happens whenever the other does. */
+/* traverse-duplicate-visit: two visits of one object on a path, of which one never happens without the other. A path on
+ * which the object is NULL, or on which a visit asks to stop, does not count. */
 #include "internal.h"
-#include "traverse_tidy/contract.h"
 
-/* A visit is compared with this many earlier ones of its object. More arise only in the arms of a long switch. */
-enum { MOST_RIVALS = 8 };
+/* A visit of the object. The state is the last one on a path, with REPEATED once there were two. */
+typedef struct {
+    const tt_event *event;
+    bool alone; /* It is the only one on some path. */
+} visit;
+enum { REPEATED = 1 };
 
-typedef TT_VEC(const tt_visit *) visit_list;
+typedef struct {
+    const visit *first, *second;
+    tt_trace trace;
+} pair;
 
-static const char *name_of(tt_arena *arena, const tt_visit *visit)
+typedef struct {
+    tt_check *check;
+    tt_arena *scratch;
+    const tt_event *subject; /* One of its visits. */
+    tt_map visits, paired;
+    TT_VEC(pair) pairs;
+} search;
+
+static void add_pair(search *self, const visit *first, const visit *second, const tt_path *path)
 {
-    const tt_object *object = visit->object;
-    const tt_field *member = tt_object_member(object);
-    const tt_variable *variable = tt_object_origin(object)->variable;
-    if (visit->kind == TT_VISIT_DICT)
+    const void *key[] = {first, second};
+    bool *known = tt_map_object(self->scratch, &self->paired, (const void *)key, sizeof key, sizeof *known);
+    if (!*known)
+        TT_PUSH(self->scratch, self->pairs, (pair){first, second, tt_path_trace(self->scratch, path)});
+    *known = true;
+}
+
+static tt_state step(void *data, tt_state state, const tt_event *event, const tt_path *path)
+{
+    search *self = data;
+    const tt_term *object = self->subject->object;
+    visit *last = (visit *)(uintptr_t)(state & ~(tt_state)REPEATED); /* NOLINT(performance-no-int-to-ptr) */
+    if (tt_is_failed_visit(event) ||
+        (event->kind == TT_EVENT_ASSUME && event->nullness == TT_ZERO && event->object == object))
+        return TT_STOP;
+    bool renewed =
+        event->kind == TT_EVENT_CALL && (event->result == object->origin || (event->opaque && !event->with_visitor));
+    if (last && (renewed || event->kind == TT_EVENT_END))
+        last->alone |= !(state & REPEATED);
+    if (renewed)
+        return 0;
+    if (!tt_is_visit(event) || event->kind != self->subject->kind || event->object != object)
+        return state;
+    const void *key[] = {event->context, event->node};
+    visit *this_one = tt_map_object(self->scratch, &self->visits, (const void *)key, sizeof key, sizeof *this_one);
+    this_one->event = event;
+    if (last)
+        add_pair(self, last, this_one, path);
+    return (uintptr_t)this_one | (last ? REPEATED : 0);
+}
+
+static const char *name_of(tt_arena *arena, const tt_event *event)
+{
+    const tt_field *member = tt_term_field(event->object);
+    const tt_variable *variable = event->object->origin->variable;
+    if (event->kind == TT_EVENT_EFFECT)
         return "the managed dictionary";
-    if (object->kind == TT_OBJECT_TYPE)
+    if (event->object->kind == TT_TERM_TYPE)
         return "the object's type";
     if (!member && !variable)
         return "one object";
-    return tt_format(arena, "%s'%s'", object->kind == TT_OBJECT_ELEMENT ? "an element of " : "",
-                     member ? member->name : variable->name);
+    bool element = tt_term_is(tt_term_source(event->object), TT_TERM_ELEMENT);
+    return tt_format(arena, "%s'%s'", element ? "an element of " : "", member ? member->name : variable->name);
 }
 
-/* The note stands at the visit itself, not at the call that leads to it. */
-static void add_note(tt_arena *arena, tt_steps *notes, const tt_visit *visit, const char *message)
+/* The finding stands in the innermost function that has both visits, at the call that leads to the second. */
+static void report(tt_check *check, const pair *found)
 {
-    while (visit->inner)
-        visit = visit->inner;
-    const tt_function *function = visit->node->body->function;
-    if (function->origin == TT_FROM_PROJECT && tt_place_span(visit->node->place).file)
-        TT_PUSH(arena, *notes, (tt_step){function->name, tt_place_span(visit->node->place), message});
-}
-
-static void report(tt_check *check, const tt_reach *reach, const tt_visit *first, const tt_visit *second)
-{
-    const char *name = name_of(check->arena, second);
-    const tt_field *member = tt_object_member(second->object);
+    const tt_frame *second = found->trace.items[found->trace.count - 1];
+    const tt_frame *shown = tt_frame_beside(second, found->trace.items[found->trace.count - 2]);
+    while (shown && tt_is_hidden(check, shown->event->context->function))
+        shown = shown->caller;
+    if (!shown)
+        return;
+    const char *name = name_of(check->arena, second->event);
+    const tt_field *member = tt_term_field(second->event->object);
     tt_steps notes = {0};
-    add_note(check->arena, &notes, first, "the first visit is here");
-    if (second->inner)
-        add_note(check->arena, &notes, second, "the second visit is here");
-    tt_complain(check, &(tt_complaint){.rule = TT_RULE_DUPLICATE_VISIT,
-                                       .place = second->node->place,
-                                       .callee = member ? member->name : name,
-                                       .message = tt_format(
-                                           check->arena, "%s is visited twice during GC traversal of '{root}'", name),
-                                       .reach = reach,
-                                       .node = second->node,
-                                       .notes = notes});
+    tt_add_note(check, &notes, found->first->event->node, "the first visit is here");
+    if (shown != second)
+        tt_add_note(check, &notes, second->event->node, "the second visit is here");
+    tt_report(check, &(tt_diagnostic){.rule = TT_RULE_DUPLICATE_VISIT,
+                                      .message = tt_format(check->arena,
+                                                           "%s is visited twice during GC traversal of '{root}'", name),
+                                      .callee = member ? member->name : name,
+                                      .place = shown->event->node->place,
+                                      .node = shown->event->node,
+                                      .notes = notes,
+                                      .context = shown->event->context});
 }
 
-static void check_reach(tt_check *check, const tt_reach *reach, const tt_visits *visits)
+static void check_object(tt_check *check, const tt_context *entry, const tt_event *subject)
 {
-    tt_arena *scratch = tt_arena_new();
-    tt_map earlier = {0};
-    TT_EACH (visit, visits->all) {
-        if (!visit->certain)
-            continue;
-        uintptr_t key[] = {visit->kind, (uintptr_t)visit->object};
-        visit_list **rivals = (visit_list **)tt_map_slot(scratch, &earlier, key, sizeof key);
-        *rivals = *rivals ? *rivals : TT_NEW(scratch, visit_list);
-        for (size_t i = 1; i <= (*rivals)->count && i <= MOST_RIVALS; i++) {
-            const tt_visit *rival = (*rivals)->items[(*rivals)->count - i];
-            if (tt_visits_coincide(check->program, reach, rival, visit) &&
-                !tt_object_may_change(check->program, visit->object)) {
-                report(check, reach, rival, visit);
-                break;
-            }
-        }
-        TT_PUSH(scratch, **rivals, visit);
+    search self = {.check = check, .scratch = tt_arena_new(), .subject = subject};
+    if (!tt_follow(entry, &(tt_automaton){.step = step, .data = &self})) {
+        tt_give_up(check, &(tt_diagnostic){.rule = TT_RULE_DUPLICATE_VISIT,
+                                           .message = "the function has too many paths",
+                                           .context = entry});
+        self.pairs.count = 0;
     }
-    tt_arena_free(scratch);
+    TT_EACH (each, self.pairs)
+        if (!each->first->alone || !each->second->alone)
+            report(check, each);
+    tt_arena_free(self.scratch);
 }
 
 void tt_check_duplicate_visit(tt_check *check)
 {
-    if (!check->settings->enabled[TT_RULE_DUPLICATE_VISIT])
-        return;
-    TT_EACH (reach, check->program->reaches) {
-        const tt_visits *visits = tt_visits_of(check->program, *reach);
-        if (check->project && !tt_is_hidden(check, (*reach)->function))
-            check_reach(check, *reach, visits);
+    TT_EACH (entry, tt_entries(check->flow)) {
+        tt_arena *scratch = tt_arena_new();
+        tt_events repeated = tt_repeated_visits(check->flow, scratch, *entry);
+        TT_EACH (subject, repeated)
+            check_object(check, *entry, *subject);
+        tt_arena_free(scratch);
     }
 }

@@ -1,15 +1,14 @@
-/* traverse-duringgc-misuse: climbs from each _DuringGC call through its callers, in search of a way in that is no
- * root. A root ends the climb even where ordinary code calls it too, as gc.get_referents does with every root. */
+/* traverse-duringgc-misuse: searches the callers of each _DuringGC call, upwards, for a way in that is no
+ * root. A root ends the search even where ordinary code calls it too, as gc.get_referents does with every root. */
 #include "internal.h"
-#include "traverse_tidy/contract_fixes.h"
 
 enum { LONGEST_EXPLANATION = 8 };
 
-typedef struct climber climber;
-struct climber {
+typedef struct caller_node caller_node;
+struct caller_node {
     const tt_function *function;
     tt_nodes uses;
-    TT_VEC(climber *) callees;
+    TT_VEC(caller_node *) callees;
     bool ordinary;
     const tt_node *entry; /* The use that makes it ordinary, if there is one. */
 };
@@ -17,15 +16,15 @@ struct climber {
 typedef struct {
     tt_check *check;
     tt_map known; /* By identity. */
-    TT_VEC(climber *) all, ordinary;
-} climb;
+    TT_VEC(caller_node *) all, ordinary;
+} search;
 
-static climber *climber_of(climb *state, const tt_function *function)
+static caller_node *caller_of(search *state, const tt_function *function)
 {
     const char *identity = tt_function_identity(state->check->program, function);
-    climber *found = tt_map_get(&state->known, identity);
+    caller_node *found = tt_map_get(&state->known, identity);
     if (!found) {
-        found = TT_NEW(state->check->arena, climber);
+        found = TT_NEW(state->check->arena, caller_node);
         found->function = function;
         tt_map_set(state->check->arena, &state->known, identity, found);
         TT_PUSH(state->check->arena, state->all, found);
@@ -33,7 +32,7 @@ static climber *climber_of(climb *state, const tt_function *function)
     return found;
 }
 
-static void mark(climb *state, climber *which, const tt_node *entry)
+static void mark(search *state, caller_node *which, const tt_node *entry)
 {
     if (which->ordinary)
         return;
@@ -44,7 +43,7 @@ static void mark(climb *state, climber *which, const tt_node *entry)
 
 static bool is_traversed(const tt_check *check, const tt_function *function)
 {
-    return tt_reaches_of(check->program, function).count > 0;
+    return tt_contexts_of(check->flow, function).count > 0;
 }
 
 /* Whether it may be meant for traversal, though none is seen to reach it. */
@@ -67,9 +66,9 @@ static bool is_entry_point(const tt_check *check, const tt_function *function)
 /* Whether the function's address goes into one of Python's structs, or into a table that traversal does not call. */
 static bool is_published(const tt_check *check, const tt_function *function, const tt_node *use)
 {
-    const tt_node *store = tt_parent(check->program, use);
+    const tt_node *store = use->parent;
     if (tt_node_is(store, TT_NODE_UNARY, TT_OP_ADDRESS))
-        store = tt_parent(check->program, store);
+        store = store->parent;
     const tt_node *written = tt_node_is(store, TT_NODE_ASSIGN, TT_OP_NONE) ? tt_operand(store, 0) : store;
     if (use->kind != TT_NODE_FUNCTION || looks_like_traversal(function))
         return false;
@@ -84,14 +83,14 @@ static const tt_function *user_of(const tt_check *check, const tt_function *func
     return runs ? use->body->function : NULL;
 }
 
-static void find_users(climb *state, climber *at)
+static void find_users(search *state, caller_node *at)
 {
     const tt_check *check = state->check;
     const tt_function *function = at->function;
     bool unseen_root =
         !check->whole_program && function->flags & TT_FUNCTION_EXTERNAL && looks_like_traversal(function);
     /* Python builds its ordinary functions on the variants. */
-    if (unseen_root || tt_registrations_of(check->program, function).count || tt_function_api(function))
+    if (unseen_root || tt_registrations_of(check->flow, function).count || tt_function_api(function))
         return;
     at->uses = tt_function_uses(check->program, function);
     if (!at->uses.count && is_entry_point(check, function))
@@ -101,26 +100,35 @@ static void find_users(climb *state, climber *at)
             mark(state, at, *use);
     for (size_t i = 0; !at->ordinary && i < at->uses.count; i++) {
         const tt_function *user = user_of(check, function, at->uses.items[i]);
-        climber *caller = user ? climber_of(state, user) : NULL;
+        caller_node *caller = user ? caller_of(state, user) : NULL;
         if (caller)
             TT_PUSH(check->arena, caller->callees, at);
     }
 }
 
+/* Whether the node can run when `call`, with its constant arguments, enters the node's function. */
+static bool runs_for(tt_check *check, const tt_node *node, const tt_node *call)
+{
+    TT_EACH (event, tt_call_context(check->flow, node->body->function, call)->events)
+        if ((*event)->node == node)
+            return true;
+    return false;
+}
+
 /* The first use of a function from ordinary code that lets `node`, if there is one, run. */
-static const tt_node *way_in(climb *state, const climber *at, const climber *only, const tt_node *node)
+static const tt_node *way_in(search *state, const caller_node *at, const caller_node *only, const tt_node *node)
 {
     TT_EACH (use, at->uses) {
         const tt_function *user = user_of(state->check, at->function, *use);
-        const climber *caller = user ? climber_of(state, user) : NULL;
+        const caller_node *caller = user ? caller_of(state, user) : NULL;
         if (caller && caller->ordinary && (only ? caller == only : caller != at) &&
-            (!node || (*use)->kind != TT_NODE_CALL || tt_runs_for(state->check->program, node, *use)))
+            (!node || (*use)->kind != TT_NODE_CALL || runs_for(state->check, node, *use)))
             return *use;
     }
     return NULL;
 }
 
-static tt_steps explain(climb *state, const climber *at, const tt_node *entry)
+static tt_steps explain(search *state, const caller_node *at, const tt_node *entry)
 {
     tt_arena *arena = state->check->arena;
     tt_steps notes = {0};
@@ -134,15 +142,15 @@ static tt_steps explain(climb *state, const climber *at, const tt_node *entry)
                                  : tt_format(arena, "'%s' is handed to other code here", name)});
         if (!called)
             break;
-        at = climber_of(state, user);
+        at = caller_of(state, user);
     }
     return notes;
 }
 
-static void check_call(climb *state, const tt_node *call)
+static void check_call(search *state, const tt_node *call)
 {
     tt_check *check = state->check;
-    const climber *holder = climber_of(state, call->body->function);
+    const caller_node *holder = caller_of(state, call->body->function);
     const tt_node *entry = holder->entry;
     if (!holder->ordinary)
         return;
@@ -156,15 +164,13 @@ static void check_call(climb *state, const tt_node *call)
     const char *message =
         tt_format(check->arena, "'%s' is for GC traversal only, but '%s' %s outside it", name, holder->function->name,
                   is_traversed(check, holder->function) ? "also runs" : "runs");
-    tt_fault *fault = tt_complain(check, &(tt_complaint){.rule = TT_RULE_DURINGGC_MISUSE,
-                                                         .place = call->place,
-                                                         .callee = name,
-                                                         .message = message,
-                                                         .function = holder->function,
-                                                         .node = call,
-                                                         .notes = explain(state, holder, entry)});
-    if (fault && fault->node == call)
-        tt_fix_duringgc_misuse(check, fault);
+    tt_report(check, &(tt_diagnostic){.rule = TT_RULE_DURINGGC_MISUSE,
+                                      .place = call->place,
+                                      .callee = name,
+                                      .message = message,
+                                      .function = holder->function,
+                                      .node = call,
+                                      .notes = explain(state, holder, entry)});
 }
 
 static tt_nodes variant_calls(tt_check *check)
@@ -186,16 +192,14 @@ static tt_nodes variant_calls(tt_check *check)
 
 void tt_check_duringgc_misuse(tt_check *check)
 {
-    if (!check->settings->enabled[TT_RULE_DURINGGC_MISUSE])
-        return;
-    climb state = {check};
+    search state = {check};
     tt_nodes calls = variant_calls(check);
     TT_EACH (call, calls)
-        climber_of(&state, (*call)->body->function);
+        caller_of(&state, (*call)->body->function);
     for (size_t i = 0; i < state.all.count; i++)
         find_users(&state, state.all.items[i]);
     for (size_t i = 0; i < state.ordinary.count; i++) {
-        const climber *caller = state.ordinary.items[i];
+        const caller_node *caller = state.ordinary.items[i];
         TT_EACH (callee, caller->callees)
             if (!(*callee)->ordinary)
                 mark(&state, *callee, way_in(&state, *callee, caller, NULL));

@@ -174,3 +174,8 @@ bool tt_is_fallback_call(tt_check *check, const tt_site *site)
 {
     return is_guarded(check, site->node->body->unit, site->judged.place, any_variant);
 }
+
+bool tt_is_fallback_branch(tt_check *check, const tt_unit *unit, tt_span span)
+{
+    return is_guarded(check, unit, (tt_place){.spelled = span}, any_variant);
+}

@@ -32,7 +32,7 @@ tt_rule_id tt_site_rule(tt_check *check, const tt_site *site)
 
 /* All that a special member calls is part of it, even the project's ordinary functions. */
 typedef struct {
-    tt_reach *reach;
+    tt_context *context;
     uintptr_t in_special;
 } state;
 
@@ -40,14 +40,14 @@ typedef TT_VEC(state) states;
 
 static void visit(tt_arena *scratch, states *work, tt_map *seen, state next)
 {
-    next.in_special |= (next.reach->function->flags & SPECIAL_MEMBER) != 0;
+    next.in_special |= (next.context->function->flags & SPECIAL_MEMBER) != 0;
     void **slot = tt_map_slot(scratch, seen, &next, sizeof next);
     if (!*slot)
         TT_PUSH(scratch, *work, next);
     *slot = work;
 }
 
-const tt_hidden *tt_behind(tt_check *check, tt_reach *entry)
+const tt_hidden *tt_behind(tt_check *check, tt_context *entry)
 {
     tt_hidden **known = (tt_hidden **)tt_map_slot(check->arena, &check->hidden, &entry->index, sizeof entry->index);
     if (*known)
@@ -59,14 +59,14 @@ const tt_hidden *tt_behind(tt_check *check, tt_reach *entry)
     visit(scratch, &work, &seen, (state){entry, false});
     for (size_t i = 0; i < work.count; i++) {
         state at = work.items[i];
-        const char *file = tt_place_span(at.reach->function->place).file;
-        if (!at.in_special && !tt_is_hidden(check, at.reach->function)) {
-            TT_PUSH(check->arena, hidden->callbacks, at.reach);
+        const char *file = tt_place_span(at.context->function->place).file;
+        if (!at.in_special && !tt_is_hidden(check, at.context->function)) {
+            TT_PUSH(check->arena, hidden->callbacks, at.context);
             continue;
         }
         if (file && !tt_strings_contain(&hidden->files, file))
             TT_PUSH(check->arena, hidden->files, file);
-        TT_EACH (each, at.reach->sites) {
+        TT_EACH (each, at.context->sites) {
             const tt_site *site = *each;
             tt_rule_id rule = tt_site_rule(check, site);
             if (rule != TT_RULE_COUNT && !hidden->effects[rule] &&

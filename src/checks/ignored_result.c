@@ -1,109 +1,110 @@
-/* traverse-ignored-result: supposes that a visit gives 1, and then -1, and looks for a path that returns something
+/* traverse-ignored-result: a path on which a visit gives a result that is not zero, and the function returns something
  * else. A result that is stored elsewhere, or handed to a function, may still be returned later. */
 #include "internal.h"
-#include "traverse_tidy/contract_fixes.h"
 
-enum { PATIENCE = 512 };
+/* The state says what the result may still be, and what has been done with it. */
+enum { POSITIVE = 1 << 0, NEGATIVE = 1 << 1, TESTED = 1 << 2, GATHERED = 1 << 3 };
 
 typedef struct {
-    int64_t result;
+    const tt_event *call;
     bool lost;
-} inquiry;
+} search;
 
-static const tt_fact *carried(const tt_path *path, const tt_node *node)
+static tt_state signs_of(tt_range range)
 {
-    const tt_fact *fact = tt_path_fact(path, node);
-    return fact && fact->kind != TT_FACT_CONSTANT ? fact : NULL;
+    return (range.high > 0 ? POSITIVE : 0) | (range.low < 0 ? NEGATIVE : 0);
 }
 
-static bool is_held(const tt_path *path)
+static bool is_plain_local(const tt_event *event)
 {
-    for (uint32_t i = 0; i < path->count; i++)
-        if (path->facts[i].kind != TT_FACT_CONSTANT)
-            return true;
-    return false;
+    return event->location->kind == TT_TERM_VARIABLE && event->location->variable->function == event->context->function;
 }
 
-static bool escapes(const tt_path *path, const tt_node *node)
+static bool escapes(const tt_event *event, const tt_term *status)
 {
-    bool takes = node->kind == TT_NODE_ENTRY || node->kind == TT_NODE_THROW || node->kind == TT_NODE_FUNCTION ||
-                 node->kind == TT_NODE_OTHER || (node->kind == TT_NODE_UNARY && node->op != TT_OP_NOT) ||
-                 (node->kind == TT_NODE_ASSIGN && !tt_names_local(tt_operand(node, 0))) ||
-                 (node->kind == TT_NODE_DECLARE && !tt_names_local(node));
-    if (node->kind == TT_NODE_CALL)
-        takes = !node->function || !tt_function_api(node->function);
-    for (size_t i = 0; takes && i < node->operands.count; i++)
-        if (carried(path, tt_operand(node, i)))
-            return true;
-    return false;
-}
-
-static bool returns_result(const tt_path *path, const tt_node *value, int64_t result)
-{
-    const tt_fact *fact = tt_path_fact(path, value);
-    if (carried(path, value))
-        return fact->value != 0;
-    return fact ? fact->value == result : value && value->flags & TT_NODE_KNOWN && value->value == result;
-}
-
-/* Only the function's caller knows what a truth value means. */
-static bool reports_otherwise(const tt_path *path, const tt_node *value)
-{
-    return path->decided && value && tt_type_is(value->type, TT_TYPE_BOOL);
-}
-
-static bool before(const tt_supposition *supposition, tt_path *path, const tt_node *node)
-{
-    inquiry *state = supposition->context;
-    if (state->lost || (node && escapes(path, node)))
+    if (event->kind == TT_EVENT_STORE || (event->kind == TT_EVENT_ASSIGN && !is_plain_local(event)))
+        return tt_term_mentions(event->object, status);
+    if (event->kind != TT_EVENT_ENTER && !(event->kind == TT_EVENT_CALL && event->opaque))
         return false;
-    if (tt_node_is(node, TT_NODE_RETURN, TT_OP_NONE)) {
-        const tt_node *value = tt_operand(node, 0);
-        state->lost = !returns_result(path, value, state->result) && !reports_otherwise(path, value);
-        return false;
+    TT_EACH (each, event->arguments) {
+        const tt_term *local =
+            (*each)->kind == TT_TERM_ADDRESS && tt_term_is_local((*each)->base) ? (*each)->origin : NULL;
+        if (tt_term_mentions(*each, status) ||
+            (local && (!local->variable || tt_type_is(local->variable->type, TT_TYPE_INTEGER))))
+            return true;
     }
-    state->lost = !node || (!path->decided && !is_held(path));
-    return !state->lost;
+    return false;
 }
 
-static bool loses(tt_program *program, const tt_reach *reach, const tt_node *call, int64_t result)
+static bool returns_result(const tt_event *event, tt_state state, const tt_term *status)
 {
-    inquiry state = {result};
-    tt_suppose(&(tt_supposition){program, reach, call, PATIENCE, &state, before},
-               &(tt_fact){call, result, TT_FACT_SUPPOSED});
-    return state.lost;
+    const tt_term *value = event->object;
+    /* Only the function's caller knows what a truth value means. */
+    if (tt_type_is(event->context->function->type->target, TT_TYPE_BOOL))
+        return state & TESTED || tt_term_mentions(value, status);
+    if (tt_term_is(value, TT_TERM_CONSTANT))
+        return (state & (POSITIVE | NEGATIVE)) ==
+               (value->number == 1 ? POSITIVE : 0) + (value->number == -1 ? NEGATIVE : 0);
+    return value && event->nullness != TT_ZERO &&
+           (tt_term_mentions(value, status) || value->vague || value->origin->kind == TT_TERM_MERGED);
 }
 
-static void report(tt_check *check, const tt_reach *reach, const tt_node *call)
+static tt_state step(void *data, tt_state state, const tt_event *event, const tt_path *path)
 {
-    const tt_node *pointer = tt_storage(call->target);
-    const char *name = call->function ? call->function->name : "(function pointer)";
-    if (pointer && (pointer->variable || pointer->field))
-        name = pointer->field ? pointer->field->name : pointer->variable->name;
-    const char *message =
-        tt_format(check->arena, "a non-zero result of '%s' is not returned during GC traversal of '{root}'", name);
-    tt_fault *fault = tt_complain(check, &(tt_complaint){.rule = TT_RULE_IGNORED_RESULT,
-                                                         .place = call->place,
-                                                         .callee = name,
-                                                         .message = message,
-                                                         .reach = reach,
-                                                         .node = call});
-    if (fault && !fault->finding.fix && fault->node == call && fault->reach == reach)
-        tt_fix_ignored_result(check, fault);
+    (void)path;
+    search *self = data;
+    const tt_term *status = self->call->result;
+    if (self->lost || escapes(event, status) || event->kind == TT_EVENT_THROW)
+        return TT_STOP;
+    if (event->kind == TT_EVENT_RETURN || (event->result == status && event->kind != TT_EVENT_EFFECT)) {
+        self->lost =
+            event->kind == TT_EVENT_RETURN ? !returns_result(event, state, status) : !(state & (TESTED | GATHERED));
+        return TT_STOP;
+    }
+    bool about = tt_term_mentions(event->object, status) ||
+                 (event->object && event->object->kind == TT_TERM_MERGED && tt_is_status(event->object));
+    if (event->kind == TT_EVENT_ASSIGN && about && event->object->kind == TT_TERM_OPERATION)
+        return state | GATHERED;
+    if (event->kind != TT_EVENT_ASSUME || !about)
+        return state;
+    state &= event->object->kind == TT_TERM_OPERATION && event->nullness != TT_ZERO
+                 ? state
+                 : signs_of(event->range) | TESTED | GATHERED;
+    return state & (POSITIVE | NEGATIVE) ? state | TESTED : TT_STOP;
+}
+
+static bool loses(const tt_event *call)
+{
+    const tt_node *node = call->node;
+    if (!node->parent && node != node->block->condition && node != node->block->subject)
+        return true;
+    search self = {.call = call};
+    tt_state signs = call->kind == TT_EVENT_LEAVE ? signs_of(call->range) : POSITIVE | NEGATIVE;
+    tt_follow(call->context,
+              &(tt_automaton){.step = step, .data = &self, .start = signs, .after = call, .shallow = true});
+    return self.lost;
+}
+
+static void report(tt_check *check, const tt_event *call)
+{
+    const tt_node *node = call->node;
+    const char *name = node->function ? node->function->name : tt_pointer_name(node->target);
+    tt_report(check,
+              &(tt_diagnostic){
+                  .rule = TT_RULE_IGNORED_RESULT,
+                  .message = tt_format(
+                      check->arena, "a non-zero result of '%s' is not returned during GC traversal of '{root}'", name),
+                  .callee = name,
+                  .place = node->place,
+                  .node = node,
+                  .context = call->context});
 }
 
 void tt_check_ignored_result(tt_check *check)
 {
-    tt_program *program = check->program;
-    if (!check->settings->enabled[TT_RULE_IGNORED_RESULT])
-        return;
-    TT_EACH (reach, program->reaches) {
-        const tt_visits *visits = tt_visits_of(program, *reach);
-        if (!check->project || tt_is_hidden(check, (*reach)->function))
-            continue;
-        TT_EACH (call, visits->calls)
-            if (tt_type_is((*call)->type, TT_TYPE_INTEGER) &&
-                (loses(program, *reach, *call, 1) || loses(program, *reach, *call, -1)))
-                report(check, *reach, *call);
-    }
+    TT_EACH (context, tt_traversed_contexts(check->flow))
+        if ((*context)->visits && !tt_is_hidden(check, (*context)->function))
+            TT_EACH (event, (*context)->events)
+                if (tt_gives_status(*event) && loses(*event))
+                    report(check, *event);
 }

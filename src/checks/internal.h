@@ -9,19 +9,21 @@
 bool tt_is_hidden(tt_check *check, const tt_function *function);
 typedef struct {
     const tt_site *effects[TT_RULE_COUNT]; /* The nearest site of each rule. */
-    tt_reaches callbacks;                  /* The visible functions that library code calls in turn. */
+    tt_contexts callbacks;                 /* The visible functions that library code calls in turn. */
     tt_strings files;                      /* The project's files that it passes through. */
 } tt_hidden;
-const tt_hidden *tt_behind(tt_check *check, tt_reach *entry);
+const tt_hidden *tt_behind(tt_check *check, tt_context *entry);
 /* The enabled rule that a site breaks by itself, or TT_RULE_COUNT. */
 tt_rule_id tt_site_rule(tt_check *check, const tt_site *site);
 
 /* guards.c: whether a helper is called only in place of a _DuringGC function, in another branch of a version test. */
 bool tt_is_fallback_call(tt_check *check, const tt_site *site);
-/* Whether a site of a visible reach is a lookup that has a variant, or its release, in such a helper. */
+/* Whether a site of a visible context is a lookup that has a variant, or its release, in such a helper. */
 bool tt_is_fallback_lookup(tt_check *check, const tt_site *site);
+/* Whether the span lies in a branch of a version test whose other branch has a _DuringGC function. */
+bool tt_is_fallback_branch(tt_check *check, const tt_unit *unit, tt_span span);
 
-/* routes.c: the shortest way from a root to each visible reach. */
+/* routes.c: the shortest way from a root to each visible context. */
 typedef struct {
     const tt_registration *registration; /* NULL when there is no way. */
     const tt_site *site;                 /* The last call; NULL in a root. */
@@ -29,17 +31,23 @@ typedef struct {
     bool open;     /* It passes no NOLINT comment. */
     bool in_scope; /* Some open way touches a PATH. */
 } tt_route;
-const tt_route *tt_route_to(tt_check *check, tt_rule_id rule, const tt_reach *reach);
+const tt_route *tt_route_to(tt_check *check, tt_rule_id rule, const tt_context *context);
 /* Whether the place, or a macro that it is written in, lies in a PATH. */
 bool tt_in_scope(tt_check *check, tt_place place);
 bool tt_registration_in_scope(tt_check *check, const tt_registration *registration);
-/* The functions that a site of a visible reach leads to next, past any hidden ones. */
-tt_reaches tt_next_visible(tt_check *check, tt_site *site);
+bool tt_class_in_scope(tt_check *check, const tt_class *cls);
+/* The functions that a site of a visible context leads to next, past any hidden ones. */
+tt_contexts tt_next_visible(tt_check *check, tt_site *site);
 
-/* complaints.c */
-void tt_settle_faults(tt_check *check);
+/* cleared_type.c: whether a value that is not NULL shows that the type which gave it has not been cleared. */
+bool tt_shows_type_is_whole(tt_check *check, const tt_term *tested);
+
+/* diagnostics.c */
+void tt_settle_diagnostics(tt_check *check);
 
 /* The rules. */
+void tt_check_roots(tt_check *check);
+void tt_check_unchecked_code(tt_check *check);
 void tt_check_calls(tt_check *check);
 void tt_check_duringgc_misuse(tt_check *check);
 void tt_check_cleared_type(tt_check *check);
@@ -48,6 +56,5 @@ void tt_check_missing_managed_dict(tt_check *check);
 void tt_check_ignored_result(tt_check *check);
 void tt_check_duplicate_visit(tt_check *check);
 void tt_check_weaklist_visit(tt_check *check);
-void tt_check_missing_member(tt_check *check);
 
 #endif

@@ -58,6 +58,10 @@ void tt_result_finish(tt_result *result, tt_arena *arena)
     size_t kept = 0;
     TT_EACH (finding, result->findings) {
         tt_finding *last = kept ? &result->findings.items[kept - 1] : NULL;
+        /* Another build has checked that code. */
+        if (last && finding->rule == TT_RULE_UNCHECKED_CODE && last->rule != finding->rule &&
+            !tt_span_compare(last->span, finding->span) && finding->builds.count)
+            continue;
         if (!last || tt_finding_compare(last, finding)) {
             result->findings.items[kept++] = *finding;
             continue;

@@ -3,7 +3,7 @@
 #include "internal.h"
 
 struct tt_routes {
-    tt_route *to; /* For each reach. */
+    tt_route *to; /* For each context. */
 };
 
 bool tt_in_scope(tt_check *check, tt_place place)
@@ -25,25 +25,36 @@ bool tt_registration_in_scope(tt_check *check, const tt_registration *registrati
                                                             tt_place_span(registration->named->place).file)));
 }
 
-tt_reaches tt_next_visible(tt_check *check, tt_site *site)
+bool tt_class_in_scope(tt_check *check, const tt_class *cls)
+{
+    return tt_in_scope(check, cls->place);
+}
+
+tt_contexts tt_next_visible(tt_check *check, tt_site *site)
 {
     if (site->target && tt_is_hidden(check, site->target->function))
         return tt_behind(check, site->target)->callbacks;
-    return (tt_reaches){&site->target, site->target != NULL};
+    return (tt_contexts){&site->target, site->target != NULL};
 }
 
 /* A breadth-first search. It revisits a function only to pass on that a longer way to it touches a PATH. */
-static void spread(tt_check *check, tt_rule_id rule, tt_route *routes, tt_reaches *work, bool open)
+static void spread(tt_check *check, tt_rule_id rule, tt_route *routes, tt_contexts *work, bool open)
 {
     for (size_t i = 0; i < work->count; i++) {
         const tt_route from = routes[work->items[i]->index];
         TT_EACH (site, work->items[i]->sites) {
-            tt_reaches targets = tt_next_visible(check, *site);
+            tt_contexts targets = tt_next_visible(check, *site);
             if (!targets.count || (open && tt_nolint_covers(check->nolint, tt_place_span((*site)->judged.place), rule)))
                 continue;
             if (rule == TT_RULE_PREFER_DURINGGC && tt_is_fallback_call(check, *site))
                 continue;
             bool in_scope = from.in_scope || tt_in_scope(check, (*site)->judged.place);
+            /* Hidden code leads to the same functions for every call of it. */
+            tt_route *hidden = targets.items != &(*site)->target ? &routes[(*site)->target->index] : NULL;
+            if (hidden && hidden->depth && (hidden->open != open || hidden->in_scope || !in_scope))
+                continue;
+            if (hidden)
+                *hidden = (tt_route){.depth = from.depth + 1, .open = open, .in_scope = in_scope};
             TT_EACH (target, targets) {
                 tt_route *route = &routes[(*target)->index];
                 if (route->registration && (route->open != open || route->in_scope || !in_scope))
@@ -59,15 +70,16 @@ static void spread(tt_check *check, tt_rule_id rule, tt_route *routes, tt_reache
 
 static tt_route *find_routes(tt_check *check, tt_rule_id rule)
 {
-    tt_route *routes = TT_ARRAY(check->arena, tt_route, check->program->reaches.count);
-    tt_reaches work = {0};
+    tt_route *routes = TT_ARRAY(check->arena, tt_route, tt_traversed_contexts(check->flow).count);
+    tt_contexts work = {0};
     TT_EACH (registration, check->program->registrations) {
-        if (!registration->reach)
+        tt_context *root = tt_root_context(check->flow, registration);
+        if (!root)
             continue;
-        tt_route *route = &routes[registration->reach->index];
+        tt_route *route = &routes[root->index];
         if (!route->registration) {
             *route = (tt_route){.registration = registration, .open = true};
-            TT_PUSH(check->arena, work, registration->reach);
+            TT_PUSH(check->arena, work, root);
         }
         route->in_scope |= tt_registration_in_scope(check, registration);
     }
@@ -77,11 +89,11 @@ static tt_route *find_routes(tt_check *check, tt_rule_id rule)
     return routes;
 }
 
-const tt_route *tt_route_to(tt_check *check, tt_rule_id rule, const tt_reach *reach)
+const tt_route *tt_route_to(tt_check *check, tt_rule_id rule, const tt_context *context)
 {
     if (!check->routes[rule]) {
         check->routes[rule] = TT_NEW(check->arena, struct tt_routes);
         check->routes[rule]->to = find_routes(check, rule);
     }
-    return &check->routes[rule]->to[reach->index];
+    return &check->routes[rule]->to[context->index];
 }

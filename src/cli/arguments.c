@@ -184,6 +184,7 @@ static void fill_options(tt_options *options, const char *const *given)
     options->baseline = given[TT_OPTION_BASELINE];
     options->no_cache = given[TT_OPTION_NO_CACHE] != NULL;
     options->cache_folder = given[TT_OPTION_CACHE_DIR];
+    options->call_graph = tt_equal(given[TT_OPTION_FORMAT], "dot");
     options->dump_ir = given[TT_OPTION_DUMP_IR] != NULL;
     options->exhaustive = given[TT_OPTION_EXHAUSTIVE] != NULL;
 }

@@ -64,11 +64,11 @@ tt_exit_status tt_command_check(const tt_command *command)
     if (project)
         check_and_fix(&output, &result, &project, command);
 
-    tt_report report = {.arena = arena,
-                        .result = &result,
-                        .sources = project ? project->sources : &sources,
-                        .folder = command->options.folder,
-                        .color = tt_command_colors(command, tt_command_stream(command))};
+    tt_report_data report = {.arena = arena,
+                             .result = &result,
+                             .sources = project ? project->sources : &sources,
+                             .folder = command->options.folder,
+                             .color = tt_command_colors(command, tt_command_stream(command))};
     if (result.listing)
         tt_buffer_puts(&output, result.listing);
     else if (!command->given[TT_OPTION_DIFF])

@@ -42,7 +42,7 @@ FILE *tt_command_stream(const tt_command *command);
 /* Writes the command's whole output where --output says. Gives `status`, or trouble after a write error. */
 tt_exit_status tt_command_deliver(const tt_command *command, const tt_buffer *output, tt_exit_status status);
 /* Adds the report to the summary of the GitHub job, if this is one. Returns what went wrong, or NULL. */
-const char *tt_command_summarize_job(const tt_report *report);
+const char *tt_command_summarize_job(const tt_report_data *report);
 /* Prints a report on standard error. */
 void tt_command_tell(const tt_command *command, tt_reporter *reporter, const tt_result *result);
 /* Prints one error, and gives trouble. `file` may be NULL. */

@@ -54,7 +54,7 @@ static bool write_file(const char *path, const tt_buffer *output)
     return is_channel(path) ? append_to(path, output) : tt_file_replace(path, output->data, output->size);
 }
 
-const char *tt_command_summarize_job(const tt_report *report)
+const char *tt_command_summarize_job(const tt_report_data *report)
 {
     const char *path = getenv("GITHUB_STEP_SUMMARY");
     if (!path || !*path)
@@ -82,11 +82,11 @@ void tt_command_tell(const tt_command *command, tt_reporter *reporter, const tt_
 {
     tt_arena *arena = command->arena;
     tt_buffer text = {.arena = arena};
-    reporter(&text, &(tt_report){.arena = arena,
-                                 .result = result,
-                                 .sources = &(tt_sources){.arena = arena},
-                                 .folder = command->options.folder,
-                                 .color = tt_command_colors(command, stderr)});
+    reporter(&text, &(tt_report_data){.arena = arena,
+                                      .result = result,
+                                      .sources = &(tt_sources){.arena = arena},
+                                      .folder = command->options.folder,
+                                      .color = tt_command_colors(command, stderr)});
     write_stream(stderr, &text);
 }
 

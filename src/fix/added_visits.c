@@ -1,7 +1,7 @@
 /* Adds the visit of a heap type, or of a managed dictionary, at the start of a root. */
+#include "contract.h"
 #include "layout.h"
 #include "returning.h"
-#include "traverse_tidy/contract_fixes.h"
 
 #include <assert.h>
 #include <string.h>
@@ -10,24 +10,6 @@
 typedef struct {
     const char *self, *visit, *arg;
 } spelling;
-
-static bool matches(tt_arena *arena, const tt_text *text, const tt_token *token, const char *pattern)
-{
-    return token->kind == TT_TOKEN_WORD && tt_glob(pattern, tt_token_text(arena, text, token));
-}
-
-bool tt_has_conditional_word(tt_check *check, const tt_function *function, const char *pattern)
-{
-    tt_span extent = function->extent;
-    const tt_text *text = extent.file ? tt_text_of(check->project->sources, extent.file) : NULL;
-    if (!text)
-        return false;
-    const tt_directive *own = tt_branch_at(text, extent.begin);
-    for (const tt_token *token = tt_token_at(text, extent.begin); token->kind && token->begin < extent.end; token++)
-        if (matches(check->arena, text, token, pattern) && tt_branch_at(text, token->begin) != own)
-            return true;
-    return false;
-}
 
 static spelling spell_parameters(tt_draft *draft, const tt_function *root)
 {
@@ -48,21 +30,28 @@ static spelling spell_parameters(tt_draft *draft, const tt_function *root)
                       body->parameters.items[2]->name};
 }
 
+static bool visits_in(const tt_context *root, const tt_statement *statement)
+{
+    TT_EACH (event, root->events)
+        if (tt_gives_status(*event) && (*event)->node->statement == statement)
+            return true;
+    return false;
+}
+
 /* The first statement that is more than a declaration. */
-static const tt_statement *first_action(tt_program *program, const tt_reach *root)
+static const tt_statement *first_action(const tt_context *root)
 {
     const tt_body *body = root->function->body;
-    const tt_nodes *calls = &tt_visits_of(program, root)->calls;
     TT_EACH (each, body->statements) {
         const tt_statement *statement = *each;
         if (statement->parent == body->statements.items[0] &&
-            (statement->kind != TT_STATEMENT_DECLARATION || (calls->count && calls->items[0]->statement == statement)))
+            (statement->kind != TT_STATEMENT_DECLARATION || visits_in(root, statement)))
             return statement;
     }
     return NULL;
 }
 
-static void insert_at_start(tt_draft *draft, const tt_reach *root, const char *code)
+static void insert_at_start(tt_draft *draft, const tt_context *root, const char *code)
 {
     tt_arena *arena = draft->check->arena;
     const tt_body *body = root->function->body;
@@ -73,7 +62,7 @@ static void insert_at_start(tt_draft *draft, const tt_reach *root, const char *c
         return;
     assert(written);
     const tt_token *brace = tt_token_at(text, whole->extent.begin);
-    const tt_statement *first = first_action(draft->check->program, root);
+    const tt_statement *first = first_action(root);
     if (first && first->extent.file && tt_branch_at(text, first->extent.begin) == tt_branch_at(text, brace->begin)) {
         tt_draft_insert_before(draft, first, code);
         return;
@@ -137,11 +126,11 @@ static tt_draft start(tt_check *check, tt_omission *omission)
     return draft;
 }
 
-void tt_fix_type_visit(tt_check *check, tt_fault *fault, const tt_omission *omission)
+void tt_fix_type_visit(tt_check *check, tt_diagnostic *diagnostic)
 {
     tt_arena *arena = check->arena;
-    tt_omission weighed = *omission;
-    const tt_function *root = omission->registration->function;
+    tt_omission weighed = tt_weigh_omission(check, diagnostic);
+    const tt_function *root = diagnostic->registration->function;
     tt_draft draft = start(check, &weighed);
     if (tt_has_conditional_word(check, root, "Py_TYPE"))
         tt_draft_decline(&draft, (tt_span){0},
@@ -159,15 +148,15 @@ void tt_fix_type_visit(tt_check *check, tt_fault *fault, const tt_omission *omis
     /* Until 3.9 Python itself visited the type. */
     if (check->settings->min_python < 9)
         code = tt_format(arena, "#if PY_VERSION_HEX >= 0x03090000\n%s\n#endif", code);
-    insert_at_start(&draft, omission->registration->reach, code);
-    tt_draft_attach(&draft, fault, "Visit the type");
+    insert_at_start(&draft, tt_root_context(check->flow, diagnostic->registration), code);
+    tt_draft_attach(&draft, diagnostic, "Visit the type");
 }
 
-void tt_fix_managed_dict(tt_check *check, tt_fault *fault, const tt_omission *omission)
+void tt_fix_managed_dict(tt_check *check, tt_diagnostic *diagnostic)
 {
     tt_arena *arena = check->arena;
-    tt_omission weighed = *omission;
-    const tt_function *root = omission->registration->function;
+    tt_omission weighed = tt_weigh_omission(check, diagnostic);
+    const tt_function *root = diagnostic->registration->function;
     tt_draft draft = start(check, &weighed);
     spelling names = spell_parameters(&draft, root);
     const char *call = tt_format(arena, "PyObject_VisitManagedDict(%s, %s, %s)", names.self, names.visit, names.arg);
@@ -176,8 +165,8 @@ void tt_fix_managed_dict(tt_check *check, tt_fault *fault, const tt_omission *om
     if (check->settings->min_python < 13)
         code = tt_format(arena, "#if PY_VERSION_HEX >= 0x030D0000\n%s\n#elif PY_VERSION_HEX >= 0x030C0000\n%s\n#endif",
                          code, tt_returning_code(check, root, "dict_result", tt_format(arena, "_%s", call), NULL));
-    tt_flags flags = tt_type_flags_of(check->program, omission->registration);
-    draft.unsafe |= !(flags.every & TT_FLAG_MANAGED_DICT) && flags.some & TT_FLAG_BASE_TYPE;
-    insert_at_start(&draft, omission->registration->reach, code);
-    tt_draft_attach(&draft, fault, "Visit the managed dictionary");
+    TT_EACH (cls, tt_classes_of(check->model, diagnostic->registration))
+        draft.unsafe |= !((*cls)->own_flags.every & TT_FLAG_MANAGED_DICT) && (*cls)->own_flags.some & TT_FLAG_BASE_TYPE;
+    insert_at_start(&draft, tt_root_context(check->flow, diagnostic->registration), code);
+    tt_draft_attach(&draft, diagnostic, "Visit the managed dictionary");
 }

@@ -1,4 +1,5 @@
-/* Gives each fault of a call its fix: the repair in place or in twins, with the fallbacks that it needs. */
+/* Gives each diagnostic of a call its fix: the repair in place or in twins, with the fallbacks that it needs. */
+#include "contract.h"
 #include "internal.h"
 #include "traverse_tidy/hash.h"
 
@@ -40,11 +41,11 @@ static void enter_repair(tt_fixer *fixer, tt_repair *repair)
         TT_PUSH(fixer->arena, fixer->variants, *use);
 }
 
-/* One for each different call at the fault's position, which may be a macro's. None unless all calls have one. */
-static repairs repairs_of(tt_fixer *fixer, const tt_fault *fault)
+/* One for each different call at the diagnostic's position, which may be a macro's. None unless all calls have one. */
+static repairs repairs_of(tt_fixer *fixer, const tt_diagnostic *diagnostic)
 {
     repairs found = {0};
-    TT_EACH (site, fault->sites) {
+    TT_EACH (site, diagnostic->sites) {
         tt_repair *repair = find_repair(fixer, *site);
         if (!repair)
             return (repairs){0};
@@ -71,7 +72,7 @@ static void include_repair(tt_fixer *fixer, tt_draft *draft, const tt_repair *re
         tt_add_fallback(fixer, draft, &variants->items[i]);
 }
 
-static void attach(tt_fixer *fixer, tt_fault *fault, const repairs *own)
+static void attach(tt_fixer *fixer, tt_diagnostic *diagnostic, const repairs *own)
 {
     tt_draft draft = {.check = fixer->check};
     TT_EACH (repair, *own)
@@ -81,7 +82,7 @@ static void attach(tt_fixer *fixer, tt_fault *fault, const repairs *own)
     if (!draft.obstacle && first->holder->shared)
         title =
             tt_format(fixer->arena, "%s in '%s" TT_TWIN_SUFFIX "', a twin for traversal", title, first->holder->name);
-    tt_draft_attach(&draft, fault, title);
+    tt_draft_attach(&draft, diagnostic, title);
 }
 
 /* The offsets of a unit are of no use once a file of it has changed. */
@@ -98,26 +99,45 @@ static bool is_as_parsed(tt_check *check, tt_map *compared, const tt_unit *unit)
     return same;
 }
 
-static bool may_have_fix(const tt_fault *fault)
+static bool may_have_fix(const tt_diagnostic *diagnostic)
 {
-    tt_rule_id rule = fault->finding.rule;
-    return fault->sites.count &&
+    tt_rule_id rule = diagnostic->finding.rule;
+    return diagnostic->sites.count &&
            (rule == TT_RULE_REFCOUNT || rule == TT_RULE_PREFER_DURINGGC || rule == TT_RULE_EXCEPTION);
+}
+
+/* The fixes that serve one diagnostic each. */
+static void (*const fixes[TT_RULE_COUNT])(tt_check *check, tt_diagnostic *diagnostic) = {
+    [TT_RULE_DURINGGC_MISUSE] = tt_fix_duringgc_misuse,
+    [TT_RULE_MISSING_TYPE_VISIT] = tt_fix_type_visit,
+    [TT_RULE_MISSING_MANAGED_DICT] = tt_fix_managed_dict,
+    [TT_RULE_IGNORED_RESULT] = tt_fix_ignored_result,
+};
+
+static const tt_unit *unit_of(const tt_diagnostic *diagnostic)
+{
+    if (diagnostic->function)
+        return diagnostic->function->unit;
+    if (diagnostic->node)
+        return diagnostic->node->body->unit;
+    return diagnostic->registration ? diagnostic->registration->function->unit : diagnostic->owner->unit;
 }
 
 void tt_fix_attach(tt_check *check)
 {
     tt_fixer fixer = {check, check->arena, check->project->sources};
-    repairs *of_fault = TT_ARRAY(check->arena, repairs, check->faults.count);
+    repairs *of_diagnostic = TT_ARRAY(check->arena, repairs, check->diagnostics.count);
     tt_map compared = {0};
-    for (size_t i = 0; i < check->faults.count; i++) {
-        const tt_fault *fault = check->faults.items[i];
-        if (may_have_fix(fault) && is_as_parsed(check, &compared, fault->reach->function->unit))
-            of_fault[i] = repairs_of(&fixer, fault);
+    for (size_t i = 0; i < check->diagnostics.count; i++) {
+        tt_diagnostic *diagnostic = check->diagnostics.items[i];
+        if (fixes[diagnostic->rule] && is_as_parsed(check, &compared, unit_of(diagnostic)))
+            fixes[diagnostic->rule](check, diagnostic);
+        if (may_have_fix(diagnostic) && is_as_parsed(check, &compared, diagnostic->context->function->unit))
+            of_diagnostic[i] = repairs_of(&fixer, diagnostic);
     }
     tt_decide_sharing(&fixer);
     tt_plan_twins(&fixer);
-    for (size_t i = 0; i < check->faults.count; i++)
-        if (of_fault[i].count)
-            attach(&fixer, check->faults.items[i], &of_fault[i]);
+    for (size_t i = 0; i < check->diagnostics.count; i++)
+        if (of_diagnostic[i].count)
+            attach(&fixer, check->diagnostics.items[i], &of_diagnostic[i]);
 }

@@ -196,12 +196,12 @@ void tt_draft_include(tt_draft *draft, const tt_draft *other)
         tt_draft_decline(draft, other->obstacle_span, other->obstacle);
 }
 
-void tt_draft_attach(const tt_draft *draft, tt_fault *fault, const char *title)
+void tt_draft_attach(const tt_draft *draft, tt_diagnostic *diagnostic, const char *title)
 {
     tt_arena *arena = draft->check->arena;
-    if (!fault)
+    if (!diagnostic)
         return;
-    tt_finding *finding = &fault->finding;
+    tt_finding *finding = &diagnostic->finding;
     tt_fix *fix = TT_NEW(arena, tt_fix);
     *fix = (tt_fix){.safe = !draft->unsafe, .title = title};
     const char *obstacle = draft->obstacle;

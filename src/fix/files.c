@@ -62,8 +62,8 @@ static struct tt_file_index *file_index(tt_fixer *fixer)
     }
     /* The parser also knows the files that macros name. */
     tt_map units = {0};
-    TT_EACH (fault, fixer->check->faults) {
-        const tt_unit *unit = (*fault)->reach ? (*fault)->reach->function->unit : NULL;
+    TT_EACH (diagnostic, fixer->check->diagnostics) {
+        const tt_unit *unit = (*diagnostic)->context ? (*diagnostic)->context->function->unit : NULL;
         if (unit && tt_map_add(fixer->arena, &units, unit->file))
             add_unit(fixer, unit);
     }

@@ -1,5 +1,5 @@
 /* Turns a _DuringGC call that only ordinary code makes back into the ordinary function. */
-#include "traverse_tidy/contract_fixes.h"
+#include "contract.h"
 
 /* The first entry for a variant is the function that it was made from. */
 static const tt_replacement *original_of(const char *variant)
@@ -10,17 +10,17 @@ static const tt_replacement *original_of(const char *variant)
     return each;
 }
 
-void tt_fix_duringgc_misuse(tt_check *check, tt_fault *fault)
+void tt_fix_duringgc_misuse(tt_check *check, tt_diagnostic *diagnostic)
 {
-    const tt_node *call = fault->node;
+    const tt_node *call = diagnostic->node;
     const tt_function *holder = call->body->function;
     const tt_replacement *original = original_of(call->function->name);
     /* Another unit may traverse through a function that it can name, or through its own copy of a header's. */
     bool visible = (holder->flags & TT_FUNCTION_EXTERNAL && !tt_starts_with(holder->name, "PyInit_")) ||
                    !tt_equal(holder->extent.file, holder->unit->file);
     tt_draft draft = {.check = check, .unsafe = visible && !check->whole_program};
-    TT_EACH (reach, check->program->reaches)
-        if (!tt_span_compare(tt_place_span((*reach)->function->place), tt_place_span(holder->place)))
+    TT_EACH (context, tt_traversed_contexts(check->flow))
+        if (!tt_span_compare(tt_place_span((*context)->function->place), tt_place_span(holder->place)))
             tt_draft_decline(&draft, (tt_span){0},
                              tt_format(check->arena, "traversal calls '%s' too, so it needs a twin", holder->name));
     if (original->borrows)
@@ -28,5 +28,5 @@ void tt_fix_duringgc_misuse(tt_check *check, tt_fault *fault)
             &draft, (tt_span){0},
             tt_format(check->arena, "'%s' gives a strong reference, which must be released", original->name));
     tt_draft_replace(&draft, call->place.macro ? (tt_span){0} : call->place.spelled, original->name);
-    tt_draft_attach(&draft, fault, tt_format(check->arena, "Use '%s'", original->name));
+    tt_draft_attach(&draft, diagnostic, tt_format(check->arena, "Use '%s'", original->name));
 }

@@ -1,8 +1,8 @@
 /* Returns the result of a visit that was dropped, or that was only tested for failure. */
 #include "returning.h"
 
+#include "contract.h"
 #include "internal.h"
-#include "traverse_tidy/contract_fixes.h"
 
 #include <assert.h>
 #include <string.h>
@@ -70,27 +70,25 @@ static bool opens_statement(const tt_text *text, const tt_node *call)
 }
 
 /* Whether code after the call does more than read and visit, so that an early return could skip a clean-up. */
-static bool has_later_effect(tt_program *program, const tt_reach *reach, const tt_node *call)
+static tt_state note_effect(void *found, tt_state state, const tt_event *event, const tt_path *path)
 {
-    const tt_nodes *visiting = &tt_visits_of(program, reach)->calls;
-    size_t next = 0;
-    for (size_t i = call->index + 1; i < call->body->nodes.count; i++) {
-        const tt_node *node = call->body->nodes.items[i];
-        while (next < visiting->count && visiting->items[next]->index < i)
-            next++;
-        if (!reach->live[node->block->index] || (next < visiting->count && visiting->items[next] == node))
-            continue;
-        const tt_api *api = node->kind == TT_NODE_CALL ? tt_judge(node).api : NULL;
-        bool reads = api && (api->verdict == TT_API_ALLOWED || api->verdict == TT_API_TOLERATED ||
-                             (api->verdict == TT_API_QUIET && tt_has_effect(node, TT_EFFECT_ALIAS)));
-        /* A call that is made for the pointer that it gives is an accessor. */
-        reads |= tt_type_is(node->type, TT_TYPE_POINTER) && node->parent;
-        bool writes = node->kind != TT_NODE_DECLARE && tt_written(node);
-        if ((node->kind == TT_NODE_CALL && !reads && !(node->flags & TT_NODE_CLEANUP)) ||
-            (writes && !tt_names_local(tt_operand(node, 0))))
-            return true;
-    }
-    return false;
+    (void)path;
+    const tt_api *api = event->kind == TT_EVENT_CALL ? tt_judge(event->node).api : NULL;
+    bool reads = api && (api->verdict == TT_API_ALLOWED || api->verdict == TT_API_TOLERATED ||
+                         (api->verdict == TT_API_QUIET && tt_has_effect(event->node, TT_EFFECT_ALIAS)));
+    bool destroys = event->node && event->node->flags & TT_NODE_CLEANUP;
+    *(bool *)found |= event->kind == TT_EVENT_STORE ||
+                      (event->kind == TT_EVENT_CALL && !reads && !destroys && !tt_gives_status(event));
+    return state;
+}
+
+static bool has_later_effect(const tt_context *context, const tt_node *call)
+{
+    bool found = false;
+    TT_EACH (event, context->events)
+        if ((*event)->node == call && tt_gives_status(*event))
+            found |= !tt_follow(context, &(tt_automaton){.step = note_effect, .data = &found, .after = *event});
+    return found;
 }
 
 /* The text of a span, with a space for each line break. */
@@ -136,16 +134,22 @@ static bool has_labels(const tt_body *body)
 }
 
 /* Each call of a function has a name of its own, so that the fixes can be applied together. */
-static const char *name_for(tt_check *check, const tt_reach *reach, const tt_node *call)
+static const char *name_for(tt_check *check, const tt_context *context, const tt_node *call)
 {
     size_t earlier = 0;
-    TT_EACH (other, tt_visits_of(check->program, reach)->calls)
-        earlier += (*other)->index < call->index && !(*other)->place.macro && !(*other)->target == !call->target;
+    bool *visits = TT_ARRAY(check->arena, bool, call->index + 1);
+    TT_EACH (event, context->events) {
+        const tt_node *other = (*event)->node;
+        if (tt_gives_status(*event) && other->index < call->index && !visits[other->index]) {
+            visits[other->index] = true;
+            earlier += !other->place.macro && !other->target == !call->target;
+        }
+    }
     const char *stem = call->target ? "status" : "result";
     return earlier ? tt_format(check->arena, "%s%zu", stem, earlier + 1) : stem;
 }
 
-static void draft_return(tt_draft *draft, const tt_reach *reach, const tt_node *call)
+static void draft_return(tt_draft *draft, const tt_context *context, const tt_node *call)
 {
     tt_check *check = draft->check;
     const tt_statement *statement = call->statement;
@@ -159,18 +163,18 @@ static void draft_return(tt_draft *draft, const tt_reach *reach, const tt_node *
         tt_draft_decline(draft, call->extent, "the function cannot return the result");
     else if ((!dropped && !only_tests(call)) || !opens_statement(text, call))
         tt_draft_decline(draft, call->extent, "other code uses the result");
-    draft->unsafe = has_later_effect(check->program, reach, call);
+    draft->unsafe = has_later_effect(context, call);
     const char *object = visit_argument(draft, text, call);
     const char *head = has_labels(call->body) && statement->role == TT_ROLE_ITEM ? "" : NULL;
     tt_draft_replace_statement(draft, statement,
                                object ? tt_format(check->arena, "Py_VISIT(%s);", object)
-                                      : tt_returning_code(check, reach->function, name_for(check, reach, call),
+                                      : tt_returning_code(check, context->function, name_for(check, context, call),
                                                           one_line(draft, text, call->extent), head));
 }
 
-void tt_fix_ignored_result(tt_check *check, tt_fault *fault)
+void tt_fix_ignored_result(tt_check *check, tt_diagnostic *diagnostic)
 {
     tt_draft draft = {.check = check};
-    draft_return(&draft, fault->reach, fault->node);
-    tt_draft_attach(&draft, fault, "Return a non-zero result");
+    draft_return(&draft, diagnostic->context, diagnostic->node);
+    tt_draft_attach(&draft, diagnostic, "Return a non-zero result");
 }

@@ -45,9 +45,9 @@ static int compare_functions(const void *left, const void *right)
     return tt_span_compare((*(const tt_function *const *)left)->extent, (*(const tt_function *const *)right)->extent);
 }
 
-static void index_calls(tt_fixer *fixer, const tt_reach *reach)
+static void index_calls(tt_fixer *fixer, const tt_context *context)
 {
-    TT_EACH (site, reach->sites) {
+    TT_EACH (site, context->sites) {
         const tt_function *callee = (*site)->target ? (*site)->target->function : NULL;
         if (!callee || callee->origin != TT_FROM_PROJECT)
             continue;
@@ -64,9 +64,9 @@ static struct tt_symbol_index *symbol_index(tt_fixer *fixer)
         return fixer->index;
     struct tt_symbol_index *index = fixer->index = TT_NEW(fixer->arena, struct tt_symbol_index);
     function_list all = {0};
-    TT_EACH (reach, fixer->check->program->reaches) {
-        const tt_function *function = (*reach)->function;
-        index_calls(fixer, *reach);
+    TT_EACH (context, tt_traversed_contexts(fixer->check->flow)) {
+        const tt_function *function = (*context)->function;
+        index_calls(fixer, *context);
         if (function->origin == TT_FROM_PROJECT && function->extent.file && !(function->flags & TT_FUNCTION_IMPLICIT))
             TT_PUSH(fixer->arena, all, function);
     }
@@ -110,7 +110,7 @@ static tt_symbol *symbol_of(tt_fixer *fixer, const tt_function *function)
            !tt_map_get(&fixer->index->entries, function_key(fixer, function)))
         function = function->parent;
     if (!function || function->flags & (TT_FUNCTION_CONSTRUCTOR | TT_FUNCTION_DESTRUCTOR | TT_FUNCTION_ASSIGNMENT) ||
-        !tt_reaches_of(fixer->check->program, function).count || !function->extent.file)
+        !tt_contexts_of(fixer->check->flow, function).count || !function->extent.file)
         return NULL;
     return symbol_for(fixer, function_key(fixer, function), function->identifier, function->extent.file);
 }

@@ -67,12 +67,10 @@ static void check_ways(twinning *state, const tt_symbol *symbol)
     tt_sites sites = tt_sites_calling(state->fixer, symbol->function);
     TT_EACH (site, sites) {
         const tt_node *call = (*site)->node;
-        tt_values targets = call->target ? tt_resolve_in(program, (*site)->caller, call->target) : (tt_values){0};
         if (call->function && tt_equal(call->function->identifier, symbol->name))
             require_named(state, symbol, call->place);
-        TT_EACH (target, targets)
-            if (target->kind == TT_VALUE_FUNCTION && tt_equal(target->node->function->identifier, symbol->name))
-                require_named(state, symbol, target->node->place);
+        else if ((*site)->named && tt_equal((*site)->named->function->identifier, symbol->name))
+            require_named(state, symbol, (*site)->named->place);
     }
 }
 

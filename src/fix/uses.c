@@ -147,11 +147,11 @@ const tt_site *tt_find_hazard(tt_fixer *fixer, const tt_function *function, cons
     tt_arena *scratch = tt_arena_new();
     tt_map seen = {0};
     const tt_site *hazard = NULL;
-    tt_reaches reaches = tt_reaches_of(fixer->check->program, function);
-    TT_EACH (reach, reaches)
-        is_new(scratch, &seen, *reach);
-    TT_EACH (reach, reaches)
-        TT_EACH (site, (*reach)->sites)
+    tt_contexts contexts = tt_contexts_of(fixer->check->flow, function);
+    TT_EACH (context, contexts)
+        is_new(scratch, &seen, *context);
+    TT_EACH (context, contexts)
+        TT_EACH (site, (*context)->sites)
             if (!hazard && watched[(*site)->node->index] && leads_to_free(scratch, &seen, *site))
                 hazard = *site;
     tt_arena_free(scratch);

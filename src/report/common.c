@@ -17,7 +17,7 @@ static tt_position position_in_utf16(tt_source *source, uint32_t offset)
     return position;
 }
 
-static tt_place place_of(const tt_report *report, tt_span span, tt_position (*position)(tt_source *, uint32_t))
+static tt_place place_of(const tt_report_data *report, tt_span span, tt_position (*position)(tt_source *, uint32_t))
 {
     tt_place place = {.path = "", .begin = {1, 1}, .end = {1, 1}};
     if (!span.file)
@@ -31,19 +31,19 @@ static tt_place place_of(const tt_report *report, tt_span span, tt_position (*po
     return place;
 }
 
-tt_place tt_place_in_bytes(const tt_report *report, tt_span span)
+tt_place tt_place_in_bytes(const tt_report_data *report, tt_span span)
 {
     return place_of(report, span, tt_source_position);
 }
 
-tt_place tt_place_in_utf16(const tt_report *report, tt_span span)
+tt_place tt_place_in_utf16(const tt_report_data *report, tt_span span)
 {
     return place_of(report, span, position_in_utf16);
 }
 
-tt_report tt_report_from_checkout(const tt_report *report)
+tt_report_data tt_report_from_checkout(const tt_report_data *report)
 {
-    tt_report moved = *report;
+    tt_report_data moved = *report;
     for (const char *folder = report->folder; strlen(folder) > 1; folder = tt_path_parent(report->arena, folder)) {
         if (access(tt_path_join(report->arena, folder, ".git"), F_OK) == 0) {
             moved.folder = folder;
@@ -64,7 +64,7 @@ static uint64_t hash_of(const char *text)
     return hash;
 }
 
-const char *tt_fingerprint(tt_map *seen, const tt_report *report, const tt_finding *finding)
+const char *tt_fingerprint(tt_map *seen, const tt_report_data *report, const tt_finding *finding)
 {
     tt_arena *arena = report->arena;
     const char *key =
@@ -98,7 +98,7 @@ const char *tt_finding_message(tt_arena *arena, const tt_finding *finding)
     return tt_format(arena, "%s (in %s)", finding->message, tt_joined(arena, &finding->builds));
 }
 
-static void tell_steps(tt_buffer *story, const tt_report *report, const tt_steps *steps)
+static void tell_steps(tt_buffer *story, const tt_report_data *report, const tt_steps *steps)
 {
     TT_EACH (step, *steps) {
         tt_buffer_puts(story, "\n");
@@ -110,7 +110,7 @@ static void tell_steps(tt_buffer *story, const tt_report *report, const tt_steps
     }
 }
 
-const char *tt_finding_story(const tt_report *report, const tt_finding *finding)
+const char *tt_finding_story(const tt_report_data *report, const tt_finding *finding)
 {
     tt_buffer story = {.arena = report->arena};
     tt_buffer_puts(&story, tt_shown(report->arena, tt_finding_message(report->arena, finding)));
@@ -166,7 +166,7 @@ const char *tt_severity_style(tt_severity severity)
     return styles[severity];
 }
 
-void tt_styled(tt_buffer *out, const tt_report *report, const char *style, const char *text)
+void tt_styled(tt_buffer *out, const tt_report_data *report, const char *style, const char *text)
 {
     if (report->color)
         tt_buffer_printf(out, "\033[%sm%s\033[0m", style, text);

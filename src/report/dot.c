@@ -22,7 +22,7 @@ struct node {
 };
 
 typedef struct {
-    const tt_report *report;
+    const tt_report_data *report;
     tt_arena *arena;
     nodes all;
     tt_map by_key;  /* To a node. */
@@ -167,7 +167,7 @@ static void write_edges_to(tt_buffer *out, const node *callee)
     }
 }
 
-void tt_report_dot(tt_buffer *out, const tt_report *report)
+void tt_report_dot(tt_buffer *out, const tt_report_data *report)
 {
     graph picture = {.report = report, .arena = report->arena};
     build(&picture);

@@ -27,7 +27,7 @@ static void write_message(tt_buffer *out, const char *message)
     tt_buffer_puts(out, "\n");
 }
 
-static void write_finding(tt_buffer *out, const tt_report *report, const tt_finding *finding)
+static void write_finding(tt_buffer *out, const tt_report_data *report, const tt_finding *finding)
 {
     static const char *const commands[] = {[TT_NOTE] = "notice", [TT_WARNING] = "warning", [TT_ERROR] = "error"};
     const tt_rule *rule = &tt_rules[finding->rule];
@@ -42,7 +42,7 @@ static void write_finding(tt_buffer *out, const tt_report *report, const tt_find
     write_message(out, tt_finding_story(report, finding));
 }
 
-static void write_error(tt_buffer *out, const tt_report *report, const tt_error *error)
+static void write_error(tt_buffer *out, const tt_report_data *report, const tt_error *error)
 {
     tt_buffer_puts(out, "::error ");
     if (error->file) {
@@ -54,9 +54,9 @@ static void write_error(tt_buffer *out, const tt_report *report, const tt_error 
     write_message(out, error->message);
 }
 
-void tt_report_github(tt_buffer *out, const tt_report *report)
+void tt_report_github(tt_buffer *out, const tt_report_data *report)
 {
-    tt_report checkout = tt_report_from_checkout(report);
+    tt_report_data checkout = tt_report_from_checkout(report);
     TT_EACH (error, report->result->errors)
         write_error(out, &checkout, error);
     TT_EACH (finding, report->result->findings)

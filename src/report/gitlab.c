@@ -1,7 +1,7 @@
 /* A GitLab Code Quality report. */
 #include "common.h"
 
-static json_t *issue_json(tt_map *seen, const tt_report *report, const tt_finding *finding)
+static json_t *issue_json(tt_map *seen, const tt_report_data *report, const tt_finding *finding)
 {
     static const char *const severities[] = {[TT_NOTE] = "info", [TT_WARNING] = "minor", [TT_ERROR] = "major"};
     tt_arena *arena = report->arena;
@@ -14,9 +14,9 @@ static json_t *issue_json(tt_map *seen, const tt_report *report, const tt_findin
                      severities[rule->severity], "location", location);
 }
 
-void tt_report_gitlab(tt_buffer *out, const tt_report *report)
+void tt_report_gitlab(tt_buffer *out, const tt_report_data *report)
 {
-    tt_report checkout = tt_report_from_checkout(report);
+    tt_report_data checkout = tt_report_from_checkout(report);
     tt_map seen = {0};
     json_t *issues = json_array();
     TT_EACH (finding, report->result->findings)

@@ -19,7 +19,7 @@ static const char *as_code(tt_arena *arena, const char *text)
     return tt_format(arena, "%s%s%s%s%s", fence.data, padding, tt_shown(arena, text), padding, fence.data);
 }
 
-static const char *finding_item(const tt_report *report, const tt_finding *finding)
+static const char *finding_item(const tt_report_data *report, const tt_finding *finding)
 {
     tt_arena *arena = report->arena;
     const tt_rule *rule = &tt_rules[finding->rule];
@@ -29,18 +29,18 @@ static const char *finding_item(const tt_report *report, const tt_finding *findi
                      as_code(arena, tt_finding_message(arena, finding)));
 }
 
-static const char *error_item(const tt_report *report, const tt_error *error)
+static const char *error_item(const tt_report_data *report, const tt_error *error)
 {
     tt_arena *arena = report->arena;
     const char *file = error->file ? as_code(arena, tt_path_relative(arena, error->file, report->folder)) : "";
     return tt_format(arena, "- **not checked** %s: %s\n", file, as_code(arena, error->message));
 }
 
-void tt_report_job_summary(tt_buffer *out, const tt_report *report, size_t used)
+void tt_report_job_summary(tt_buffer *out, const tt_report_data *report, size_t used)
 {
     tt_arena *arena = report->arena;
     const tt_result *result = report->result;
-    tt_report checkout = tt_report_from_checkout(report);
+    tt_report_data checkout = tt_report_from_checkout(report);
     tt_strings items = {0};
     TT_EACH (error, result->errors)
         TT_PUSH(arena, items, error_item(&checkout, error));

@@ -5,7 +5,7 @@
 
 enum { FORMAT_VERSION = 1 };
 
-static void set_text(json_t *object, const tt_report *report, const char *key, const char *text)
+static void set_text(json_t *object, const tt_report_data *report, const char *key, const char *text)
 {
     json_object_set_new(object, key, tt_json_text(report->arena, text));
 }
@@ -15,12 +15,12 @@ static void set_number(json_t *object, const char *key, size_t number)
     json_object_set_new(object, key, json_integer((json_int_t)number));
 }
 
-static void set_file(json_t *object, const tt_report *report, const char *file)
+static void set_file(json_t *object, const tt_report_data *report, const char *file)
 {
     set_text(object, report, "file", file ? tt_path_relative(report->arena, file, report->folder) : NULL);
 }
 
-static void set_place(json_t *object, const tt_report *report, tt_span span)
+static void set_place(json_t *object, const tt_report_data *report, tt_span span)
 {
     if (!span.file)
         return;
@@ -30,7 +30,7 @@ static void set_place(json_t *object, const tt_report *report, tt_span span)
     set_number(object, "column", place.begin.column);
 }
 
-static json_t *strings_json(const tt_report *report, const tt_strings *strings)
+static json_t *strings_json(const tt_report_data *report, const tt_strings *strings)
 {
     json_t *array = json_array();
     TT_EACH (each, *strings)
@@ -38,7 +38,7 @@ static json_t *strings_json(const tt_report *report, const tt_strings *strings)
     return array;
 }
 
-static json_t *root_json(const tt_report *report, const tt_root *root)
+static json_t *root_json(const tt_report_data *report, const tt_root *root)
 {
     json_t *object = json_object();
     set_text(object, report, "function", root->function);
@@ -47,7 +47,7 @@ static json_t *root_json(const tt_report *report, const tt_root *root)
     return object;
 }
 
-static json_t *step_json(const tt_report *report, const tt_step *step)
+static json_t *step_json(const tt_report_data *report, const tt_step *step)
 {
     json_t *object = json_object();
     set_text(object, report, "function", step->function);
@@ -56,7 +56,7 @@ static json_t *step_json(const tt_report *report, const tt_step *step)
     return object;
 }
 
-static json_t *edit_json(const tt_report *report, const tt_edit *edit)
+static json_t *edit_json(const tt_report_data *report, const tt_edit *edit)
 {
     json_t *object = json_object();
     set_file(object, report, edit->span.file);
@@ -72,7 +72,7 @@ static json_t *edit_json(const tt_report *report, const tt_edit *edit)
     return object;
 }
 
-static json_t *fix_json(const tt_report *report, const tt_fix *fix)
+static json_t *fix_json(const tt_report_data *report, const tt_fix *fix)
 {
     if (!fix)
         return json_null();
@@ -83,7 +83,7 @@ static json_t *fix_json(const tt_report *report, const tt_fix *fix)
                      tt_json_text(report->arena, fix->title), "edits", edits);
 }
 
-static void set_steps(json_t *object, const tt_report *report, const tt_finding *finding)
+static void set_steps(json_t *object, const tt_report_data *report, const tt_finding *finding)
 {
     json_t *chain = json_array();
     json_object_set_new(object, "chain", chain);
@@ -100,7 +100,7 @@ static void set_steps(json_t *object, const tt_report *report, const tt_finding 
     json_object_set_new(object, "notes", notes);
 }
 
-static json_t *finding_json(const tt_report *report, const tt_finding *finding)
+static json_t *finding_json(const tt_report_data *report, const tt_finding *finding)
 {
     const tt_rule *rule = &tt_rules[finding->rule];
     json_t *object = json_pack("{ss ss}", "rule", rule->name, "severity", tt_severity_name(rule->severity));
@@ -119,7 +119,7 @@ static json_t *finding_json(const tt_report *report, const tt_finding *finding)
     return object;
 }
 
-static json_t *error_json(const tt_report *report, const tt_error *error)
+static json_t *error_json(const tt_report_data *report, const tt_error *error)
 {
     json_t *object = json_object();
     set_file(object, report, error->file);
@@ -132,7 +132,7 @@ static json_t *error_json(const tt_report *report, const tt_error *error)
     return object;
 }
 
-static json_t *left_out_json(const tt_report *report)
+static json_t *left_out_json(const tt_report_data *report)
 {
     json_t *array = json_array();
     TT_EACH (entry, report->result->left_out) {
@@ -144,7 +144,7 @@ static json_t *left_out_json(const tt_report *report)
     return array;
 }
 
-static json_t *summary_json(const tt_report *report)
+static json_t *summary_json(const tt_report_data *report)
 {
     const tt_result *result = report->result;
     json_t *object = json_object();
@@ -155,7 +155,7 @@ static json_t *summary_json(const tt_report *report)
     return object;
 }
 
-void tt_report_json(tt_buffer *out, const tt_report *report)
+void tt_report_json(tt_buffer *out, const tt_report_data *report)
 {
     json_t *roots = json_array();
     TT_EACH (root, report->result->roots)

@@ -61,7 +61,7 @@ static void hash_lines(tt_strings *hashes, tt_arena *arena, const tt_source *sou
     tt_arena_free(scratch);
 }
 
-const char *tt_line_hash(tt_map *files, const tt_report *report, tt_span span)
+const char *tt_line_hash(tt_map *files, const tt_report_data *report, tt_span span)
 {
     tt_source *source = span.file ? tt_sources_get(report->sources, span.file) : NULL;
     if (!source)

@@ -7,13 +7,13 @@
 
 #define SCHEMA "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
-static json_t *plain_text(const tt_report *report, const char *text)
+static json_t *plain_text(const tt_report_data *report, const char *text)
 {
     return json_pack("{so}", "text", tt_json_text(report->arena, text));
 }
 
 /* In a message, "[text](target)" is a link and "{0}" a placeholder, so users' brackets are escaped. */
-static json_t *message_json(const tt_report *report, const char *text)
+static json_t *message_json(const tt_report_data *report, const char *text)
 {
     tt_buffer escaped = {.arena = report->arena};
     bool looks_like_link = strstr(text, "](");
@@ -27,7 +27,7 @@ static json_t *message_json(const tt_report *report, const char *text)
     return plain_text(report, tt_buffer_text(&escaped));
 }
 
-static json_t *help_json(const tt_report *report, tt_rule_id id)
+static json_t *help_json(const tt_report_data *report, tt_rule_id id)
 {
     const tt_rule *rule = &tt_rules[id];
     json_t *help = plain_text(report, tt_format(report->arena, "%s\n\n%s", rule->description, rule->advice));
@@ -39,7 +39,7 @@ static json_t *help_json(const tt_report *report, tt_rule_id id)
     return help;
 }
 
-static json_t *driver_json(const tt_report *report)
+static json_t *driver_json(const tt_report_data *report)
 {
     json_t *rules = json_array();
     for (tt_rule_id id = 0; id < TT_RULE_COUNT; id++) {
@@ -55,13 +55,13 @@ static json_t *driver_json(const tt_report *report)
                      "rules", rules);
 }
 
-static json_t *artifact_json(const tt_report *report, const char *file)
+static json_t *artifact_json(const tt_report_data *report, const char *file)
 {
     const char *path = tt_path_relative(report->arena, file, report->folder);
     return json_pack("{ss ss}", "uri", tt_percent_encoded(report->arena, path), "uriBaseId", "%SRCROOT%");
 }
 
-static json_t *region_json(const tt_report *report, tt_span span)
+static json_t *region_json(const tt_report_data *report, tt_span span)
 {
     tt_place place = tt_place_in_utf16(report, span);
     return json_pack("{si si si si}", "startLine", (int)place.begin.line, "startColumn", (int)place.begin.column,
@@ -69,7 +69,7 @@ static json_t *region_json(const tt_report *report, tt_span span)
 }
 
 /* `message` may be NULL. */
-static json_t *location_json(const tt_report *report, tt_span span, const char *message)
+static json_t *location_json(const tt_report_data *report, tt_span span, const char *message)
 {
     json_t *location = json_object();
     if (span.file)
@@ -82,7 +82,7 @@ static json_t *location_json(const tt_report *report, tt_span span, const char *
 }
 
 /* The chain in the order of execution: the registration, each call, and the finding. */
-static json_t *flows_json(const tt_report *report, const tt_finding *finding)
+static json_t *flows_json(const tt_report_data *report, const tt_finding *finding)
 {
     json_t *steps = json_array();
     for (size_t index = finding->chain.count; index-- > 0;) {
@@ -95,7 +95,7 @@ static json_t *flows_json(const tt_report *report, const tt_finding *finding)
     return json_pack("[{s[{so}]}]", "threadFlows", "locations", steps);
 }
 
-static json_t *notes_json(const tt_report *report, const tt_finding *finding)
+static json_t *notes_json(const tt_report_data *report, const tt_finding *finding)
 {
     json_t *notes = json_array();
     TT_EACH (note, finding->notes) {
@@ -114,7 +114,7 @@ static bool inserts_only_text(const tt_fix *fix)
     return true;
 }
 
-static json_t *fixes_json(const tt_report *report, const tt_fix *fix)
+static json_t *fixes_json(const tt_report_data *report, const tt_fix *fix)
 {
     json_t *changes = json_array();
     tt_map by_file = {0};
@@ -138,13 +138,13 @@ typedef struct {
     tt_map findings, files;
 } fingerprints;
 
-static json_t *fingerprints_json(fingerprints *seen, const tt_report *report, const tt_finding *finding)
+static json_t *fingerprints_json(fingerprints *seen, const tt_report_data *report, const tt_finding *finding)
 {
     return json_pack("{ss ss*}", "traverseTidy/v1", tt_fingerprint(&seen->findings, report, finding),
                      "primaryLocationLineHash", tt_line_hash(&seen->files, report, finding->span));
 }
 
-static json_t *result_json(fingerprints *seen, const tt_report *report, const tt_finding *finding)
+static json_t *result_json(fingerprints *seen, const tt_report_data *report, const tt_finding *finding)
 {
     const tt_rule *rule = &tt_rules[finding->rule];
     json_t *result = json_pack("{ss si ss so s[o] so so}", "ruleId", rule->name, "ruleIndex", (int)finding->rule,
@@ -159,7 +159,7 @@ static json_t *result_json(fingerprints *seen, const tt_report *report, const tt
     return result;
 }
 
-static json_t *invocation_json(const tt_report *report)
+static json_t *invocation_json(const tt_report_data *report)
 {
     json_t *notifications = json_array();
     TT_EACH (error, report->result->errors) {
@@ -174,9 +174,9 @@ static json_t *invocation_json(const tt_report *report)
                      notifications);
 }
 
-void tt_report_sarif(tt_buffer *out, const tt_report *report)
+void tt_report_sarif(tt_buffer *out, const tt_report_data *report)
 {
-    tt_report checkout = tt_report_from_checkout(report);
+    tt_report_data checkout = tt_report_from_checkout(report);
     fingerprints seen = {0};
     json_t *results = json_array();
     TT_EACH (finding, report->result->findings)

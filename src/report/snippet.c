@@ -68,7 +68,7 @@ static int column_of(tt_arena *arena, const window *view, uint32_t offset)
     return (int)quote(&(tt_buffer){.arena = arena}, view, offset);
 }
 
-static void write_below(tt_buffer *out, const tt_report *report, int gutter, int column, const char *text)
+static void write_below(tt_buffer *out, const tt_report_data *report, int gutter, int column, const char *text)
 {
     tt_buffer_printf(out, "%*s | %*s", gutter, "", column, "");
     tt_styled(out, report, TT_STYLE_GREEN, text);
@@ -81,7 +81,7 @@ int tt_snippet_gutter(uint32_t line)
     return digits < NARROWEST_GUTTER ? NARROWEST_GUTTER : digits + 1;
 }
 
-void tt_snippet_write(tt_buffer *out, const tt_report *report, tt_span span, const tt_edit *suggestion)
+void tt_snippet_write(tt_buffer *out, const tt_report_data *report, tt_span span, const tt_edit *suggestion)
 {
     tt_arena *arena = report->arena;
     tt_source *source = span.file ? tt_sources_get(report->sources, span.file) : NULL;

@@ -8,6 +8,6 @@
 int tt_snippet_gutter(uint32_t line);
 /* Appends the first line of `span` and a caret. `suggestion`, which may be NULL, starts on that line and has no
  * line end in its text; it is shown below the bytes that it replaces. */
-void tt_snippet_write(tt_buffer *out, const tt_report *report, tt_span span, const tt_edit *suggestion);
+void tt_snippet_write(tt_buffer *out, const tt_report_data *report, tt_span span, const tt_edit *suggestion);
 
 #endif

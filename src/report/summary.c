@@ -20,7 +20,7 @@ static void write_message(tt_buffer *out, const char *message)
     tt_buffer_puts(out, "\n");
 }
 
-void tt_report_errors(tt_buffer *out, const tt_report *report)
+void tt_report_errors(tt_buffer *out, const tt_report_data *report)
 {
     tt_arena *arena = report->arena;
     TT_EACH (error, report->result->errors) {
@@ -32,7 +32,7 @@ void tt_report_errors(tt_buffer *out, const tt_report *report)
     }
 }
 
-static void write_coverage(tt_buffer *out, const tt_report *report)
+static void write_coverage(tt_buffer *out, const tt_report_data *report)
 {
     const tt_result *result = report->result;
     tt_buffer_printf(out, "%s (%zu parsed", tt_counted(report->arena, result->files, "file"), result->parsed);
@@ -45,7 +45,7 @@ static void write_coverage(tt_buffer *out, const tt_report *report)
     tt_buffer_printf(out, ", %s", tt_counted(report->arena, result->roots.count, "root"));
 }
 
-static void write_findings(tt_buffer *out, const tt_report *report)
+static void write_findings(tt_buffer *out, const tt_report_data *report)
 {
     tt_arena *arena = report->arena;
     const tt_findings *findings = &report->result->findings;
@@ -77,7 +77,7 @@ static size_t count_fixes(const tt_result *result, bool safe)
     return count;
 }
 
-void tt_report_summary(tt_buffer *out, const tt_report *report)
+void tt_report_summary(tt_buffer *out, const tt_report_data *report)
 {
     const tt_result *result = report->result;
     TT_EACH (remark, result->remarks) {

@@ -9,7 +9,7 @@
 enum { MOST_EDITS_LISTED = 6, LONGEST_EDIT_QUOTED = 80 };
 
 /* Writes "file:line:column: severity: message". */
-static void write_heading(tt_buffer *out, const tt_report *report, tt_span span, tt_severity severity,
+static void write_heading(tt_buffer *out, const tt_report_data *report, tt_span span, tt_severity severity,
                           const char *message)
 {
     tt_arena *arena = report->arena;
@@ -25,14 +25,14 @@ static void write_heading(tt_buffer *out, const tt_report *report, tt_span span,
 }
 
 /* A line of explanation below the snippet. */
-static void write_aside(tt_buffer *out, const tt_report *report, const tt_finding *finding, const char *text)
+static void write_aside(tt_buffer *out, const tt_report_data *report, const tt_finding *finding, const char *text)
 {
     int gutter = tt_snippet_gutter(tt_place_in_bytes(report, finding->span).begin.line);
     tt_buffer_printf(out, "%*s = %s\n", gutter, "", tt_shown(report->arena, text));
 }
 
 /* The edit that can stand below the caret: new text for the bytes where the finding starts. */
-static const tt_edit *suggestion_of(const tt_report *report, const tt_finding *finding)
+static const tt_edit *suggestion_of(const tt_report_data *report, const tt_finding *finding)
 {
     if (!finding->fix)
         return NULL;
@@ -67,7 +67,7 @@ static const char *describe_code(tt_arena *arena, const char *begin, const char 
 }
 
 /* NULL for an edit that changes only blanks. */
-static const char *describe_edit(const tt_report *report, const tt_edit *edit)
+static const char *describe_edit(const tt_report_data *report, const tt_edit *edit)
 {
     tt_arena *arena = report->arena;
     const tt_source *source = tt_sources_get(report->sources, edit->span.file);
@@ -89,7 +89,8 @@ static const char *describe_edit(const tt_report *report, const tt_edit *edit)
 }
 
 /* Says whatever the suggestion below the caret leaves out. */
-static void write_fix(tt_buffer *out, const tt_report *report, const tt_finding *finding, const tt_edit *suggestion)
+static void write_fix(tt_buffer *out, const tt_report_data *report, const tt_finding *finding,
+                      const tt_edit *suggestion)
 {
     const tt_fix *fix = finding->fix;
     if (!fix || (fix->safe && suggestion && fix->edits.count == 1))
@@ -107,7 +108,7 @@ static void write_fix(tt_buffer *out, const tt_report *report, const tt_finding 
                               tt_counted(report->arena, count - MOST_EDITS_LISTED, "more edit")));
 }
 
-static void write_builds(tt_buffer *out, const tt_report *report, const tt_finding *finding)
+static void write_builds(tt_buffer *out, const tt_report_data *report, const tt_finding *finding)
 {
     if (!finding->builds.count)
         return;
@@ -121,13 +122,13 @@ static void write_builds(tt_buffer *out, const tt_report *report, const tt_findi
                           tt_joined(arena, &others)));
 }
 
-static void write_notes(tt_buffer *out, const tt_report *report, const tt_steps *steps)
+static void write_notes(tt_buffer *out, const tt_report_data *report, const tt_steps *steps)
 {
     TT_EACH (step, *steps)
         write_heading(out, report, step->span, TT_NOTE, step->message);
 }
 
-void tt_report_text(tt_buffer *out, const tt_report *report)
+void tt_report_text(tt_buffer *out, const tt_report_data *report)
 {
     TT_EACH (finding, report->result->findings) {
         const tt_rule *rule = &tt_rules[finding->rule];

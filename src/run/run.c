@@ -85,7 +85,8 @@ static bool check_build(tt_runner *runner, tt_build *build, tt_nolint *nolint)
     const tt_model *model = link_all(runner, relevance);
     if (model) {
         tt_check check = {.arena = model->program->arena,
-                          .program = tt_analyse(model),
+                          .program = model->program,
+                          .model = model,
                           .settings = &project->settings,
                           .project = project,
                           .nolint = nolint,

@@ -17,7 +17,8 @@ void tt_tidy_check(tt_result *result, tt_project *project, tt_front *front)
     tt_nolint nolint = {.sources = project->sources, .errors = &result->errors};
     /* A name in `roots` that this unit lacks is no error: another may have it. */
     tt_check check = {.arena = arena,
-                      .program = tt_analyse(model),
+                      .program = model->program,
+                      .model = model,
                       .settings = settings,
                       .project = project,
                       .nolint = &nolint,

@@ -6,13 +6,13 @@
 
 enum { TRACING = 0 };
 static const int verbose = 0;
-int flag;
+int flag, broken;
 
 static _Noreturn void die(PyObject *op) { PyObject_Print(op, stderr, 0); abort(); }
 static void die_unmarked(PyObject *op) { PyObject_Print(op, stderr, 0); exit(1); }
 static void die_deeper(PyObject *op) { die_unmarked(op); }
 static void die_deepest(PyObject *op) { die_deeper(op); }
-static void check(PyObject *op) { if (flag) { PyErr_Print(); Py_FatalError("broken"); } }
+static void check(PyObject *op) { if (broken) { PyErr_Print(); Py_FatalError("broken"); } }
 
 static void maybe_own(PyObject *op, int own) { if (own) Py_INCREF(op); }
 static void pass_on(PyObject *op, int own) { maybe_own(op, own); }
@@ -81,7 +81,7 @@ static int walk(PyObject *op, visitproc visit, void *arg)
     if (flag == 4) { PyErr_Print(); Py_UNREACHABLE(); }
     if (flag == 5) { PyErr_Print(); __builtin_trap(); }
     if (flag == 6) { PyErr_Print(); die_deepest(op); }
-    if (flag == 7) { PyErr_Print(); if (size) abort(); } // expect: exception
+    if (flag == 7) { PyErr_Print(); if (Py_SIZE(op) > (Py_ssize_t)size) abort(); } // expect: exception
     check(op);
 
     maybe_own(op, 0);

@@ -39,7 +39,7 @@ struct Iterator {
     void operator++() {}
     bool operator!=(const Iterator &) const { return object; }
 };
-struct Range { Iterator begin() const { return {}; } Iterator end() const { return {}; } };
+struct Range { PyObject *first; Iterator begin() const { return {first}; } Iterator end() const { return {}; } };
 struct Pooled { static void *operator new(size_t size) { return PyMem_Malloc(size); } }; // expect: allocation
 
 struct Box {

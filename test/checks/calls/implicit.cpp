@@ -46,7 +46,7 @@ struct Box {
 void by_value(Ref) {}
 void by_reference(const Ref &) {}
 void defaulted(PyObject * = PyList_New(0)) {}
-void fails() { throw 1; } // expect: exception
+void fails(PyObject *op) { if (Py_SIZE(op)) throw 1; } // expect: exception
 [[noreturn]] void always_fails() { PyErr_NoMemory(); throw 1; } // expect: exception exception
 
 int walk(PyObject *op, visitproc visit, void *arg)
@@ -97,7 +97,7 @@ int walk(PyObject *op, visitproc visit, void *arg)
     number += sizeof(Ref(op)) + noexcept(Ref(op)) + (typeid(Ref(op)) == typeid(int));
     decltype(Ref(op).get()) typed = dynamic_cast<Releases *>(box->pointer)->item;
     try {
-        fails();
+        fails(op);
         if (number)
             always_fails();
     } catch (const Ref &) {

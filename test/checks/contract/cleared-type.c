@@ -33,9 +33,10 @@ ROOT(replaced) { State *s = STATE; if (!s) s = &fallback; return s->flag; }
 ROOT(module) { return PyModule_GetState_DuringGC(PyType_GetModule_DuringGC(TYPE)) != NULL; } // expect: cleared-type
 static State *state_of(PyObject *op)
 {
-    PyObject *module = PyType_GetModuleByToken_DuringGC(TYPE, &token);
+    PyObject *module = TYPE->tp_mro ? PyType_GetModuleByToken_DuringGC(TYPE, &token) : NULL;
     return module ? PyModule_GetState_DuringGC(module) : NULL;
 }
+ROOT(crashes) { return PyType_GetModuleByToken_DuringGC(TYPE, &token) != NULL; } // expect: cleared-type
 static State *wrapped(PyObject *op) { return state_of(op); }
 ROOT(returned) { return wrapped(op)->flag; } // expect: cleared-type
 ROOT(returned_tested) { State *s = wrapped(op); return s && s->flag; }

@@ -1,0 +1,170 @@
+/* The entries of the solver, and the graph of the contexts that traversal reaches. */
+#include "internal.h"
+
+/* A traverse function's `arg` is the same for every root, so that they share the contexts of their helpers. */
+static tt_context *solved_entry(tt_flow *flow, const tt_function *function, const tt_term *self, bool traverses)
+{
+    if (!function || !function->body)
+        return NULL;
+    const tt_term *passed[] = {self, flow->visitor, tt_intern(flow, (tt_term){.kind = TT_TERM_PARAMETER})};
+    tt_terms arguments = {.items = passed, .count = traverses ? TT_COUNT(passed) : 1};
+    tt_context *context = tt_context_of(flow, function, &arguments, &(tt_store){0});
+    tt_solve(flow, context);
+    return context;
+}
+
+static void mark_traversed(tt_flow *flow, tt_context *context, bool is_root)
+{
+    if (!context || context->traversed)
+        return;
+    context->traversed = true;
+    context->index = flow->traversed.count;
+    TT_PUSH(flow->arena, flow->traversed, context);
+    TT_PUSH(flow->arena, tt_facts_of(flow, context->function)->traversed, context);
+    if (context->detached || is_root)
+        TT_PUSH(flow->arena, flow->entries, context);
+}
+
+tt_flow *tt_flow_new(const tt_model *model)
+{
+    tt_program *program = model->program;
+    tt_flow *flow = TT_NEW(program->arena, tt_flow);
+    *flow = (tt_flow){.arena = program->arena, .model = model, .program = program, .key.arena = program->arena};
+    flow->unknown = tt_intern(flow, (tt_term){.kind = TT_TERM_UNKNOWN});
+    flow->zero = tt_constant(flow, 0);
+    flow->self = tt_intern(flow, (tt_term){.kind = TT_TERM_SELF});
+    flow->visitor = tt_intern(flow, (tt_term){.kind = TT_TERM_VISITOR});
+    TT_EACH (registration, program->registrations)
+        TT_PUSH(flow->arena, tt_facts_of(flow, registration->function)->registrations, registration);
+    TT_EACH (registration, program->registrations)
+        TT_PUSH(flow->arena, flow->roots, solved_entry(flow, registration->function, flow->self, true));
+    TT_EACH (root, flow->roots)
+        mark_traversed(flow, *root, true);
+    for (size_t i = 0; i < flow->traversed.count; i++) {
+        tt_context *caller = flow->traversed.items[i];
+        TT_EACH (site, caller->sites) {
+            tt_contexts *callers = (*site)->target ? &(*site)->target->summary->callers : NULL;
+            mark_traversed(flow, (*site)->target, false);
+            if (callers && (!callers->count || callers->items[callers->count - 1] != caller))
+                TT_PUSH(flow->arena, *callers, caller);
+        }
+    }
+    return flow;
+}
+
+tt_context *tt_root_context(const tt_flow *flow, const tt_registration *registration)
+{
+    return flow->roots.items[registration - flow->program->registrations.items];
+}
+
+tt_registrations tt_registrations_of(const tt_flow *flow, const tt_function *function)
+{
+    const tt_function_facts *facts = tt_map_find(&flow->functions, (const void *)&function, sizeof(void *));
+    return facts ? facts->registrations : (tt_registrations){0};
+}
+
+tt_contexts tt_entries(const tt_flow *flow)
+{
+    return flow->entries;
+}
+
+tt_contexts tt_traversed_contexts(const tt_flow *flow)
+{
+    return flow->traversed;
+}
+
+tt_contexts tt_contexts_of(const tt_flow *flow, const tt_function *function)
+{
+    const tt_function_facts *facts = tt_map_find(&flow->functions, (const void *)&function, sizeof(void *));
+    return facts ? facts->traversed : (tt_contexts){0};
+}
+
+tt_contexts tt_callers(const tt_context *context)
+{
+    return context->summary->callers;
+}
+
+tt_context *tt_slot_context(tt_flow *flow, const tt_class *cls, tt_slot_role role)
+{
+    tt_slot_value slot = tt_class_slot(cls, role);
+    bool of_instance = role != TT_SLOT_NEW && role != TT_SLOT_ALLOC;
+    const tt_term *self = of_instance ? tt_intern(flow, (tt_term){.kind = TT_TERM_SELF, .owner = cls}) : NULL;
+    bool linked = slot.function && !slot.unknown && tt_is_linked(flow->program, slot.function);
+    return linked ? solved_entry(flow, slot.function, self, role == TT_SLOT_TRAVERSE) : NULL;
+}
+
+tt_context *tt_entry_context(tt_flow *flow, const tt_function *function)
+{
+    return solved_entry(flow, function, NULL, false);
+}
+
+tt_context *tt_call_context(tt_flow *flow, const tt_function *function, const tt_node *call)
+{
+    tt_terms arguments = {0};
+    TT_EACH (operand, call->operands) {
+        bool known = *operand && (*operand)->flags & TT_NODE_KNOWN;
+        TT_PUSH(flow->arena, arguments,
+                known ? tt_constant(flow, tt_convert((*operand)->value, tt_converted_type(*operand))) : NULL);
+    }
+    tt_context *context = tt_context_of(flow, function, &arguments, &(tt_store){0});
+    tt_solve(flow, context);
+    return context;
+}
+
+/* Finds the contexts that lead to a wanted event first, so that the search from each entry stays among those. */
+tt_found_events tt_find_events(tt_flow *flow, tt_arena *arena, bool (*wanted)(void *data, const tt_event *event),
+                               void *data)
+{
+    tt_events *own = TT_ARRAY(arena, tt_events, flow->traversed.count);
+    size_t *seen = TT_ARRAY(arena, size_t, flow->traversed.count); /* Zero for a context that leads to none. */
+    tt_contexts work = {0};
+    TT_EACH (context, flow->traversed) {
+        TT_EACH (event, (*context)->events)
+            if (wanted(data, *event))
+                TT_PUSH(arena, own[(*context)->index], *event);
+        if (own[(*context)->index].count)
+            TT_PUSH(arena, work, *context);
+    }
+    while (work.count) {
+        const tt_context *context = work.items[--work.count];
+        for (size_t i = 0; !seen[context->index] && i < context->summary->callers.count; i++)
+            TT_PUSH(arena, work, context->summary->callers.items[i]);
+        seen[context->index] = 1;
+    }
+    tt_found_events found = {0};
+    TT_EACH (entry, flow->entries) {
+        size_t mark = (*entry)->index + 2;
+        TT_PUSH(arena, work, *entry);
+        while (work.count) {
+            const tt_context *context = work.items[--work.count];
+            if (!seen[context->index] || seen[context->index] == mark)
+                continue;
+            seen[context->index] = mark;
+            TT_EACH (event, own[context->index])
+                TT_PUSH(arena, found, (tt_found_event){*entry, *event});
+            TT_EACH (site, context->sites)
+                if ((*site)->target && (*site)->target->function->body)
+                    TT_PUSH(arena, work, (*site)->target);
+        }
+    }
+    return found;
+}
+
+tt_events tt_events_below(tt_flow *flow, tt_arena *arena, const tt_context *context)
+{
+    uint64_t mark = ++flow->searches;
+    tt_events events = {0};
+    TT_VEC(const tt_context *) work = {0};
+    if (context)
+        TT_PUSH(arena, work, context);
+    for (size_t i = 0; i < work.count; i++) {
+        TT_EACH (event, work.items[i]->events) {
+            TT_PUSH(arena, events, *event);
+            if ((*event)->kind == TT_EVENT_ENTER && (*event)->callee->summary->mark != mark) {
+                (*event)->callee->summary->mark = mark;
+                TT_PUSH(arena, work, (*event)->callee);
+            }
+        }
+    }
+    return events;
+}
