@@ -21,6 +21,18 @@ bool isAssigned(ArrayRef<Token> following)
     return !following.empty() && getBinOpPrecedence(following.front().getKind(), true, true) == prec::Assignment;
 }
 
+// The class that a call such as std::make_unique<T>(f) or emplace_back(f) may construct out of sight, or null.
+const CXXRecordDecl *constructedBy(const CallExpr *call)
+{
+    const auto *method = dyn_cast_or_null<CXXMethodDecl>(call->getDirectCallee());
+    const auto *container = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+        method ? method->getParent() : call->getType()->getAsCXXRecordDecl());
+    if (!container || !container->getTemplateArgs().size() || !call->getNumArgs())
+        return nullptr;
+    const TemplateArgument &first = container->getTemplateArgs()[0];
+    return first.getKind() == TemplateArgument::Type ? first.getAsType()->getAsCXXRecordDecl() : nullptr;
+}
+
 } // namespace
 
 namespace tt
@@ -153,6 +165,8 @@ void Catalog::scanOne(const Stmt *statement)
             mentionStore(written->getMemberDecl()->getIdentifier());
     } else if (const auto *literal = dyn_cast<IntegerLiteral>(statement)) {
         mention(places.macroName(literal->getLocation()));
+    } else if (const auto *call = dyn_cast<CallExpr>(statement); call && constructedBy(call)) {
+        mention(constructedBy(call)->getIdentifier());
     } else if (const auto *offset = dyn_cast<OffsetOfExpr>(statement)) {
         const OffsetOfNode &last = offset->getComponent(offset->getNumComponents() - 1);
         mention(last.getKind() == OffsetOfNode::Field ? last.getFieldName() : nullptr);

@@ -220,7 +220,7 @@ static void follow_argument(search *state, alias at, const tt_node *call, size_t
         return;
     /* A wrapper or a container takes a copy, even by a reference that would let it write. */
     if (callee && at.in_place && !tt_type_is(at.node->type, TT_TYPE_ARRAY) && tt_is_container(callee->record) &&
-        !tt_equal(callee->identifier, "swap"))
+        !tt_list_matches(TT_LIST_ALIASING_METHODS, callee->name))
         return;
     bool readable = callee && callee->declared == TT_FROM_PROJECT;
     tt_functions bodies = readable ? tt_callees(state->program, call) : (tt_functions){0};

@@ -8,6 +8,11 @@ typedef struct {
     bool done;
 } answer;
 
+/* What a virtual call may run: the function that it names, and that with its overriders. */
+typedef struct {
+    tt_functions own, bodies;
+} dispatch;
+
 static tt_functions *functions_at(tt_program *program, tt_map *map, const char *key)
 {
     return tt_map_object(program->arena, map, key, strlen(key), sizeof(tt_functions));
@@ -131,19 +136,30 @@ static const tt_record *shared_base(const tt_record *record, const tt_record *de
     return NULL;
 }
 
-static tt_functions all_overriders(tt_program *program, const tt_function *callee, const tt_record *record)
+/* All units share the answer for an external function, unless they link to different definitions of it. */
+static const dispatch *dispatch_of(tt_program *program, const tt_function *callee, const tt_record *record)
 {
-    tt_functions found = {0};
-    tt_map texts = {0};
     tt_functions own = tt_definitions(program, callee);
+    const char *identity = tt_function_identity(program, callee);
+    const void *definition = own.count && !(callee->flags & TT_FUNCTION_DEFINED) ? own.items[0] : NULL;
+    const char *key = tt_format(program->arena, "%s\n%s\n%p", identity, record->key, definition);
+    dispatch *found = tt_map_get(&program->index->callees, key);
+    if (found)
+        return found;
+    found = TT_NEW(program->arena, dispatch);
+    tt_map_set(program->arena, &program->index->callees, key, found);
+    const char *file = callee->flags & TT_FUNCTION_EXTERNAL ? NULL : callee->unit->file;
+    if (!ask_for_body(program, (tt_need){.kind = TT_NEED_BODY, .name = callee->identifier, .file = file}))
+        return found;
+    found->own = own;
+    tt_map texts = {0};
     TT_EACH (function, own)
-        add_once(program, &found, &texts, *function);
+        add_once(program, &found->bodies, &texts, *function);
     const tt_record *shared = shared_base(record, callee->record);
     tt_functions below = *members_at(program, &program->index->overriding, callee, shared ? shared : record);
     TT_EACH (each, below)
-        if (overrides(*each, callee) &&
-            (tt_record_derives((*each)->record, record) || shared_base((*each)->record, callee->record)))
-            add_once(program, &found, &texts, *each);
+        if (overrides(*each, callee) && (!shared || tt_record_derives((*each)->record, record) || shared_base((*each)->record, callee->record)))
+            add_once(program, &found->bodies, &texts, *each);
     return found;
 }
 
@@ -171,20 +187,17 @@ tt_functions tt_overriders(tt_program *program, const tt_node *call, const tt_re
         callee->declared != TT_FROM_PROJECT && call->body->function && call->body->function->origin != TT_FROM_PROJECT;
     if (!(call->flags & TT_NODE_VIRTUAL) || !record || (within_library && callee->flags & TT_FUNCTION_DESTRUCTOR))
         return tt_definitions(program, callee);
-    const void *key[] = {callee, record, dynamic_type};
-    answer *known =
-        tt_map_object(program->arena, &program->index->callees, (const void *)key, sizeof key, sizeof *known);
+    answer *known = tt_map_object(program->arena, &program->index->callees, (const void *[]){callee, record, dynamic_type},
+                                  3 * sizeof(void *), sizeof *known);
     if (known->done)
         return known->functions;
     known->done = true;
-    const char *file = callee->flags & TT_FUNCTION_EXTERNAL ? NULL : callee->unit->file;
-    if (!ask_for_body(program, (tt_need){.kind = TT_NEED_BODY, .name = callee->identifier, .file = file}))
-        return known->functions;
-    tt_function *only = dynamic_type ? final_overrider(program, callee, dynamic_type) : NULL;
+    const dispatch *all = dispatch_of(program, callee, record);
+    tt_function *only = dynamic_type && all->bodies.count ? final_overrider(program, callee, dynamic_type) : NULL;
     if (only)
         TT_PUSH(program->arena, known->functions, only);
     else
-        known->functions = dynamic_type ? tt_definitions(program, callee) : all_overriders(program, callee, record);
+        known->functions = dynamic_type ? all->own : all->bodies;
     return known->functions;
 }
 

@@ -18,6 +18,7 @@ struct tt_index {
     tt_map overriders; /* The same, in that class alone */
     /* Answers that are kept. */
     tt_map definitions, callees, paths, writes, resolved, predecessors;
+    tt_map firsts; /* The key of a field, or the identity of a variable: the one that stands for it in all units */
     tt_map registered;
     tt_map linked; /* A definition: how deep it is linked, plus one */
     struct tt_closure *closure;
@@ -33,6 +34,8 @@ bool tt_was_asked(const tt_program *program, tt_need need);
 const char *tt_variable_identity(tt_program *program, const tt_variable *variable);
 /* The project's TT_NODE_FIELD nodes for a field. */
 tt_nodes tt_field_uses(tt_program *program, const tt_field *field);
+/* The calls that have a library construct an object of the class, as std::make_unique does, from some function. */
+tt_nodes tt_forwarding_calls(tt_program *program, const tt_function *constructor);
 /* The uses of a function in bodies that are linked to any depth. */
 tt_nodes tt_linked_uses(tt_program *program, const tt_function *function);
 /* The fields that other expansions of a macro declare at the same offset, as the head of a family of structs does. */
@@ -54,6 +57,9 @@ typedef struct tt_access {
     intptr_t indirect;            /* It passes through a pointer or a container. */
 } tt_access;
 const tt_access *tt_access_new(tt_program *program, const tt_field *field, const tt_access *rest, bool indirect);
+/* The same pointer for the field, or the variable, of any unit. */
+const tt_field *tt_first_field(tt_program *program, const tt_field *field);
+const tt_variable *tt_first_variable(tt_program *program, const tt_variable *variable);
 const tt_access *tt_access_indirect(tt_program *program, const tt_access *path);
 /* What is left of the path inside a field of the object; NULL if it leads elsewhere. */
 const tt_access *tt_access_into(tt_program *program, const tt_access *path, const tt_field *field);

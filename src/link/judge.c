@@ -132,6 +132,17 @@ void tt_review_definition(tt_program *program, const tt_function *function)
         look_up(function)->api = NULL;
 }
 
+static const tt_api *call_api(const tt_node *call)
+{
+    const tt_function *callee = call->function;
+    unsigned when = (changes_outer(call) ? TT_WHEN_CHANGES_OUTER : 0) | (is_static_object(tt_operand(call, 0)) ? TT_WHEN_STATIC_OBJECT : 0);
+    if (!when || (callee->declared == TT_FROM_PROJECT && !(callee->flags & TT_FUNCTION_DEFINED)))
+        return tt_function_api(callee);
+    tt_api_query query = query_for(callee);
+    query.when |= when;
+    return tt_api_find(&query);
+}
+
 tt_judgement tt_judge(const tt_node *node)
 {
     tt_judgement judged = {.place = node->place};
@@ -144,10 +155,7 @@ tt_judgement tt_judge(const tt_node *node)
     if (judged.api || node->kind != TT_NODE_CALL)
         return judged;
     if (node->function) {
-        tt_api_query query = query_for(node->function);
-        query.when |= changes_outer(node) ? TT_WHEN_CHANGES_OUTER : 0;
-        query.when |= is_static_object(tt_operand(node, 0)) ? TT_WHEN_STATIC_OBJECT : 0;
-        judged.api = tt_api_find(&query);
+        judged.api = call_api(node);
         judged.name = node->function->name;
     } else if (node->target) {
         judge_table_call(&judged, node->target->field);

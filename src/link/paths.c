@@ -1,9 +1,30 @@
 /* Access paths for the points-to search, and what it needs to know about types. */
 #include "internal.h"
 
+#include <string.h>
+
+static const void *first_of(tt_program *program, const char *key, const void *thing)
+{
+    void **first = tt_map_slot(program->arena, &program->index->firsts, key, strlen(key));
+    *first = *first ? *first : (void *)thing;
+    return *first;
+}
+
+/* The instances of a template share their keys, but not their types. */
+const tt_field *tt_first_field(tt_program *program, const tt_field *field)
+{
+    return field && !field->record->arguments.count ? first_of(program, field->key, field) : field;
+}
+
+const tt_variable *tt_first_variable(tt_program *program, const tt_variable *variable)
+{
+    bool external = variable && variable->flags & TT_VARIABLE_EXTERNAL && !variable->function;
+    return external ? first_of(program, tt_variable_identity(program, variable), variable) : variable;
+}
+
 const tt_access *tt_access_new(tt_program *program, const tt_field *field, const tt_access *rest, bool indirect)
 {
-    const tt_access wanted = {.field = field, .rest = rest, .indirect = indirect};
+    const tt_access wanted = {.field = tt_first_field(program, field), .rest = rest, .indirect = indirect};
     tt_access *path = tt_map_object(program->arena, &program->index->paths, &wanted, sizeof wanted, sizeof wanted);
     *path = wanted;
     return path;

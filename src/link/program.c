@@ -122,6 +122,17 @@ static const tt_node *destination_of(const tt_node *node)
     return (node->kind == TT_NODE_DECLARE || node->kind == TT_NODE_ENTRY) && tt_operand(node, 0) ? node : NULL;
 }
 
+/* The class that a library's template is to construct from a function, as the catalog of a unit sees it. */
+static const tt_record *constructed_by(const tt_node *call)
+{
+    bool passes_function = false;
+    TT_EACH (argument, call->operands)
+        passes_function |= tt_is_callable(*argument);
+    const tt_node *holder = call->function->flags & TT_FUNCTION_METHOD ? tt_operand(call, 0) : call;
+    const tt_record *container = holder && passes_function ? tt_record_of(holder->type) : NULL;
+    return tt_is_container(container) ? container->arguments.items[0]->record : NULL;
+}
+
 /* A library's body tells only about its own locals: which of its functions are lowered must not matter. */
 static void index_body(tt_program *program, const tt_body *body, bool in_project)
 {
@@ -142,6 +153,8 @@ static void index_body(tt_program *program, const tt_body *body, bool in_project
             !tt_equal(node->function->name, tt_function_identity(program, node->function)) &&
             node->function->declared != TT_FROM_PROJECT)
             add_node(program, &index->uses, node->function->name, node);
+        if (in_project && node->kind == TT_NODE_CALL && node->function && constructed_by(node))
+            add_node(program, &index->uses, constructed_by(node)->key, node);
         if (node->kind == TT_NODE_FIELD && in_project && node->field->origin != TT_FROM_PYTHON)
             add_node(program, &index->uses, node->field->key, node);
         if (node->kind == TT_NODE_VARIABLE && (in_project || !(node->variable->flags & TT_VARIABLE_STATIC)))
@@ -212,6 +225,13 @@ bool tt_pasted_uses(tt_nodes *uses, tt_program *program, const tt_function *func
         if (!(*use)->place.spelled.file)
             TT_PUSH(program->arena, *uses, *use);
     return known;
+}
+
+tt_nodes tt_forwarding_calls(tt_program *program, const tt_function *constructor)
+{
+    const tt_unit *unit = constructor->flags & TT_FUNCTION_EXTERNAL ? NULL : constructor->unit;
+    bool known = ask_for_uses(program, constructor->identifier, unit);
+    return known ? nodes_at(&program->index->uses, constructor->record->key) : (tt_nodes){0};
 }
 
 tt_nodes tt_linked_uses(tt_program *program, const tt_function *function)

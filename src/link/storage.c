@@ -61,6 +61,22 @@ void tt_search_add_call(tt_search *search, const tt_node *call)
                        tt_operand(call, (size_t)tt_parameter_index(wanted->items[i].variable)));
 }
 
+/* A library forwards the last arguments of such a call. */
+static void follow_forwarded(tt_search *search, tt_lead at, size_t position)
+{
+    const tt_function *constructor = at.variable->function;
+    size_t from_end = constructor->body->parameters.count - position;
+    tt_nodes calls = tt_forwarding_calls(search->program, constructor);
+    TT_EACH (call, calls) {
+        size_t given = (*call)->operands.count - ((*call)->function->flags & TT_FUNCTION_METHOD ? 1 : 0);
+        const tt_node *argument = tt_operand(*call, (*call)->operands.count - from_end);
+        if (given + 1 < constructor->body->parameters.count)
+            tt_search_give_up(search, at);
+        else if (argument && tt_may_hold_code(argument->type))
+            tt_search_node(search, at, argument);
+    }
+}
+
 static void follow_callers(tt_search *search, tt_lead at, size_t position)
 {
     tt_program *program = search->program;
@@ -76,8 +92,14 @@ static void follow_callers(tt_search *search, tt_lead at, size_t position)
     /* While the closure grows, any function may yet turn out to be called through a pointer. */
     bool pointed = at.linked && (!uses.count || at.path->field ||
                                  (program->index->sealed && tt_is_pointer_target(program, function)));
-    if (pointed || has_unseen_callers(function, uses))
+    bool unseen = has_unseen_callers(function, uses);
+    if (pointed || unseen)
         tt_search_give_up(search, at);
+    /* Another module may pass a struct of its own to a setter. */
+    if (unseen && !at.linked && !(function->flags & TT_FUNCTION_METHOD) && !tt_points_to_void(at.variable->type))
+        tt_search_yield(search, TT_VALUE_UNKNOWN, NULL);
+    if (function->flags & TT_FUNCTION_CONSTRUCTOR && !at.linked)
+        follow_forwarded(search, at, position);
     TT_EACH (use, uses)
         if ((*use)->kind == TT_NODE_CALL)
             tt_search_node(search, at, tt_operand(*use, position));

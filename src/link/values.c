@@ -18,6 +18,8 @@ void tt_search_visit(tt_search *search, tt_lead next)
 {
     bool is_memory = next.field || (next.variable && next.variable->flags & TT_VARIABLE_STATIC);
     if (is_memory) {
+        next.field = tt_first_field(search->program, next.field);
+        next.variable = tt_first_variable(search->program, next.variable);
         next.frame = NULL;
         next.linked = false;
     }
@@ -82,7 +84,7 @@ static tt_lead through_pointer(tt_search *search, tt_lead at)
 
 static bool has_step(const tt_access *path, const tt_field *field)
 {
-    while (path->field && path->field != field)
+    while (path->field && !tt_equal(path->field->key, field->key))
         path = path->rest;
     return path->field != NULL;
 }
@@ -156,6 +158,16 @@ static bool follow_known_result(tt_search *search, tt_lead at)
     return true;
 }
 
+/* Whether a function with no body gives a struct that other code has filled. Most give back the project's own. */
+static bool gives_foreign_table(tt_lead at)
+{
+    const tt_function *callee = at.node->function;
+    const tt_record *record = tt_record_of(at.node->type);
+    if (record && !tt_is_python_object(record))
+        return !(callee->flags & (TT_FUNCTION_DEFINED | TT_FUNCTION_CONSTRUCTOR));
+    return !at.linked && tt_list_has(TT_LIST_IMPORTERS, callee->name);
+}
+
 static void follow_result(tt_search *search, tt_lead at)
 {
     const tt_function *callee = at.node->function;
@@ -166,6 +178,8 @@ static void follow_result(tt_search *search, tt_lead at)
     tt_functions bodies = opens ? tt_callees(search->program, at.node) : (tt_functions){0};
     if (!bodies.count)
         tt_search_give_up(search, at);
+    if (!bodies.count && callee && gives_foreign_table(at))
+        tt_search_yield(search, TT_VALUE_UNKNOWN, NULL);
     TT_EACH (function, bodies) {
         tt_lead inside = at;
         inside.frame = enter(search, at, (*function)->body);

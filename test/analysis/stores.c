@@ -109,6 +109,8 @@ action exported = safe;
 static struct published { action hook; } published = {safe};
 static struct configured { action on_event; } configured = {safe};
 static struct context { action each; } context = {safe};
+static const struct replaced { action go; } fallback = {safe}, *replaced = &fallback, *imported = &fallback;
+void set_table(const struct replaced *table) { replaced = table; }
 static void set_hook(action act) { by_setter = act; }
 void set_exported(action act) { by_exported_setter = act; }
 void library_choose(action *), library_configure(struct configured *), library_remember(void *);
@@ -122,6 +124,7 @@ void fill_from_outside(void *library, uintptr_t bits)
     library_choose(&by_library);
     library_configure(&configured);
     library_remember(&context);
+    imported = PyCapsule_Import("other.table", 0);
     tagged = (action)(bits & ~1);
     memset(&cleared, 0, sizeof cleared);
 }
@@ -158,6 +161,8 @@ static int walk(PyObject *op, visitproc visit, void *arg)
     by_library(op);          // expect: unresolved-call
     configured.on_event(op); // expect: unresolved-call
     tagged(op);              // expect: unresolved-call
+    replaced->go(op);        // expect: unresolved-call
+    imported->go(op);        // expect: unresolved-call
     context.each(op);
     cleared(op);
     return 0;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #define UNSAFE(name) void name(PyObject *op) { Py_INCREF(op); }
@@ -20,6 +21,8 @@ UNSAFE(pushed) // expect: refcount
 UNSAFE(wrapped) // expect: refcount
 UNSAFE(by_method) // expect: refcount
 UNSAFE(by_constructor) // expect: refcount
+UNSAFE(forwarded) // expect: refcount
+UNSAFE(emplaced) // expect: refcount
 UNSAFE(in_element) // expect: refcount
 UNSAFE(in_other_container)
 static action referred = safe, passed = safe, returned = safe, swapped = safe, spare = safe;
@@ -53,6 +56,9 @@ void fill()
     std::swap(swapped, spare);
     std::fill(by_algorithm.begin(), by_algorithm.end(), spare);
 }
+
+void make_by_library() { made = std::make_unique<Made>(forwarded).release(); }
+void emplace(std::vector<Made> &all) { all.emplace_back(emplaced); }
 
 struct Shared { virtual void mark(PyObject *) {} };
 struct Left : virtual Shared {};
