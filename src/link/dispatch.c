@@ -158,7 +158,8 @@ static const dispatch *dispatch_of(tt_program *program, const tt_function *calle
     const tt_record *shared = shared_base(record, callee->record);
     tt_functions below = *members_at(program, &program->index->overriding, callee, shared ? shared : record);
     TT_EACH (each, below)
-        if (overrides(*each, callee) && (!shared || tt_record_derives((*each)->record, record) || shared_base((*each)->record, callee->record)))
+        if (overrides(*each, callee) &&
+            (!shared || tt_record_derives((*each)->record, record) || shared_base((*each)->record, callee->record)))
             add_once(program, &found->bodies, &texts, *each);
     return found;
 }
@@ -187,8 +188,8 @@ tt_functions tt_overriders(tt_program *program, const tt_node *call, const tt_re
         callee->declared != TT_FROM_PROJECT && call->body->function && call->body->function->origin != TT_FROM_PROJECT;
     if (!(call->flags & TT_NODE_VIRTUAL) || !record || (within_library && callee->flags & TT_FUNCTION_DESTRUCTOR))
         return tt_definitions(program, callee);
-    answer *known = tt_map_object(program->arena, &program->index->callees, (const void *[]){callee, record, dynamic_type},
-                                  3 * sizeof(void *), sizeof *known);
+    answer *known = tt_map_object(program->arena, &program->index->callees,
+                                  (const void *[]){callee, record, dynamic_type}, 3 * sizeof(void *), sizeof *known);
     if (known->done)
         return known->functions;
     known->done = true;

@@ -135,7 +135,8 @@ void tt_review_definition(tt_program *program, const tt_function *function)
 static const tt_api *call_api(const tt_node *call)
 {
     const tt_function *callee = call->function;
-    unsigned when = (changes_outer(call) ? TT_WHEN_CHANGES_OUTER : 0) | (is_static_object(tt_operand(call, 0)) ? TT_WHEN_STATIC_OBJECT : 0);
+    unsigned when = (changes_outer(call) ? TT_WHEN_CHANGES_OUTER : 0) |
+                    (is_static_object(tt_operand(call, 0)) ? TT_WHEN_STATIC_OBJECT : 0);
     if (!when || (callee->declared == TT_FROM_PROJECT && !(callee->flags & TT_FUNCTION_DEFINED)))
         return tt_function_api(callee);
     tt_api_query query = query_for(callee);
