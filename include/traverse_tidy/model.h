@@ -178,6 +178,7 @@ typedef struct {
     tt_classes classes;         /* By position. */
     tt_allocations allocations; /* Types scope: all of the project's. */
     tt_function_list makers;    /* Types scope: the functions that allocate, track or resize an object. */
+    bool has_types;             /* Some type is defined at file scope, even if the scope leaves it out. */
     struct tt_model_index *index;
 } tt_model;
 
@@ -224,6 +225,8 @@ tt_answer tt_class_adds_weak_list(const tt_class *cls);
 tt_answer tt_class_adds_dict(const tt_class *cls);
 /* Its first member whose last field this is, or NULL. */
 const tt_member *tt_class_member(const tt_class *cls, const tt_field *field);
+/* Whether the field is the struct's own, or that of a base or of the object struct that it starts with. */
+bool tt_record_has_field(const tt_record *record, const tt_field *field);
 /* Whether the struct is PyObject or starts with one. `record` may be NULL. */
 bool tt_is_object_record(const tt_record *record);
 

@@ -103,6 +103,7 @@ struct tt_flow {
     tt_map functions; /* tt_function *: tt_function_facts */
     tt_map known;     /* The contexts, by function, arguments and store. */
     tt_map dispatches;
+    tt_map members; /* For ownership.h: the facts of each tt_member, and the events below each slot's context. */
     tt_buffer key;
     uint32_t term_count;
     const tt_term *unknown, *zero, *self, *visitor;

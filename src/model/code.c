@@ -104,7 +104,9 @@ static bool takes_objects(const tt_function *function)
 {
     TT_EACH (parameter, function->body->parameters) {
         const tt_record *record = tt_innermost_type((*parameter)->type)->record;
-        if (tt_is_object_record(record))
+        bool is_template = record && record->origin == TT_FROM_LIBRARY && record->arguments.count &&
+                           tt_is_library_wrapper(record->arguments.items[0]->record);
+        if (tt_is_object_record(record) || tt_is_library_wrapper(record) || is_template)
             return true;
     }
     return false;
@@ -122,14 +124,14 @@ static void link_upwards(tt_builder *builder, const tt_function *function, int h
     tt_link_function(builder->program, function, TT_ENTRY_DEPTH);
     /* Where CPython is the project, its API is called from everywhere. */
     known->entry_point = function->declared == TT_FROM_PYTHON || function->flags & TT_FUNCTION_LAMBDA;
-    if (known->entry_point || !(makes || takes_objects(function))) {
+    if (known->entry_point || (height == 1 && !makes) || !(makes || takes_objects(function))) {
         known->height = known->entry_point ? height : 1;
         return;
     }
     tt_nodes uses = tt_function_uses(builder->program, function);
     TT_EACH (use, uses)
         known->entry_point |= (*use)->kind != TT_NODE_CALL;
-    if (known->entry_point || height == 1)
+    if (known->entry_point)
         return;
     TT_EACH (use, uses)
         if ((*use)->body->function)
@@ -152,13 +154,23 @@ bool tt_is_entry_point(const tt_model *model, const tt_function *function)
     return known && known->entry_point;
 }
 
-/* Whether the use of a field can only read the object that it holds. */
+static bool is_insertion(const tt_effect *effects)
+{
+    for (; effects->kind != TT_EFFECT_END; effects++)
+        if ((effects->kind == TT_EFFECT_KEEP || effects->kind == TT_EFFECT_STEAL) && effects->argument > 0)
+            return true;
+    return false;
+}
+
+/* Whether the use of a field neither replaces the object that it holds nor puts another into that. */
 static bool is_read(const tt_node *node)
 {
     while (tt_operand(node->parent, 0) == node && !tt_is_object_record(tt_record_of(node->type)) &&
            (node->parent->kind == TT_NODE_INDEX || tt_node_is(node->parent, TT_NODE_UNARY, TT_OP_DEREFERENCE)))
         node = node->parent;
     const tt_function *method = tt_operand(node->parent, 0) == node ? node->parent->function : NULL;
+    if (method && method->declared == TT_FROM_PYTHON && is_insertion(tt_function_effects(method)))
+        return false;
     if (method && method->flags & TT_FUNCTION_METHOD)
         return method->flags & (TT_FUNCTION_CONST | TT_FUNCTION_DESTRUCTOR) || tt_equal(method->identifier, "ptr");
     return node->flags & TT_NODE_LOADED && !(node->type && tt_type_is(node->type->target, TT_TYPE_POINTER));
@@ -180,14 +192,15 @@ static void add_writes(tt_builder *builder, tt_class *cls, const tt_map *writes)
     tt_map seen = {0};
     TT_EACH (each, cls->members) {
         tt_member *member = (tt_member *)*each;
-        member->writes = *(const tt_node_list *)tt_map_get(writes, member->field->key);
+        if (member->field->origin == cls->record->origin)
+            member->writes = *(const tt_node_list *)tt_map_get(writes, member->field->key);
         TT_EACH (write, member->writes) {
             const tt_function *function = (*write)->body->function;
             bool *listed = tt_attached(builder->program, &seen, function, sizeof *listed);
             if (!*listed)
                 TT_PUSH(builder->arena, cls->writers, function);
             *listed = true;
-            link_upwards(builder, function, DEEPEST_CALLER + 1, false);
+            link_upwards(builder, function, tt_macro_named((*write)->parent, "Py_CLEAR") ? 1 : DEEPEST_CALLER + 1, false);
         }
     }
 }
@@ -245,7 +258,8 @@ void tt_find_code(tt_builder *builder)
     tt_map writes = {0};
     TT_EACH (cls, builder->model->classes) {
         TT_EACH (member, (*cls)->members)
-            watch(builder, &writes, (*member)->field);
+            if ((*member)->field->origin == (*cls)->record->origin)
+                watch(builder, &writes, (*member)->field);
         for (tt_slot_role role = TT_SLOT_ALLOC; role <= TT_SLOT_NEW; role++) {
             tt_classes *same = tt_attached(builder->program, &constructors, (*cls)->slots[role].function, sizeof *same);
             TT_PUSH(builder->arena, *same, *cls);

@@ -239,7 +239,7 @@ static void add_descriptor(const tt_class *cls, const tt_node *descriptor)
     member->object_ex = type == DESCRIPTOR_OBJECT_EX;
 }
 
-static bool has_field(const tt_record *record, const tt_field *field)
+bool tt_record_has_field(const tt_record *record, const tt_field *field)
 {
     while (record && !tt_record_derives(record, field->record))
         record = first_field(record) && tt_is_object_record(record) ? first_field(record)->type->record : NULL;
@@ -257,7 +257,7 @@ void tt_find_members(tt_builder *builder, tt_class_draft *draft)
         TT_EACH (descriptor, ((const tt_class_draft *)each)->descriptors)
             add_descriptor(cls, *descriptor);
         TT_EACH (member, cls->members)
-            if (has_field(each->record, (*member)->path.items[0]))
+            if (tt_record_has_field(each->record, (*member)->path.items[0]))
                 ((tt_member *)*member)->introducer = each;
     }
 }

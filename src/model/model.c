@@ -209,9 +209,13 @@ tt_model *tt_model_build(tt_program *program)
             tt_program_need(program, TT_NEED_USES, "custom_type_setup", *unit);
 
     tt_find_definitions(&builder);
-    TT_EACH (draft, builder.drafts)
+    TT_EACH (draft, builder.drafts) {
+        const tt_class *cls = &(*draft)->cls;
+        model->has_types |= cls->kind != TT_CLASS_MODULE && !(*draft)->origin->body->function &&
+                            !(cls->variable && tt_list_matches(TT_LIST_GENERATED_NAMES, cls->variable->name));
         if (is_class(&builder, *draft))
             read_class(&builder, *draft);
+    }
     TT_EACH (registration, program->registrations)
         add_unplaced(&builder, registration);
     TT_EACH (draft, builder.drafts)

@@ -106,6 +106,17 @@ static void read_uses(tt_builder *builder, slot_array *array)
                             tt_operand(*store, 1)->kind != TT_NODE_AGGREGATE;
 }
 
+/* Whether an array without slots is known to have none. A module's is lowered only when this asks for it. */
+static bool is_empty(tt_builder *builder, const slot_array *array)
+{
+    const tt_variable *variable = array->named->variable;
+    if (!variable || !tt_unit_in_scope(builder, variable->unit))
+        return array->named->kind == TT_NODE_AGGREGATE;
+    tt_nodes stores = tt_variable_stores(builder->program, variable);
+    return stores.count == 1 && variable->flags & TT_VARIABLE_STATIC &&
+           tt_node_is(tt_stored_value(stores.items[0]), TT_NODE_AGGREGATE, TT_OP_NONE);
+}
+
 /* NOLINTBEGIN(misc-no-recursion): bounded by DEEPEST_NESTING */
 
 static void take_named(tt_builder *builder, tt_class_draft *draft, const tt_node *value, int depth);
@@ -115,7 +126,7 @@ static void take_array(tt_builder *builder, tt_class_draft *draft, slot_array *a
     if (array->user && array->user != draft)
         array->user->cls.nodes.shared_slots = draft->cls.nodes.shared_slots = true;
     array->user = draft;
-    draft->cls.open |= array->irregular || !array->slots.count || depth > DEEPEST_NESTING;
+    draft->cls.open |= array->irregular || (!array->slots.count && !is_empty(builder, array)) || depth > DEEPEST_NESTING;
     if (!depth && !draft->cls.nodes.slots)
         draft->cls.nodes.slots = array->aggregate;
     for (size_t i = 0; i < array->slots.count && depth <= DEEPEST_NESTING; i++) {

@@ -1,0 +1,365 @@
+/* Infers who owns a member and what it holds, from each store into it. A store in a helper is judged in the helper's
+ * callers, where the value and the object are known. */
+#include "internal.h"
+#include "members.h"
+
+typedef struct {
+    tt_flow *flow;
+    const tt_class *cls;
+    const tt_member *member;
+    tt_member_facts *facts;
+    tt_held held;
+    tt_function_list functions; /* Those to read: the writers, and then callers. */
+    const tt_node *owning_store, *borrowing_store, *release;
+    bool doubtful; /* Some store may or may not own. */
+} inference;
+
+/* What happens to one stored value along the paths of a function. */
+typedef struct {
+    const tt_scope *scope;
+    const tt_event *store;
+    tt_held source; /* What the value is before any test of its type. */
+    TT_VEC(tt_held) tests;
+    tt_held held;
+    bool owned, borrowed, doubtful, reached;
+} value_trace;
+
+typedef union {
+    struct {
+        int8_t references; /* Those that the function has taken and not given up. */
+        bool stored, taken, lost;
+        uint8_t test; /* The last test that it passed, plus one. */
+    } is;
+    tt_state bits;
+} value_state;
+
+enum { MOST_REFERENCES = 3, MOST_TESTS = 8 };
+
+static int references_gained(const tt_event *event, const tt_term *value)
+{
+    if (event->kind == TT_EVENT_STORE || event->kind == TT_EVENT_END)
+        return -(event->object == value);
+    if (event->kind != TT_EVENT_EFFECT)
+        return 0;
+    tt_effect_kind kind = event->effect->kind;
+    if (kind == TT_EFFECT_ALLOCATE)
+        return event->result == value;
+    if (event->object != value)
+        return 0;
+    return (kind == TT_EFFECT_ACQUIRE || kind == TT_EFFECT_NEW_REFERENCE) - (kind == TT_EFFECT_RELEASE || kind == TT_EFFECT_STEAL);
+}
+
+static uint8_t test_number(value_trace *trace, tt_held tested)
+{
+    size_t at = 0;
+    while (at < trace->tests.count && (trace->tests.items[at].holds != tested.holds || trace->tests.items[at].instance != tested.instance ||
+                                       !tt_equal(trace->tests.items[at].type, tested.type)))
+        at++;
+    if (at == trace->tests.count && at < MOST_TESTS)
+        TT_PUSH(trace->scope->flow->arena, trace->tests, tested);
+    return at < MOST_TESTS ? (uint8_t)(at + 1) : 0;
+}
+
+/* A type may be tested after the store, as when PyArg_Parse writes straight into the member. */
+static void end_path(value_trace *trace, value_state state, const tt_event *end)
+{
+    bool fails = tt_term_is(end->object, TT_TERM_CONSTANT) &&
+                 (end->object->number < 0 || (!end->object->number && tt_type_is(end->context->function->type->target, TT_TYPE_POINTER)));
+    if (!state.is.stored || fails)
+        return;
+    trace->reached = true;
+    trace->held = tt_held_either(trace->held, state.is.test ? trace->tests.items[state.is.test - 1] : trace->source);
+    trace->owned |= state.is.taken && state.is.references >= 0;
+    trace->borrowed |= !state.is.taken && !state.is.lost;
+    trace->doubtful |= state.is.taken ? state.is.references < 0 : state.is.lost;
+}
+
+static tt_state follow_value(void *data, tt_state bits, const tt_event *event, const tt_path *path)
+{
+    (void)path;
+    value_trace *trace = data;
+    const tt_term *value = trace->store->object;
+    value_state state = {.bits = bits};
+    tt_held tested;
+    if (event->kind == TT_EVENT_ASSUME && event->object == value && event->nullness == TT_ZERO)
+        return TT_STOP;
+    if (trace->source.holds >= TT_HOLDS_UNKNOWN && tt_held_after_test(&tested, trace->scope, event, value) &&
+        (tested.holds != TT_HOLDS_ANY || trace->source.holds == TT_HOLDS_ANY))
+        state.is.test = test_number(trace, tested);
+    int gained = references_gained(event, value);
+    if (state.is.references + gained >= -MOST_REFERENCES && state.is.references + gained <= MOST_REFERENCES)
+        state.is.references = (int8_t)(state.is.references + gained);
+    state.is.taken |= gained > 0;
+    state.is.stored |= event == trace->store;
+    if (event->kind == TT_EVENT_CALL && event->opaque) {
+        state.is.lost |= event->result == value || value->node == event->node;
+        TT_EACH (argument, event->arguments)
+            state.is.lost |= *argument == value;
+    }
+    if (event->kind == TT_EVENT_END)
+        end_path(trace, state, event);
+    return state.bits;
+}
+
+static bool is_parameter(const tt_scope *scope, const tt_term *term)
+{
+    const tt_term *origin = term->origin;
+    origin = origin->kind == TT_TERM_MERGED && origin->index ? origin->index : origin;
+    return origin->variable && origin->variable->flags & TT_VARIABLE_PARAMETER &&
+           origin->variable->function == scope->context->function;
+}
+
+static void add_function(inference *state, const tt_function *function)
+{
+    TT_EACH (known, state->functions)
+        if (*known == function)
+            return;
+    TT_PUSH(state->flow->arena, state->functions, function);
+}
+
+/* False if the function has no callers to judge in. */
+static bool add_callers(inference *state, const tt_function *function)
+{
+    tt_node_list calls;
+    if (!tt_linked_calls(&calls, state->flow->model, function))
+        return false;
+    TT_EACH (call, calls)
+        add_function(state, (*call)->body->function);
+    return calls.count > 0;
+}
+
+static void add_held(inference *state, tt_held held, const tt_node *node)
+{
+    held = tt_held_as_declared(state->flow, state->member, held);
+    if (held.holds > state->held.holds || (held.holds == state->held.holds && held.points_back && !state->held.points_back))
+        state->facts->holds_node = node;
+    if (held.filled && !state->facts->filled)
+        state->facts->filled = node;
+    state->held = tt_held_either(state->held, held);
+}
+
+/* Whether Python can call the function for an object that exists already. */
+static bool is_existing(const inference *state, const tt_scope *scope, const tt_term *object)
+{
+    const tt_function *function = scope->context->function;
+    return is_parameter(scope, object) && !(function->flags & TT_FUNCTION_CONSTRUCTOR) &&
+           tt_is_entry_point(state->flow->model, function);
+}
+
+static void read_store(inference *state, const tt_scope *scope, const tt_event *store, const tt_term *object)
+{
+    tt_member_facts *facts = state->facts;
+    const tt_node *node = tt_project_node(&scope->events, store);
+    if (tt_term_is_zero(store->object) || store->nullness == TT_ZERO) {
+        facts->emptied = facts->emptied || !is_parameter(scope, object) ? facts->emptied : node;
+        return;
+    }
+    /* Moving items within the member, or to another object's, adds nothing. */
+    if (tt_object_with(state->member, store->object))
+        return;
+    if ((is_parameter(scope, store->object) || is_parameter(scope, object)) && add_callers(state, scope->context->function) &&
+        store->object->kind != TT_TERM_RESULT)
+        return;
+    value_trace trace = {.scope = scope, .store = store, .source = tt_held_in(scope, store->object)};
+    facts->complete &= tt_follow(scope->context, &(tt_automaton){.step = follow_value, .data = &trace});
+    if (!trace.reached)
+        trace.held = trace.source.holds < TT_HOLDS_UNKNOWN ? trace.source : (tt_held){.holds = TT_HOLDS_UNKNOWN};
+    add_held(state, trace.held, node);
+    if (trace.owned && !trace.doubtful && !trace.borrowed && !state->owning_store)
+        state->owning_store = node;
+    tt_term_kind kind = store->object->kind;
+    bool traced = kind != TT_TERM_MERGED && kind != TT_TERM_UNKNOWN &&
+                  (kind != TT_TERM_PARAMETER || tt_is_entry_point(state->flow->model, scope->context->function));
+    if (trace.borrowed && !trace.owned && !trace.doubtful && traced)
+        state->borrowing_store = trace.held.holds > TT_HOLDS_INERT || kind != TT_TERM_ADDRESS ? node : state->borrowing_store;
+    else
+        state->doubtful = true;
+    if (trace.held.holds < TT_HOLDS_UNKNOWN || !is_existing(state, scope, object))
+        return;
+    facts->set_again = facts->set_again ? facts->set_again : node;
+    if (!facts->set_to_any && tt_held_as_declared(state->flow, state->member, trace.held).holds == TT_HOLDS_ANY)
+        facts->set_to_any = node;
+}
+
+/* A call that puts an object into the member, which is a container or a wrapper. */
+static void read_insertion(inference *state, const tt_scope *scope, const tt_event *event)
+{
+    const tt_node *node = tt_project_node(&scope->events, event);
+    for (size_t i = 1; i < event->arguments.count; i++) {
+        const tt_term *item = event->kind == TT_EVENT_EFFECT ? event->object : event->arguments.items[i];
+        if (!item || (is_parameter(scope, item) && add_callers(state, scope->context->function)))
+            continue;
+        value_trace trace = {.scope = scope, .store = &(tt_event){.object = item}, .source = tt_held_in(scope, item)};
+        tt_follow(scope->context, &(tt_automaton){.step = follow_value, .data = &trace});
+        if (trace.source.holds != TT_HOLDS_ANY || trace.tests.count) {
+            if (event->kind != TT_EVENT_EFFECT && trace.source.holds > TT_HOLDS_INERT)
+                add_held(state, (tt_held){.holds = TT_HOLDS_UNKNOWN}, node);
+            continue;
+        }
+        if (event->kind == TT_EVENT_EFFECT) {
+            state->facts->filled = state->facts->filled ? state->facts->filled : node;
+            continue;
+        }
+        add_held(state, trace.source, node);
+        if (is_existing(state, scope, event->arguments.items[0]))
+            state->facts->set_again = state->facts->set_to_any = node;
+    }
+}
+
+static bool inserts(const inference *state, const tt_event *event)
+{
+    if (event->kind == TT_EVENT_EFFECT)
+        return (event->effect->kind == TT_EFFECT_KEEP || event->effect->kind == TT_EFFECT_STEAL) && event->effect->argument > 0;
+    const tt_function *method = event->kind == TT_EVENT_CALL || event->kind == TT_EVENT_ENTER ? event->function : NULL;
+    return state->member->kind != TT_MEMBER_POINTER && method && event->context->function->origin == TT_FROM_PROJECT &&
+           (method->flags & (TT_FUNCTION_METHOD | TT_FUNCTION_CONST)) == TT_FUNCTION_METHOD;
+}
+
+static void read_function(inference *state, const tt_function *function)
+{
+    const tt_member *member = state->member;
+    tt_scope scope = {.flow = state->flow, .context = tt_entry_context(state->flow, function)};
+    tt_arena *scratch = tt_arena_new();
+    scope.events = tt_events_below(state->flow, scratch, scope.context);
+    state->facts->complete &= scope.context && !scope.context->incomplete;
+    TT_EACH (each, scope.events) {
+        const tt_event *event = *each;
+        const tt_term *object = event->kind == TT_EVENT_STORE ? tt_object_with(member, event->location) : NULL;
+        if (object)
+            read_store(state, &scope, event, object);
+        else if (inserts(state, event) && event->arguments.count && tt_object_with(member, event->arguments.items[0]))
+            read_insertion(state, &scope, event);
+        if (event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_RELEASE && !state->release &&
+            tt_object_with(member, event->object))
+            state->release = tt_project_node(&scope.events, event);
+        bool escapes = (event->kind == TT_EVENT_CALL && event->opaque) || event->widened;
+        TT_EACH (argument, event->arguments)
+            state->facts->complete &= !(escapes && (*argument)->kind == TT_TERM_ADDRESS && tt_object_with(member, *argument));
+    }
+    tt_arena_free(scratch);
+}
+
+static void read_descriptor(inference *state)
+{
+    const tt_member *member = state->member;
+    tt_member_facts *facts = state->facts;
+    const tt_node *dict = NULL;
+    for (const tt_class *each = state->cls; member->is_dict && each && !dict; each = each->base)
+        dict = each->nodes.dict;
+    if (dict)
+        add_held(state, (tt_held){.holds = TT_HOLDS_CONTAINER, .type = "dict", .filled = true}, dict);
+    if (!member->writable)
+        return;
+    /* PyMember_SetOne does not look at the member's C type. */
+    state->held = tt_class_is_bound(state->cls) ? tt_held_as_declared(state->flow, member, (tt_held){.holds = TT_HOLDS_ANY})
+                                                : (tt_held){.holds = TT_HOLDS_ANY};
+    facts->holds_node = facts->set_again = member->descriptor;
+    facts->set_to_any = state->held.holds == TT_HOLDS_ANY ? member->descriptor : NULL;
+    facts->emptied = tt_class_is_bound(state->cls) ? facts->emptied : member->descriptor;
+}
+
+static void set_ownership(tt_member_facts *facts, tt_member_ownership ownership, const tt_node *node, const char *reason)
+{
+    facts->ownership = ownership;
+    facts->ownership_node = node;
+    facts->ownership_reason = reason;
+}
+
+/* One file alone has all the code of a struct that it declares itself. */
+static bool sees_all_code(const inference *state)
+{
+    return !state->flow->program->options.one_unit || tt_equal(tt_place_span(state->member->field->place).file, state->cls->unit->file);
+}
+
+static void decide_ownership(inference *state)
+{
+    const tt_member *member = state->member;
+    tt_member_facts *facts = state->facts;
+    const tt_node *release = tt_release_in_slot(state->flow, state->cls, member, TT_SLOT_CLEAR);
+    release = release ? release : tt_release_in_slot(state->flow, state->cls, member, TT_SLOT_DEALLOC);
+    if (member->owning)
+        set_ownership(facts, TT_OWNED, NULL, "is an owning wrapper");
+    else if (release)
+        set_ownership(facts, TT_OWNED, release, "is released here");
+    else if (member->writable && member->kind == TT_MEMBER_POINTER)
+        set_ownership(facts, TT_OWNED, member->descriptor, "can be set from Python here");
+    else if (member->is_dict)
+        set_ownership(facts, TT_OWNED, facts->holds_node, "is the instance's dictionary");
+    else if (member->indirect && !member->many)
+        return; /* The memory may be another object's, which then owns what is in it. */
+    else if (state->owning_store && !state->borrowing_store && !member->indirect)
+        set_ownership(facts, TT_OWNED, state->owning_store, "is given a reference of its own here");
+    else if (state->release && !state->borrowing_store && !member->indirect && state->cls->kind == TT_CLASS_MODULE)
+        set_ownership(facts, TT_OWNED, state->release, "is released here");
+    else if (state->borrowing_store && !state->doubtful && !state->release && facts->complete &&
+             sees_all_code(state) &&
+             tt_member_released(state->flow, state->cls, member).done == TT_NO)
+        set_ownership(facts, TT_BORROWED, state->borrowing_store, "is stored without a new reference here");
+}
+
+/* Whether a user can make an instance refer to any object. */
+static bool can_lead_on(tt_flow *flow, const tt_class *cls) /* NOLINT(misc-no-recursion): each member is inferred once */
+{
+    if (tt_class_has(cls, TT_FLAG_BASE_TYPE) == TT_YES || tt_class_has(cls, TT_FLAG_MANAGED_DICT) == TT_YES)
+        return true;
+    TT_EACH (member, cls->members)
+        if (tt_facts_of_member(flow, cls, *member)->cyclic && tt_facts_of_member(flow, cls, *member)->ownership == TT_OWNED)
+            return true;
+    return false;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): each member is inferred once */
+const tt_member_facts *tt_facts_of_member(tt_flow *flow, const tt_class *cls, const tt_member *member)
+{
+    tt_member_facts **known = tt_attached(flow->program, &flow->members, member, sizeof *known);
+    if (*known)
+        return *known;
+    /* A member whose value comes from itself sees this. */
+    static tt_member_facts unfinished = {.holds = TT_HOLDS_UNKNOWN};
+    *known = &unfinished;
+    tt_member_facts *facts = TT_NEW(flow->arena, tt_member_facts);
+    facts->complete = true;
+    inference state = {.flow = flow, .cls = cls, .member = member, .facts = facts};
+    TT_EACH (write, member->writes)
+        add_function(&state, (*write)->body->function);
+    for (size_t i = 0; i < state.functions.count; i++)
+        read_function(&state, state.functions.items[i]);
+    read_descriptor(&state);
+    if (!facts->complete)
+        add_held(&state, (tt_held){.holds = TT_HOLDS_UNKNOWN}, member->writes.count ? member->writes.items[0] : NULL);
+    decide_ownership(&state);
+
+    facts->holds = state.held.holds;
+    facts->type = state.held.type;
+    facts->instance = state.held.instance;
+    if (facts->holds == TT_HOLDS_CONTAINER && !facts->filled && member->descriptor && tt_list_has(TT_LIST_MUTABLE_TYPES, facts->type))
+        facts->filled = member->descriptor;
+    facts->filled = facts->holds == TT_HOLDS_CONTAINER ? facts->filled : NULL;
+    bool open = facts->holds >= TT_HOLDS_SUBCLASS || (state.held.points_back && cls->kind == TT_CLASS_MODULE) ||
+                (facts->holds == TT_HOLDS_INSTANCE && can_lead_on(flow, facts->instance));
+    facts->cyclic = open ? facts->holds_node : facts->filled;
+    *known = facts;
+    return facts;
+}
+
+const char *tt_holding_text(tt_arena *arena, const tt_member_facts *facts)
+{
+    if (facts->ownership == TT_BORROWED)
+        return "borrowed";
+    switch (facts->holds) {
+    case TT_HOLDS_NOTHING:
+        return "nothing seen";
+    case TT_HOLDS_INERT:
+        return facts->type ? tt_format(arena, "exact %s", facts->type) : "nothing collected";
+    case TT_HOLDS_CONTAINER:
+        return facts->type ? facts->type : "a container";
+    case TT_HOLDS_INSTANCE:
+        return facts->instance->name;
+    case TT_HOLDS_SUBCLASS:
+        return tt_format(arena, "%s or a subclass", facts->type ? facts->type : "a plain type");
+    case TT_HOLDS_ANY:
+        return "any object";
+    default:
+        return "unknown";
+    }
+}
