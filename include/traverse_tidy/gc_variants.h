@@ -2,6 +2,9 @@
 #ifndef TRAVERSE_TIDY_GC_VARIANTS_H
 #define TRAVERSE_TIDY_GC_VARIANTS_H
 
+/* gc-unvisited-member. For the second, `node` is the inverted test. */
+enum { TT_UNVISITED_MISSING, TT_UNVISITED_SKIPPED };
+
 /* gc-missing-flag. `node` is the value of the flags, or else the definition; `related` is the slot or the offset. */
 enum {
     TT_FLAG_FORGOTTEN = 1,     /* A tp_traverse without the flag, over a plain base. */

@@ -21,8 +21,9 @@ typedef struct {
     const char *cache_folder;
     bool exhaustive;
     bool show_types;
-    bool call_graph; /* The result's `calls` are wanted. */
-    bool dump_ir;    /* The result's `listing` is wanted. */
+    bool types_if_known; /* The result's `types` are wanted if a rule needs the model of all types anyway. */
+    bool call_graph;     /* The result's `calls` are wanted. */
+    bool dump_ir;        /* The result's `listing` is wanted. */
 } tt_options;
 
 #endif

@@ -18,6 +18,8 @@ typedef void tt_reporter(tt_buffer *out, const tt_report_data *report);
 
 /* Findings as a compiler prints them. */
 tt_reporter tt_report_text;
+/* The table of --show-types. */
+tt_reporter tt_report_types;
 tt_reporter tt_report_json;
 /* A Graphviz picture of what each root reaches. */
 tt_reporter tt_report_dot;

@@ -67,6 +67,25 @@ typedef struct {
     tt_span caller_span, callee_span; /* The names in the definitions, which tell equal names apart. */
 } tt_call_edge;
 
+/* What the model believes of a member. The three answers are "yes", "no", "unknown" and "not needed". */
+typedef struct {
+    const char *name;
+    const char *ownership; /* "owned", "borrowed" or "unknown" */
+    const char *holds;
+    tt_span span, evidence; /* Its declaration, and the store that `holds` comes from. */
+    const char *visited, *cleared, *released;
+} tt_member_summary;
+
+typedef struct {
+    const char *name;
+    const char *kind; /* "static", "heap", "module" or "unknown" */
+    tt_span span;
+    const char *record, *base;     /* NULL where there is none, and "unknown" for a base that is not known. */
+    const char *gc, *subclassable; /* "yes", "no" or "unknown" */
+    const char *unchecked;         /* Why the gc rules leave it alone, or NULL. */
+    TT_VEC(tt_member_summary) members;
+} tt_type_summary;
+
 /* Every array is sorted and free of repeats, so output does not depend on the order of work. */
 typedef struct {
     TT_VEC(tt_root) roots;
@@ -75,9 +94,12 @@ typedef struct {
     tt_errors left_out;   /* Files that were not checked and cannot matter, each with the reason. */
     tt_errors undeclared; /* Calls of _DuringGC functions that the parser forgave, and a compiler would not. */
     TT_VEC(tt_call_edge) calls;
-    tt_strings remarks; /* Said with the summary, such as which headers stood in for a deleted environment. */
-    tt_strings builds;  /* The labels of all builds. */
-    size_t files;       /* Translation units in the project. */
+    TT_VEC(tt_type_summary) types; /* Only if `lists_types`. */
+    bool lists_types;
+    bool suggests_gc_rules; /* It has types, and no gc rule is on. */
+    tt_strings remarks;     /* Said with the summary, such as which headers stood in for a deleted environment. */
+    tt_strings builds;      /* The labels of all builds. */
+    size_t files;           /* Translation units in the project. */
     size_t parsed, cached;
     size_t suppressed; /* By NOLINT. */
     size_t baselined;

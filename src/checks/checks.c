@@ -16,6 +16,10 @@ static const struct {
     {TT_RULE_IGNORED_RESULT, tt_check_ignored_result},
     {TT_RULE_DUPLICATE_VISIT, tt_check_duplicate_visit},
     {TT_RULE_WEAKLIST_VISIT, tt_check_weaklist_visit},
+    {TT_RULE_MISSING_MEMBER, tt_check_missing_member},
+    {TT_RULE_GC_UNVISITED_MEMBER, tt_check_gc_unvisited_member},
+    {TT_RULE_GC_NO_SUPPORT, tt_check_gc_no_support},
+    {TT_RULE_GC_UNCLEARED_MEMBER, tt_check_gc_uncleared_member},
 };
 
 void tt_check_program(tt_check *check)
@@ -75,6 +79,7 @@ void tt_check_collect(tt_result *result, tt_check *check, const char *build)
     }
     TT_EACH (error, check->errors)
         TT_PUSH(check->arena, result->errors, *error);
+    tt_collect_types(result, check);
     TT_EACH (path, check->changed)
         TT_PUSH(check->arena, result->errors, (tt_error){*path, "changed while it was being checked"});
     /* Builds share most comments, so a sum would count them twice. */

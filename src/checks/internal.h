@@ -42,6 +42,9 @@ tt_contexts tt_next_visible(tt_check *check, tt_site *site);
 /* cleared_type.c: whether a value that is not NULL shows that the type which gave it has not been cleared. */
 bool tt_shows_type_is_whole(tt_check *check, const tt_term *tested);
 
+/* types.c */
+void tt_collect_types(tt_result *result, tt_check *check);
+
 /* diagnostics.c */
 void tt_settle_diagnostics(tt_check *check);
 
@@ -56,5 +59,9 @@ void tt_check_missing_managed_dict(tt_check *check);
 void tt_check_ignored_result(tt_check *check);
 void tt_check_duplicate_visit(tt_check *check);
 void tt_check_weaklist_visit(tt_check *check);
+void tt_check_missing_member(tt_check *check);
+void tt_check_gc_unvisited_member(tt_check *check);
+void tt_check_gc_no_support(tt_check *check);
+void tt_check_gc_uncleared_member(tt_check *check);
 
 #endif

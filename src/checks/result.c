@@ -45,8 +45,17 @@ static int compare_calls(const void *left_pointer, const void *right_pointer)
     return order ? order : compare_text(left->callee, right->callee);
 }
 
+static int compare_types(const void *left_pointer, const void *right_pointer)
+{
+    const tt_type_summary *left = left_pointer;
+    const tt_type_summary *right = right_pointer;
+    int order = tt_span_compare(left->span, right->span);
+    return order ? order : compare_text(left->name, right->name);
+}
+
 void tt_result_finish(tt_result *result, tt_arena *arena)
 {
+    TT_SORT_UNIQUE(result->types, compare_types);
     TT_SORT_UNIQUE(result->roots, compare_roots);
     TT_SORT_UNIQUE(result->errors, compare_errors);
     TT_SORT_UNIQUE(result->left_out, compare_errors);

@@ -185,6 +185,8 @@ static void fill_options(tt_options *options, const char *const *given)
     options->no_cache = given[TT_OPTION_NO_CACHE] != NULL;
     options->cache_folder = given[TT_OPTION_CACHE_DIR];
     options->call_graph = tt_equal(given[TT_OPTION_FORMAT], "dot");
+    options->show_types = given[TT_OPTION_SHOW_TYPES] != NULL;
+    options->types_if_known = tt_equal(given[TT_OPTION_FORMAT], "json");
     options->dump_ir = given[TT_OPTION_DUMP_IR] != NULL;
     options->exhaustive = given[TT_OPTION_EXHAUSTIVE] != NULL;
 }

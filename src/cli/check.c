@@ -69,6 +69,9 @@ tt_exit_status tt_command_check(const tt_command *command)
                              .sources = project ? project->sources : &sources,
                              .folder = command->options.folder,
                              .color = tt_command_colors(command, tt_command_stream(command))};
+    const char *format = command->given[TT_OPTION_FORMAT];
+    if (command->given[TT_OPTION_SHOW_TYPES] && (!format || tt_equal(format, "text")))
+        tt_report_types(&output, &report);
     if (result.listing)
         tt_buffer_puts(&output, result.listing);
     else if (!command->given[TT_OPTION_DIFF])

@@ -58,6 +58,7 @@ const tt_option tt_option_table[TT_OPTION_COUNT] = {
                          .value = "WHEN",
                          .help = "When to use colour; auto by default",
                          .choices = CHOICES("auto", "always", "never")},
+    [TT_OPTION_SHOW_TYPES] = {.name = "--show-types", .help = "Also list the types and modules, with their members"},
 
     [TT_OPTION_FIX] = {.heading = "Fixes", .name = "--fix", .help = "Apply the safe fixes"},
     [TT_OPTION_UNSAFE_FIXES] = {.name = "--unsafe-fixes", .help = "Include fixes that can change behaviour"},

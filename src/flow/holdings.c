@@ -156,8 +156,8 @@ static tt_held of_parameter(const tt_scope *scope, const tt_variable *parameter)
     const tt_function *function = scope->context->function;
     tt_node_list calls;
     /* A binding library calls the constructors and methods that the project does not. */
-    bool is_called = tt_is_entry_point(model, function) ||
-                     (tt_linked_calls(&calls, model, function) && !calls.count && function->flags & TT_FUNCTION_EXTERNAL);
+    bool is_called = tt_is_entry_point(model, function) || (tt_linked_calls(&calls, model, function) && !calls.count &&
+                                                            function->flags & TT_FUNCTION_EXTERNAL);
     if (!parameter || parameter->function != function || !is_called)
         return unknown;
     const tt_record *record = tt_record_of(parameter->type);
@@ -222,7 +222,8 @@ static tt_held of_content(const tt_scope *scope, const tt_term *location, int de
         const tt_member_facts *facts = member ? tt_facts_of_member(scope->flow, classes.items[0], member) : NULL;
         if (!facts || (facts->holds == TT_HOLDS_NOTHING && facts->complete))
             return unknown;
-        return (tt_held){.holds = facts->holds, .type = facts->type, .instance = facts->instance, .filled = facts->filled};
+        return (tt_held){
+            .holds = facts->holds, .type = facts->type, .instance = facts->instance, .filled = facts->filled};
     }
     return held_in(scope, tt_term_pointer(location), depth + 1).holds == TT_HOLDS_ANY ? any : unknown;
 }
@@ -233,10 +234,13 @@ static tt_held of_location(const tt_scope *scope, const tt_term *location, int d
     tt_held held = {0};
     TT_EACH (each, scope->events) {
         const tt_event *event = *each;
-        bool writes = (event->kind == TT_EVENT_ASSIGN || event->kind == TT_EVENT_STORE) && tt_term_derives(event->location, location);
-        if (writes && !tt_term_is(event->object, TT_TERM_MERGED) && tt_term_pointer(event->location) == tt_term_pointer(location))
+        bool writes = (event->kind == TT_EVENT_ASSIGN || event->kind == TT_EVENT_STORE) &&
+                      tt_term_derives(event->location, location);
+        if (writes && !tt_term_is(event->object, TT_TERM_MERGED) &&
+            tt_term_pointer(event->location) == tt_term_pointer(location))
             held = tt_held_either(held, held_in(scope, event->object, depth + 1));
-        else if (event->kind == TT_EVENT_CALL && location->kind == TT_TERM_TEMPORARY && event->node == location->node && event->result)
+        else if (event->kind == TT_EVENT_CALL && location->kind == TT_TERM_TEMPORARY && event->node == location->node &&
+                 event->result)
             held = tt_held_either(held, held_in(scope, event->result, depth + 1));
     }
     if (location->kind == TT_TERM_VARIABLE && location->variable->flags & TT_VARIABLE_PARAMETER)

@@ -1,6 +1,6 @@
 /* Tells which member of a class a term is, and what the class's traverse, clear and dealloc do to each member. */
-#include "internal.h"
 #include "members.h"
+#include "internal.h"
 
 enum { LONGEST_PATH = 16 };
 
@@ -16,7 +16,8 @@ static access_path path_to(const tt_term *term)
 {
     access_path path = {0};
     for (; term && path.count < LONGEST_PATH; term = term->base) {
-        if (term->kind == TT_TERM_MEMBER && term->field->origin != TT_FROM_LIBRARY && !(term->field->flags & TT_FIELD_BASE))
+        if (term->kind == TT_TERM_MEMBER && term->field->origin != TT_FROM_LIBRARY &&
+            !(term->field->flags & TT_FIELD_BASE))
             path.steps[path.count++] = term;
         path.computed |= !path.count && (term->kind == TT_TERM_RESULT || term->kind == TT_TERM_ACCESSOR);
         path.of_type |= !path.count && term->kind == TT_TERM_TYPE;
@@ -35,7 +36,8 @@ static size_t steps_matched(const access_path *path, const tt_member *member, bo
     if (!path->count || path->of_type || (path->computed && member->kind == TT_MEMBER_POINTER))
         return 0;
     /* The pointer inside one of the project's own wrappers. */
-    size_t step = member->owning && !is_step(path, 0, member->field) && path->steps[0]->field->origin == TT_FROM_PROJECT &&
+    size_t step = member->owning && !is_step(path, 0, member->field) &&
+                  path->steps[0]->field->origin == TT_FROM_PROJECT &&
                   tt_record_derives(member->target, path->steps[0]->field->record);
     size_t left = member->path.count;
     for (; left && step < path->count; left--, step++)
@@ -180,7 +182,8 @@ static bool destroys(const tt_class *cls, const tt_member *member, const tt_even
     if (empties && event->arguments.count > 1 && overlaps(cls, member, event->arguments.items[1]) &&
         (function->flags & TT_FUNCTION_MOVE || tt_equal(function->identifier, "swap")))
         return true;
-    return (function->flags & TT_FUNCTION_DESTRUCTOR || (empties && path_to(object).count)) && overlaps(cls, member, object);
+    return (function->flags & TT_FUNCTION_DESTRUCTOR || (empties && path_to(object).count)) &&
+           overlaps(cls, member, object);
 }
 
 static tt_answer answer_of(const tt_class *cls, const tt_member *member, tt_slot_role role, const tt_event *event)

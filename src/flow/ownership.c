@@ -46,14 +46,16 @@ static int references_gained(const tt_event *event, const tt_term *value)
         return event->result == value;
     if (event->object != value)
         return 0;
-    return (kind == TT_EFFECT_ACQUIRE || kind == TT_EFFECT_NEW_REFERENCE) - (kind == TT_EFFECT_RELEASE || kind == TT_EFFECT_STEAL);
+    return (kind == TT_EFFECT_ACQUIRE || kind == TT_EFFECT_NEW_REFERENCE) -
+           (kind == TT_EFFECT_RELEASE || kind == TT_EFFECT_STEAL);
 }
 
 static uint8_t test_number(value_trace *trace, tt_held tested)
 {
     size_t at = 0;
-    while (at < trace->tests.count && (trace->tests.items[at].holds != tested.holds || trace->tests.items[at].instance != tested.instance ||
-                                       !tt_equal(trace->tests.items[at].type, tested.type)))
+    while (at < trace->tests.count &&
+           (trace->tests.items[at].holds != tested.holds || trace->tests.items[at].instance != tested.instance ||
+            !tt_equal(trace->tests.items[at].type, tested.type)))
         at++;
     if (at == trace->tests.count && at < MOST_TESTS)
         TT_PUSH(trace->scope->flow->arena, trace->tests, tested);
@@ -64,7 +66,8 @@ static uint8_t test_number(value_trace *trace, tt_held tested)
 static void end_path(value_trace *trace, value_state state, const tt_event *end)
 {
     bool fails = tt_term_is(end->object, TT_TERM_CONSTANT) &&
-                 (end->object->number < 0 || (!end->object->number && tt_type_is(end->context->function->type->target, TT_TYPE_POINTER)));
+                 (end->object->number < 0 ||
+                  (!end->object->number && tt_type_is(end->context->function->type->target, TT_TYPE_POINTER)));
     if (!state.is.stored || fails)
         return;
     trace->reached = true;
@@ -131,7 +134,8 @@ static bool add_callers(inference *state, const tt_function *function)
 static void add_held(inference *state, tt_held held, const tt_node *node)
 {
     held = tt_held_as_declared(state->flow, state->member, held);
-    if (held.holds > state->held.holds || (held.holds == state->held.holds && held.points_back && !state->held.points_back))
+    if (held.holds > state->held.holds ||
+        (held.holds == state->held.holds && held.points_back && !state->held.points_back))
         state->facts->holds_node = node;
     if (held.filled && !state->facts->filled)
         state->facts->filled = node;
@@ -157,8 +161,8 @@ static void read_store(inference *state, const tt_scope *scope, const tt_event *
     /* Moving items within the member, or to another object's, adds nothing. */
     if (tt_object_with(state->member, store->object))
         return;
-    if ((is_parameter(scope, store->object) || is_parameter(scope, object)) && add_callers(state, scope->context->function) &&
-        store->object->kind != TT_TERM_RESULT)
+    if ((is_parameter(scope, store->object) || is_parameter(scope, object)) &&
+        add_callers(state, scope->context->function) && store->object->kind != TT_TERM_RESULT)
         return;
     value_trace trace = {.scope = scope, .store = store, .source = tt_held_in(scope, store->object)};
     facts->complete &= tt_follow(scope->context, &(tt_automaton){.step = follow_value, .data = &trace});
@@ -171,7 +175,8 @@ static void read_store(inference *state, const tt_scope *scope, const tt_event *
     bool traced = kind != TT_TERM_MERGED && kind != TT_TERM_UNKNOWN &&
                   (kind != TT_TERM_PARAMETER || tt_is_entry_point(state->flow->model, scope->context->function));
     if (trace.borrowed && !trace.owned && !trace.doubtful && traced)
-        state->borrowing_store = trace.held.holds > TT_HOLDS_INERT || kind != TT_TERM_ADDRESS ? node : state->borrowing_store;
+        state->borrowing_store =
+            trace.held.holds > TT_HOLDS_INERT || kind != TT_TERM_ADDRESS ? node : state->borrowing_store;
     else
         state->doubtful = true;
     if (trace.held.holds < TT_HOLDS_UNKNOWN || !is_existing(state, scope, object))
@@ -209,7 +214,8 @@ static void read_insertion(inference *state, const tt_scope *scope, const tt_eve
 static bool inserts(const inference *state, const tt_event *event)
 {
     if (event->kind == TT_EVENT_EFFECT)
-        return (event->effect->kind == TT_EFFECT_KEEP || event->effect->kind == TT_EFFECT_STEAL) && event->effect->argument > 0;
+        return (event->effect->kind == TT_EFFECT_KEEP || event->effect->kind == TT_EFFECT_STEAL) &&
+               event->effect->argument > 0;
     const tt_function *method = event->kind == TT_EVENT_CALL || event->kind == TT_EVENT_ENTER ? event->function : NULL;
     return state->member->kind != TT_MEMBER_POINTER && method && event->context->function->origin == TT_FROM_PROJECT &&
            (method->flags & (TT_FUNCTION_METHOD | TT_FUNCTION_CONST)) == TT_FUNCTION_METHOD;
@@ -234,7 +240,8 @@ static void read_function(inference *state, const tt_function *function)
             state->release = tt_project_node(&scope.events, event);
         bool escapes = (event->kind == TT_EVENT_CALL && event->opaque) || event->widened;
         TT_EACH (argument, event->arguments)
-            state->facts->complete &= !(escapes && (*argument)->kind == TT_TERM_ADDRESS && tt_object_with(member, *argument));
+            state->facts->complete &=
+                !(escapes && (*argument)->kind == TT_TERM_ADDRESS && tt_object_with(member, *argument));
     }
     tt_arena_free(scratch);
 }
@@ -251,14 +258,16 @@ static void read_descriptor(inference *state)
     if (!member->writable)
         return;
     /* PyMember_SetOne does not look at the member's C type. */
-    state->held = tt_class_is_bound(state->cls) ? tt_held_as_declared(state->flow, member, (tt_held){.holds = TT_HOLDS_ANY})
-                                                : (tt_held){.holds = TT_HOLDS_ANY};
+    state->held = tt_class_is_bound(state->cls)
+                      ? tt_held_as_declared(state->flow, member, (tt_held){.holds = TT_HOLDS_ANY})
+                      : (tt_held){.holds = TT_HOLDS_ANY};
     facts->holds_node = facts->set_again = member->descriptor;
     facts->set_to_any = state->held.holds == TT_HOLDS_ANY ? member->descriptor : NULL;
     facts->emptied = tt_class_is_bound(state->cls) ? facts->emptied : member->descriptor;
 }
 
-static void set_ownership(tt_member_facts *facts, tt_member_ownership ownership, const tt_node *node, const char *reason)
+static void set_ownership(tt_member_facts *facts, tt_member_ownership ownership, const tt_node *node,
+                          const char *reason)
 {
     facts->ownership = ownership;
     facts->ownership_node = node;
@@ -268,7 +277,8 @@ static void set_ownership(tt_member_facts *facts, tt_member_ownership ownership,
 /* One file alone has all the code of a struct that it declares itself. */
 static bool sees_all_code(const inference *state)
 {
-    return !state->flow->program->options.one_unit || tt_equal(tt_place_span(state->member->field->place).file, state->cls->unit->file);
+    return !state->flow->program->options.one_unit ||
+           tt_equal(tt_place_span(state->member->field->place).file, state->cls->unit->file);
 }
 
 static void decide_ownership(inference *state)
@@ -291,19 +301,20 @@ static void decide_ownership(inference *state)
         set_ownership(facts, TT_OWNED, state->owning_store, "is given a reference of its own here");
     else if (state->release && !state->borrowing_store && !member->indirect && state->cls->kind == TT_CLASS_MODULE)
         set_ownership(facts, TT_OWNED, state->release, "is released here");
-    else if (state->borrowing_store && !state->doubtful && !state->release && facts->complete &&
-             sees_all_code(state) &&
+    else if (state->borrowing_store && !state->doubtful && !state->release && facts->complete && sees_all_code(state) &&
              tt_member_released(state->flow, state->cls, member).done == TT_NO)
         set_ownership(facts, TT_BORROWED, state->borrowing_store, "is stored without a new reference here");
 }
 
 /* Whether a user can make an instance refer to any object. */
-static bool can_lead_on(tt_flow *flow, const tt_class *cls) /* NOLINT(misc-no-recursion): each member is inferred once */
+static bool can_lead_on(tt_flow *flow,
+                        const tt_class *cls) /* NOLINT(misc-no-recursion): each member is inferred once */
 {
     if (tt_class_has(cls, TT_FLAG_BASE_TYPE) == TT_YES || tt_class_has(cls, TT_FLAG_MANAGED_DICT) == TT_YES)
         return true;
     TT_EACH (member, cls->members)
-        if (tt_facts_of_member(flow, cls, *member)->cyclic && tt_facts_of_member(flow, cls, *member)->ownership == TT_OWNED)
+        if (tt_facts_of_member(flow, cls, *member)->cyclic &&
+            tt_facts_of_member(flow, cls, *member)->ownership == TT_OWNED)
             return true;
     return false;
 }
@@ -332,7 +343,8 @@ const tt_member_facts *tt_facts_of_member(tt_flow *flow, const tt_class *cls, co
     facts->holds = state.held.holds;
     facts->type = state.held.type;
     facts->instance = state.held.instance;
-    if (facts->holds == TT_HOLDS_CONTAINER && !facts->filled && member->descriptor && tt_list_has(TT_LIST_MUTABLE_TYPES, facts->type))
+    if (facts->holds == TT_HOLDS_CONTAINER && !facts->filled && member->descriptor &&
+        tt_list_has(TT_LIST_MUTABLE_TYPES, facts->type))
         facts->filled = member->descriptor;
     facts->filled = facts->holds == TT_HOLDS_CONTAINER ? facts->filled : NULL;
     bool open = facts->holds >= TT_HOLDS_SUBCLASS || (state.held.points_back && cls->kind == TT_CLASS_MODULE) ||

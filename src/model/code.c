@@ -200,7 +200,8 @@ static void add_writes(tt_builder *builder, tt_class *cls, const tt_map *writes)
             if (!*listed)
                 TT_PUSH(builder->arena, cls->writers, function);
             *listed = true;
-            link_upwards(builder, function, tt_macro_named((*write)->parent, "Py_CLEAR") ? 1 : DEEPEST_CALLER + 1, false);
+            link_upwards(builder, function, tt_macro_named((*write)->parent, "Py_CLEAR") ? 1 : DEEPEST_CALLER + 1,
+                         false);
         }
     }
 }

@@ -126,7 +126,8 @@ static void take_array(tt_builder *builder, tt_class_draft *draft, slot_array *a
     if (array->user && array->user != draft)
         array->user->cls.nodes.shared_slots = draft->cls.nodes.shared_slots = true;
     array->user = draft;
-    draft->cls.open |= array->irregular || (!array->slots.count && !is_empty(builder, array)) || depth > DEEPEST_NESTING;
+    draft->cls.open |=
+        array->irregular || (!array->slots.count && !is_empty(builder, array)) || depth > DEEPEST_NESTING;
     if (!depth && !draft->cls.nodes.slots)
         draft->cls.nodes.slots = array->aggregate;
     for (size_t i = 0; i < array->slots.count && depth <= DEEPEST_NESTING; i++) {

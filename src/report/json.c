@@ -144,6 +144,44 @@ static json_t *left_out_json(const tt_report_data *report)
     return array;
 }
 
+static json_t *member_json(const tt_report_data *report, const tt_member_summary *member)
+{
+    json_t *object = json_object();
+    set_text(object, report, "name", member->name);
+    set_place(object, report, member->span);
+    set_text(object, report, "ownership", member->ownership);
+    set_text(object, report, "holds", member->holds);
+    json_t *evidence = member->evidence.file ? json_object() : json_null();
+    set_place(evidence, report, member->evidence);
+    json_object_set_new(object, "evidence", evidence);
+    set_text(object, report, "visited", member->visited);
+    set_text(object, report, "cleared", member->cleared);
+    set_text(object, report, "released", member->released);
+    return object;
+}
+
+static json_t *types_json(const tt_report_data *report)
+{
+    json_t *types = json_array();
+    TT_EACH (type, report->result->types) {
+        json_t *object = json_object();
+        set_text(object, report, "name", type->name);
+        set_text(object, report, "kind", type->kind);
+        set_place(object, report, type->span);
+        set_text(object, report, "struct", type->record);
+        set_text(object, report, "base", type->base);
+        set_text(object, report, "gc", type->gc);
+        set_text(object, report, "subclassable", type->subclassable);
+        set_text(object, report, "unchecked", type->unchecked);
+        json_t *members = json_array();
+        TT_EACH (member, type->members)
+            json_array_append_new(members, member_json(report, member));
+        json_object_set_new(object, "members", members);
+        json_array_append_new(types, object);
+    }
+    return types;
+}
+
 static json_t *summary_json(const tt_report_data *report)
 {
     const tt_result *result = report->result;
@@ -166,6 +204,9 @@ void tt_report_json(tt_buffer *out, const tt_report_data *report)
     json_t *errors = json_array();
     TT_EACH (error, report->result->errors)
         json_array_append_new(errors, error_json(report, error));
-    tt_json_write(out, json_pack("{si so so so so so}", "version", FORMAT_VERSION, "roots", roots, "findings", findings,
-                                 "errors", errors, "left_out", left_out_json(report), "summary", summary_json(report)));
+    json_t *document = json_pack("{si so so so so so}", "version", FORMAT_VERSION, "roots", roots, "findings", findings,
+                                 "errors", errors, "left_out", left_out_json(report), "summary", summary_json(report));
+    if (report->result->lists_types)
+        json_object_set_new(document, "types", types_json(report));
+    tt_json_write(out, document);
 }

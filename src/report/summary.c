@@ -86,6 +86,8 @@ void tt_report_summary(tt_buffer *out, const tt_report_data *report)
     }
     if (!result->roots.count && !result->errors.count)
         tt_buffer_puts(out, PROGRAM "no roots found: nothing here registers a traverse function\n");
+    if (result->suggests_gc_rules)
+        tt_buffer_puts(out, PROGRAM "add --checks 'gc-*' to check the whole life cycle of this project's types\n");
     tt_buffer_puts(out, PROGRAM);
     write_coverage(out, report);
     write_findings(out, report);

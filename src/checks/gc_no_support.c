@@ -1,0 +1,57 @@
+/* gc-no-support: a type or a module that keeps objects which its users choose, and that the collector cannot see. */
+#include "gc_members.h"
+
+/* One with a traverse function but no flag is left to gc-missing-flag. */
+static bool lacks_support(const tt_class *cls)
+{
+    if (cls->slots[TT_SLOT_TRAVERSE].store)
+        return false;
+    return cls->kind == TT_CLASS_MODULE || (tt_class_has(cls, TT_FLAG_GC) == TT_NO && !cls->slots[TT_SLOT_CLEAR].store);
+}
+
+/* Where types with and without the flag share a struct, its stores may all be meant for those with it. */
+static bool leaves_stores_to_others(const tt_check *check, const tt_class *cls)
+{
+    tt_classes others = tt_classes_with_record(check->model, cls->record);
+    TT_EACH (other, others)
+        if (!lacks_support(*other) && !tt_class_derives(*other, cls))
+            return true;
+    bool abstract = !tt_class_is_bound(cls) && !cls->slots[TT_SLOT_NEW].store;
+    TT_EACH (allocation, cls->allocations)
+        abstract &= !(*allocation)->exact;
+    TT_EACH (subclass, cls->subclasses)
+        if (abstract && !lacks_support(*subclass))
+            return true;
+    return false;
+}
+
+/* A subclass of str or int that leads back to its holder is too far-fetched to ask for GC support. */
+static bool can_close_cycle(const tt_member_facts *facts)
+{
+    return facts->ownership == TT_OWNED && facts->cyclic && facts->holds != TT_HOLDS_SUBCLASS;
+}
+
+static void check_class(tt_check *check, const tt_class *cls)
+{
+    tt_members members = {0};
+    TT_EACH (member, cls->members) {
+        bool is_own = (*member)->introducer == cls || leaves_stores_to_others(check, (*member)->introducer);
+        if (is_own && can_close_cycle(tt_facts_of_member(check->flow, cls, *member)))
+            TT_PUSH(check->arena, members, *member);
+    }
+    if (!members.count)
+        return;
+    const char *message =
+        tt_format(check->arena, "'%s' has no %s, so a cycle through %s is never collected", cls->name,
+                  cls->kind == TT_CLASS_MODULE ? "m_traverse" : "GC support", tt_member_list(check, &members, "or"));
+    tt_report_members(
+        check, (tt_diagnostic){.rule = TT_RULE_GC_NO_SUPPORT, .message = message, .place = cls->place, .owner = cls},
+        &members);
+}
+
+void tt_check_gc_no_support(tt_check *check)
+{
+    TT_EACH (cls, check->model->classes)
+        if (tt_class_is_checkable(*cls) && lacks_support(*cls) && !leaves_stores_to_others(check, *cls))
+            check_class(check, *cls);
+}

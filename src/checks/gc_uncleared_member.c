@@ -1,0 +1,66 @@
+/* gc-uncleared-member: a member that can be set to close a cycle in which no tp_clear cuts any reference. */
+#include "gc_members.h"
+
+/* A member that is not visited is another rule's, and a dictionary clears itself. */
+static bool survives_clearing(tt_check *check, const tt_class *cls, const tt_member *member)
+{
+    return !member->is_dict && tt_member_visited(check->flow, cls, member).done == TT_YES &&
+           tt_member_cleared(check->flow, cls, member).done == TT_NO &&
+           tt_facts_of_member(check->flow, cls, member)->ownership == TT_OWNED;
+}
+
+/* Whether an instance of `held` can refer to one of `cls` by a member that is not cleared either. */
+static bool leads_back(tt_check *check, const tt_class *held, const tt_class *cls)
+{
+    TT_EACH (member, held->members) {
+        if (!survives_clearing(check, held, *member))
+            continue;
+        const tt_member_facts *facts = tt_facts_of_member(check->flow, held, *member);
+        if (facts->holds == TT_HOLDS_ANY ||
+            (facts->holds == TT_HOLDS_INSTANCE && tt_class_derives(cls, facts->instance)))
+            return true;
+    }
+    return false;
+}
+
+static bool closes_cycle(tt_check *check, const tt_class *cls, const tt_member *member)
+{
+    if (!survives_clearing(check, cls, member))
+        return false;
+    const tt_member_facts *facts = tt_facts_of_member(check->flow, cls, member);
+    /* One type's links to its own kind are a list or a tree more often than a ring. */
+    return facts->set_to_any || (facts->set_again && facts->holds == TT_HOLDS_INSTANCE &&
+                                 !tt_class_derives(cls, facts->instance) && leads_back(check, facts->instance, cls));
+}
+
+static void check_class(tt_check *check, const tt_class *cls)
+{
+    tt_members members = {0};
+    TT_EACH (member, cls->members) {
+        const tt_member *inherited = cls->base ? tt_class_member(cls->base, (*member)->field) : NULL;
+        if (closes_cycle(check, cls, *member) && !(inherited && closes_cycle(check, cls->base, inherited)))
+            TT_PUSH(check->arena, members, *member);
+    }
+    if (!members.count)
+        return;
+    const tt_function *clear = cls->slots[TT_SLOT_CLEAR].function;
+    const char *names = tt_member_list(check, &members, "or");
+    tt_diagnostic diagnostic = {
+        .rule = TT_RULE_GC_UNCLEARED_MEMBER, .owner = cls, .role = TT_SLOT_CLEAR, .function = clear};
+    diagnostic.place = clear ? clear->place : cls->place;
+    if (tt_slot_provider(cls, TT_SLOT_CLEAR))
+        diagnostic.message = tt_format(check->arena, "the %s of '%s' does not clear %s, which can close a cycle",
+                                       tt_slot_name(cls, TT_SLOT_CLEAR), cls->name, names);
+    else
+        diagnostic.message = tt_format(check->arena, "'%s' has no %s, so a cycle through %s is never broken", cls->name,
+                                       tt_slot_name(cls, TT_SLOT_CLEAR), names);
+    tt_report_members(check, diagnostic, &members);
+}
+
+void tt_check_gc_uncleared_member(tt_check *check)
+{
+    TT_EACH (cls, check->model->classes)
+        if (tt_class_is_checkable(*cls) &&
+            ((*cls)->kind == TT_CLASS_MODULE || tt_class_has(*cls, TT_FLAG_GC) == TT_YES))
+            check_class(check, *cls);
+}

@@ -1,0 +1,105 @@
+// RUN: cp %s %S/Inputs/members.h . && %expect --checks='-*,gc-unvisited-member' -- %py315_flags
+// RUN: %expect --checks='-*,gc-unvisited-member' -- %sys_flags
+// RUN: not %tt --checks='-*,gc-unvisited-member,traverse-missing-member' -- %py315_flags | FileCheck %s
+#include "members.h"
+
+STRUCT(Pair, PyObject *left, *right);
+PUT(Pair) { SET(self->left, item); SET(self->right, item); Py_RETURN_NONE; }
+CLEAR(Pair) { Py_CLEAR(self->left); Py_CLEAR(self->right); return 0; }
+// CHECK:     warning: 'Pair_traverse' does not visit 'right', which 'm.Pair' owns [gc-unvisited-member]
+// CHECK-DAG: :[[@LINE-3]]:{{.*}} note: 'right' can be given any object here
+// CHECK-DAG: :[[@LINE-3]]:{{.*}} note: 'right' is released here
+// CHECK-NOT: traverse-missing-member
+TRAVERSE(Pair) { Py_VISIT(self->left); return 0; } // expect: gc-unvisited-member
+GC_TYPE(Pair, CLEARED(Pair));
+
+// CHECK: does not visit 'inner.slots[]', 'table->value' or 'items[]', which
+STRUCT(Deep, struct { PyObject *slots[2]; } inner; struct entry { PyObject *key, *value; } *table; PyObject **items; int n);
+PUT(Deep) { SET(self->inner.slots[1], item); SET(self->table[self->n].value, item); SET(self->items[self->n], item); Py_RETURN_NONE; }
+CLEAR(Deep)
+{
+    for (int i = 0; i < self->n; i++) {
+        Py_CLEAR(self->inner.slots[i]);
+        Py_CLEAR(self->table[i].key);
+        Py_CLEAR(self->table[i].value);
+        Py_CLEAR(self->items[i]);
+    }
+    return 0;
+}
+TRAVERSE(Deep) { for (struct entry *each = self->table; each < self->table + self->n; each++) Py_VISIT(each->key); return 0; } // expect: gc-unvisited-member
+GC_TYPE(Deep, CLEARED(Deep));
+
+// A check for a subclass of str is no proof, and a store is evidence enough of ownership.
+// CHECK: does not visit 'name', which
+// CHECK: note: 'name' can be given an instance of a subclass of str here
+STRUCT(Named, PyObject *name);
+PUT(Named) { if (!PyUnicode_Check(item)) return NULL; SET(self->name, item); Py_RETURN_NONE; }
+TRAVERSE(Named) { return 0; } // expect: gc-unvisited-member
+GC_TYPE(Named);
+
+// CHECK: warning: 'Inverted_traverse' returns when a visit succeeds, and so skips 'second'
+STRUCT(Inverted, PyObject *first, *second);
+PUT(Inverted) { SET(self->first, item); SET(self->second, item); Py_RETURN_NONE; }
+TRAVERSE(Inverted)
+{
+    if (self->first) {
+        int status = visit(self->first, arg);
+        if (status == 0) // expect: gc-unvisited-member
+            return status;
+    }
+    Py_VISIT(self->second);
+    return 0;
+}
+GC_TYPE(Inverted);
+
+// None of these needs a visit. Only the older rule, which does not ask what they hold, names them.
+// CHECK: does not visit 'text', 'number' or 'marker', which tp_clear releases [traverse-missing-member]
+STRUCT(Plain, PyObject *text, *number, *marker, *parent, *weak);
+PUT(Plain)
+{
+    if (!PyUnicode_CheckExact(item))
+        return NULL;
+    SET(self->text, item);
+    self->number = PyLong_FromLong(1);
+    SET(self->marker, Py_None);
+    self->parent = item;
+    Py_RETURN_NONE;
+}
+CLEAR(Plain) { Py_CLEAR(self->text); Py_CLEAR(self->number); Py_CLEAR(self->marker); return 0; }
+TRAVERSE(Plain) { return 0; }
+GC_TYPE(Plain, CLEARED(Plain), .tp_weaklistoffset = offsetof(Plain, weak));
+
+STRUCT(Tagged, int tag; PyObject *one, *other, *far);
+PUT(Tagged) { self->tag = 1; SET(self->one, item); SET(self->other, item); SET(self->far, item); Py_RETURN_NONE; }
+int elsewhere(PyObject **place, visitproc visit, void *arg);
+TRAVERSE(Tagged)
+{
+    int status = elsewhere(&self->far, visit, arg);
+    if (status)
+        return status;
+    if (self->tag)
+        Py_VISIT(self->one);
+    else
+        Py_VISIT(self->other);
+    return 0;
+}
+GC_TYPE(Tagged);
+
+// The base's finding covers a subclass that calls it.
+typedef struct { Pair base; PyObject *more; } Sub;
+PUT(Sub) { SET(self->more, item); Py_RETURN_NONE; }
+TRAVERSE(Sub) { Py_VISIT(self->more); return Pair_Type.tp_traverse((PyObject *)self, visit, arg); }
+GC_TYPE(Sub, .tp_base = &Pair_Type);
+
+// CHECK: 'state_traverse' does not visit 'error', which 'm' owns
+typedef struct { PyObject *error, *label; } State;
+static int state_exec(PyObject *module)
+{
+    State *state = PyModule_GetState(module);
+    state->label = PyUnicode_InternFromString("label");
+    state->error = PyErr_NewException("m.Error", NULL, NULL);
+    return state->error ? 0 : -1;
+}
+static int state_traverse(PyObject *module, visitproc visit, void *arg) { return 0; } // expect: gc-unvisited-member
+static PyModuleDef_Slot slots[] = {{Py_mod_exec, state_exec}, {0}};
+PyModuleDef definition = {PyModuleDef_HEAD_INIT, "m", NULL, sizeof(State), NULL, slots, state_traverse};
