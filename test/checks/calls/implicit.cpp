@@ -61,7 +61,7 @@ int walk(PyObject *op, visitproc visit, void *arg)
     Inherits inherits(op);        // expect: refcount
     Ref moved = std::move(box->ref); // expect: refcount
     const Ref &extended = Ref(op); // expect: refcount
-    Ref chosen = op ? box->ref : Ref(op); // expect: refcount refcount
+    Ref chosen = arg ? box->ref : Ref(op); // expect: refcount refcount
     const Ref &reference = box->view();
     auto &&forwarded = box->pair;
     Plain plain = box->plain, fresh;
