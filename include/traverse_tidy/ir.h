@@ -198,7 +198,7 @@ struct tt_statement {
 };
 
 enum {
-    TT_BLOCK_HANDLER = 1 << 0,  /* It dispatches to catch clauses. The entry block leads to it. */
+    TT_BLOCK_HANDLER = 1 << 0,  /* It dispatches to catch clauses. See `handler` in tt_node. */
     TT_BLOCK_NO_RETURN = 1 << 1 /* It ends in a throw or in a call that does not return. */
 };
 

@@ -59,7 +59,8 @@ static void collect_undeclared(tt_result *result, tt_check *check, const tt_cont
 void tt_check_collect(tt_result *result, tt_check *check, const char *build)
 {
     TT_EACH (registration, check->program->registrations) {
-        if (!registration->function->body || !tt_registration_in_scope(check, registration))
+        if (!(registration->function->body || registration->function->flags & TT_FUNCTION_INVALID) ||
+            !tt_registration_in_scope(check, registration))
             continue;
         tt_span span = tt_place_span(registration->function->place);
         TT_PUSH(check->arena, result->roots,

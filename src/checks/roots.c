@@ -25,7 +25,9 @@ static void check_registration(tt_check *check, const tt_registration *registrat
                                       .callee = name,
                                       .place = registration->named->place,
                                       .registration = registration});
-    if (check->whole_program && tt_registration_in_scope(check, registration) &&
+    /* A file that Clang did not understand has its own error. */
+    if (check->whole_program && !(registration->function->flags & TT_FUNCTION_INVALID) &&
+        tt_registration_in_scope(check, registration) &&
         !tt_nolint_covers(check->nolint, span, TT_RULE_UNRESOLVED_CALL))
         add_error(check, span,
                   tt_format(check->arena, "%s; add its source to the run, or name it in the allow setting", message));

@@ -11,31 +11,31 @@ bool isHandler(const CFGBlock *block)
     return isa_and_nonnull<CXXTryStmt>(block->getTerminatorStmt());
 }
 
-// The blocks that can run, in reverse postorder. Any call may throw, so every handler can.
-std::vector<const CFGBlock *> liveBlocks(const CFG &graph)
+// The blocks that can run, in reverse postorder. `handlersOf` gives those that a block's exceptions lead to.
+std::vector<const CFGBlock *> liveBlocks(const CFG &graph,
+                                         llvm::function_ref<SmallVector<const CFGBlock *>(const CFGBlock *)> handlersOf)
 {
-    std::vector<const CFGBlock *> starts = {&graph.getEntry()};
-    llvm::copy_if(graph, std::back_inserter(starts), isHandler);
     std::vector<const CFGBlock *> order;
     std::vector<bool> seen(graph.getNumBlockIDs());
-    for (const CFGBlock *start : starts) {
-        const auto first = static_cast<ptrdiff_t>(order.size());
-        SmallVector<std::pair<const CFGBlock *, unsigned>> stack;
-        const auto visit = [&](const CFGBlock *block) {
-            if (block && !seen[block->getBlockID()]) {
-                seen[block->getBlockID()] = true;
-                stack.emplace_back(block, block->hasNoReturnElement() ? 0 : block->succ_size());
-            }
-        };
-        for (visit(start); !stack.empty();) {
-            auto &[block, left] = stack.back();
-            if (left)
-                visit(block->succ_begin()[--left].getReachableBlock());
-            else
-                order.push_back(stack.pop_back_val().first);
-        }
-        std::reverse(order.begin() + first, order.end());
+    SmallVector<std::pair<const CFGBlock *, SmallVector<const CFGBlock *>>, 0> stack;
+    const auto visit = [&](const CFGBlock *block) {
+        if (!block || seen[block->getBlockID()])
+            return;
+        seen[block->getBlockID()] = true;
+        SmallVector<const CFGBlock *> next;
+        if (!block->hasNoReturnElement())
+            for (const CFGBlock::AdjacentBlock &successor : block->succs())
+                next.push_back(successor.getReachableBlock());
+        llvm::append_range(next, handlersOf(block));
+        stack.emplace_back(block, std::move(next));
+    };
+    for (visit(&graph.getEntry()); !stack.empty();) {
+        if (stack.back().second.empty())
+            order.push_back(stack.pop_back_val().first);
+        else
+            visit(stack.back().second.pop_back_val());
     }
+    std::reverse(order.begin(), order.end());
     return order;
 }
 
@@ -175,7 +175,17 @@ void Body::link(const CFGBlock &source, tt_block *target)
 
 void Body::addBlocks(const CFG &graph)
 {
-    const std::vector<const CFGBlock *> live = liveBlocks(graph);
+    llvm::DenseMap<const Stmt *, const CFGBlock *> dispatchers;
+    for (const CFGBlock *source : graph)
+        if (isHandler(source))
+            dispatchers[source->getTerminatorStmt()] = source;
+    const std::vector<const CFGBlock *> live = liveBlocks(graph, [&](const CFGBlock *source) {
+        SmallVector<const CFGBlock *> handlers;
+        for (const CFGElement &element : *source)
+            if (const auto evaluated = element.getAs<CFGStmt>())
+                handlers.push_back(dispatchers.lookup(tryOf.lookup(evaluated->getStmt())));
+        return handlers;
+    });
     for (const CFGBlock *source : live) {
         blocks[source] = addBlock();
         if (isHandler(source))
@@ -194,10 +204,8 @@ void Body::addBlocks(const CFG &graph)
         for (const CFGElement &element : *source)
             addElement(element);
         link(*source, block);
-        if (isHandler(source)) {
+        if (isHandler(source))
             block->flags |= TT_BLOCK_HANDLER;
-            TT_PUSH(arena, body->blocks.items[0]->successors, block);
-        }
     }
 }
 

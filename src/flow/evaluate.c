@@ -112,13 +112,22 @@ const tt_term *tt_location_of(tt_solver *solver, tt_store *store, const tt_node 
     return temporary;
 }
 
+/* The call that the compiler adds to destroy an object is not that object's parent. */
+static bool is_used(const tt_node *node)
+{
+    const tt_nodes *nodes = &node->body->nodes;
+    const tt_node *next = node->index + 1 < nodes->count ? nodes->items[node->index + 1] : NULL;
+    return node->parent || node == node->block->condition || node == node->block->subject ||
+           (next && next->flags & TT_NODE_CLEANUP && tt_operand(next, 0) == node);
+}
+
 void tt_yield(tt_solver *solver, tt_store *store, const tt_node *node, const tt_term *term)
 {
     if (term && tt_is_location(term) && !gives_location(node))
         term = tt_type_is(node->type, TT_TYPE_FUNCTION) ? tt_address(solver->flow, term)
                                                         : tt_load(solver, store, node, term, node->type);
     TT_KEEP(operand, store->operands, operand->node->parent != node && operand->node != node);
-    if (term && (node->parent || node == node->block->condition || node == node->block->subject))
+    if (term && is_used(node))
         TT_PUSH(solver->arena, store->operands, (tt_operand_value){node, with_casts(solver->flow, node, term)});
     TT_PUSH(solver->arena, solver->after, store);
 }
@@ -135,6 +144,16 @@ static const tt_term *initial_value(tt_solver *solver, tt_store *store, const tt
 static const tt_term *referent(tt_solver *solver, const tt_store *store, const tt_term *location, const tt_type *type)
 {
     return tt_type_is(type, TT_TYPE_REFERENCE) ? tt_pointee(solver->flow, tt_read(solver, store, location)) : location;
+}
+
+/* A lambda names the variable that it has a copy of, and the two differ once either is written. */
+static const tt_term *evaluate_variable(tt_solver *solver, const tt_store *store, const tt_node *node)
+{
+    const tt_term *location = tt_variable_location(solver->flow, node->variable);
+    const tt_term_record *record = tt_record_of_term(location);
+    if (record->copied && record->changes && node->variable->function != node->body->function)
+        return tt_pointee(solver->flow, solver->flow->unknown);
+    return referent(solver, store, location, node->variable->type);
 }
 
 static const tt_term *evaluate_field(tt_solver *solver, tt_store *store, const tt_node *node)
@@ -293,7 +312,7 @@ static const tt_term *term_for(tt_solver *solver, tt_store *store, const tt_node
     tt_flow *flow = solver->flow;
     switch (node->kind) {
     case TT_NODE_VARIABLE:
-        return referent(solver, store, tt_variable_location(flow, node->variable), node->variable->type);
+        return evaluate_variable(solver, store, node);
     case TT_NODE_FUNCTION:
         return tt_function_term(flow, node);
     case TT_NODE_FIELD:

@@ -148,6 +148,8 @@ typedef struct {
     /* For a local or a temporary. */
     uint32_t last_block; /* From later blocks nothing reads it. */
     bool captured;       /* A lambda names it. */
+    bool copied;         /* A lambda has a copy of it. */
+    bool changes;        /* It may be written after its initialization. */
     uint64_t mark;
 } tt_term_record;
 static inline tt_term_record *tt_record_of_term(const tt_term *term)

@@ -112,8 +112,11 @@ static void note_variable(builder *state, const tt_node *node)
                                        sizeof *declared);
     if (declares)
         *declared = node->block->index;
-    if (is_capture(declares ? tt_operand(node, 0) : node))
-        tt_record_of_term(location)->captured = true;
+    tt_term_record *record = tt_record_of_term(location);
+    bool captured = is_capture(declares ? tt_operand(node, 0) : node);
+    record->captured |= captured;
+    record->copied |= captured && !declares && node->flags & TT_NODE_LOADED;
+    record->changes |= !declares && !captured && !(node->flags & TT_NODE_LOADED) && node->parent;
     bool exposed = !declares && !(node->variable->flags & TT_VARIABLE_REFERENCE) && is_exposed(node);
     keep_until(location, exposed ? UINT32_MAX : last_reaching(state, *declared, node->block->index));
 }

@@ -109,8 +109,7 @@ static void leave_block(tt_solver *solver, tt_store *store)
     } else {
         for (size_t i = 0; i < block->successors.count; i++) {
             bool last = i + 1 == block->successors.count;
-            if (block->index || !(block->successors.items[i]->flags & TT_BLOCK_HANDLER))
-                arrive(solver, last ? store : tt_store_copy(solver->arena, store), block->successors.items[i]);
+            arrive(solver, last ? store : tt_store_copy(solver->arena, store), block->successors.items[i]);
         }
     }
 }

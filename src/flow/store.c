@@ -150,8 +150,24 @@ static const tt_term *changed_value(tt_flow *flow, const tt_term *location, cons
                                      .identity = cause});
 }
 
+/* Whether a part of the record that has the union lies in another of the union's members. */
+static bool shares_storage(const tt_term *location, const tt_term *member)
+{
+    while (location && location->base != member->base)
+        location = tt_enclosing(location);
+    return location && location != member && location->field && location->field->flags & TT_FIELD_SHARED;
+}
+
 static void write_one(tt_solver *solver, tt_store *store, const tt_term *location, const tt_term *value)
 {
+    for (const tt_term *member = location; member; member = tt_enclosing(member)) {
+        if (!member->field || !(member->field->flags & TT_FIELD_SHARED))
+            continue;
+        TT_EACH (binding, store->bindings)
+            if (shares_storage(binding->location, member) || binding->location == member->base)
+                binding->value = changed_value(solver->flow, binding->location, location);
+        TT_KEEP(fact, store->facts, !shares_storage(tt_term_source(tt_tested(fact->term)), member));
+    }
     TT_KEEP(binding, store->bindings, binding->location == location || !lies_in(binding->location, location));
     if (location->base) {
         TT_EACH (binding, store->bindings)
