@@ -3,7 +3,11 @@
  * whichever of them a file includes. */
 #include "relevance.h"
 
+#include <ctype.h>
+#include <limits.h>
 #include <string.h>
+
+enum { WORD_BITS = 1 << 22 };
 
 typedef struct {
     const tt_outline *outline;
@@ -42,6 +46,7 @@ struct tt_relevance {
     tt_map paste_of;
     TT_VEC(paste *) pastes;
     macro_uses defining;
+    unsigned char *words; /* A bit for each name in any of the files, by its hash. */
     /* The round's. */
     unsigned round;
     tt_arena *arena;
@@ -55,13 +60,21 @@ tt_relevance *tt_relevance_new(tt_project *project)
     relevance->project = project;
     relevance->origins = (tt_origins){.arena = project->arena, .ownership = &project->ownership};
     relevance->users.arena = project->arena;
+    relevance->words = tt_alloc(project->arena, WORD_BITS / CHAR_BIT);
     return relevance;
+}
+
+static void index_words(tt_relevance *relevance, const tt_mentioned_names *names)
+{
+    TT_EACH (name, *names)
+        relevance->words[name->hash % WORD_BITS / CHAR_BIT] |= 1 << name->hash % CHAR_BIT;
 }
 
 static void index_macro(tt_relevance *relevance, const tt_outline_macro *macro)
 {
     tt_arena *arena = relevance->project->arena;
     const macro_use whole = {.macro = macro, .roles = TT_ROLE_ANY};
+    index_words(relevance, &macro->names);
     TT_EACH (name, macro->names) {
         macro_uses *uses = tt_name_table_add(&relevance->users, name->hash, sizeof *uses);
         TT_PUSH(arena, *uses, (macro_use){.macro = macro, .roles = name->roles});
@@ -96,6 +109,7 @@ static file_text *text_of(tt_relevance *relevance, const char *name)
     tt_source *source = name[0] == '/' ? tt_sources_get(project->sources, name) : definition_of(project->arena, name);
     file->outline = source ? tt_outline_of(&project->outlines, source) : &unreadable;
     file->is_library = source && source->path && tt_origin_of(&relevance->origins, name) != TT_FROM_PROJECT;
+    index_words(relevance, &file->outline->names);
     TT_EACH (macro, file->outline->macros)
         index_macro(relevance, macro);
     return file;
@@ -137,6 +151,29 @@ static void add_macros(tt_relevance *relevance, tt_strings *work, const macro_us
             TT_PUSH(relevance->arena, *work, uses->items[i].macro->name);
 }
 
+static bool has_one_argument(const char *glob)
+{
+    return strchr(glob, '*') && strchr(glob, '*') == strrchr(glob, '*');
+}
+
+/* The argument that a paste would need must be a number, a word in some file, or be pasted itself. That other paste
+ * need not count if it is found in its own right, as one of several arguments is whenever it fits the name. */
+static bool can_paste(const tt_relevance *relevance, const char *glob, const char *name)
+{
+    if (!tt_glob(glob, name))
+        return false;
+    if (!has_one_argument(glob))
+        return true;
+    const char *argument = tt_strndup(relevance->arena, name + strcspn(glob, "*"), strlen(name) + 1 - strlen(glob));
+    uint32_t bit = tt_name_hash(argument) % WORD_BITS;
+    if (!*argument || isdigit((unsigned char)*argument) || relevance->words[bit / CHAR_BIT] & 1 << bit % CHAR_BIT)
+        return true;
+    TT_EACH (other, relevance->pastes)
+        if (tt_glob((*other)->glob, argument) && (has_one_argument((*other)->glob) || !tt_glob((*other)->glob, name)))
+            return true;
+    return false;
+}
+
 /* Looks for every macro that could expand to one of the names, where that name has one of the roles. */
 static void look_for_macros(tt_relevance *relevance, tt_strings names, uint32_t roles, purpose as)
 {
@@ -147,7 +184,7 @@ static void look_for_macros(tt_relevance *relevance, tt_strings names, uint32_t 
         const macro_uses *uses = tt_name_table_find(&relevance->users, tt_name_hash(name));
         add_macros(relevance, &names, uses, next < given ? roles : TT_ROLE_ANY, as);
         for (size_t i = 0; i < relevance->pastes.count; i++) {
-            if (!pasted[i] && tt_glob(relevance->pastes.items[i]->glob, name)) {
+            if (!pasted[i] && can_paste(relevance, relevance->pastes.items[i]->glob, name)) {
                 pasted[i] = true;
                 add_macros(relevance, &names, &relevance->pastes.items[i]->uses, TT_ROLE_ANY, as);
             }

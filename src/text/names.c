@@ -70,9 +70,31 @@ static bool names_all_fields(const tt_text *text, const tt_token *name)
     return true;
 }
 
+/* Whether `name` starts "NAME[] = {{Py_..., VALUE}, ..., {0, ...}}", where each slot's id is written as a name. */
+static bool names_all_slots(const tt_text *text, const tt_token *name)
+{
+    static const char *const start[] = {"[", "]", "=", "{"};
+    const tt_token *token = name;
+    for (size_t i = 0; i < TT_COUNT(start); i++)
+        if (name->kind != TT_TOKEN_WORD || !tt_token_is(text, ++token, start[i]))
+            return false;
+    for (token++; mark_of(text, token) != '}'; token++) {
+        if (mark_of(text, token) == ',' || (token->in_directive && !tt_token_is(text, token, "include")))
+            continue;
+        const tt_token *closing = mark_of(text, token) == '{' ? tt_token_partner(text, token) : NULL;
+        bool is_last = closing && tt_token_is(text, token + 1, "0") && closing - token <= 4;
+        if (!is_last && !(closing && tt_starts_with(text->source->text + token[1].begin, "Py_")))
+            return false;
+        token = closing;
+    }
+    return true;
+}
+
 static uint32_t object_role(const tt_text *text, const tt_token *word)
 {
-    return mark_of(text, word + 1) == '*' || names_all_fields(text, word + 1) ? 0 : TT_ROLE_OBJECT;
+    const tt_token *next = word + 1 + tt_token_is(text, word + 1, "const");
+    char mark = mark_of(text, next);
+    return mark == '*' || mark == '&' || names_all_fields(text, next) || names_all_slots(text, next) ? 0 : TT_ROLE_OBJECT;
 }
 
 /* Whether `word` is followed by its arguments or parameters, and then by what no body can follow. */
