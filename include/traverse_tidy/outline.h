@@ -14,11 +14,12 @@ enum {
     TT_ROLE_MEMBER = 1 << 2,   /* A function that is defined inside braces, as in C++. */
     TT_ROLE_ARGUMENT = 1 << 3, /* In parentheses, where a macro can make anything of it. */
     TT_ROLE_OBJECT = 1 << 4,   /* In a definition, the type of an object that may be filled by position. */
+    TT_ROLE_NAMED_OBJECT = 1 << 5, /* The type of one whose initializer names its fields or its slots. */
     /* The rest are for what looks like a mere declaration. */
-    TT_ROLE_PROTOTYPE = 1 << 5, /* The function that it declares. */
-    TT_ROLE_DECLARED = 1 << 6,  /* Any other name in it. */
-    TT_ROLE_DECLARED_OBJECT = 1 << 7,
-    TT_ROLE_ANY = (1 << 8) - 1,
+    TT_ROLE_PROTOTYPE = 1 << 6, /* The function that it declares. */
+    TT_ROLE_DECLARED = 1 << 7,  /* Any other name in it. */
+    TT_ROLE_DECLARED_OBJECT = 1 << 8,
+    TT_ROLE_ANY = (1 << 9) - 1,
 };
 
 typedef struct {

@@ -213,10 +213,9 @@ tt_nodes tt_function_uses(tt_program *program, const tt_function *function)
 
 bool tt_pasted_uses(tt_nodes *uses, tt_program *program, const tt_function *function)
 {
-    tt_need need = {.kind = TT_NEED_USES, .name = function->identifier};
-    /* The other users of a static function are not lowered: an accessor is called by most of its file. */
-    need.shallow = !(function->flags & TT_FUNCTION_EXTERNAL);
-    need.file = need.shallow ? function->unit->file : NULL;
+    /* The other users are not lowered: an accessor is called by most of its file, or of the project. */
+    tt_need need = {.kind = TT_NEED_USES, .name = function->identifier, .shallow = true};
+    need.file = function->flags & TT_FUNCTION_EXTERNAL ? NULL : function->unit->file;
     program->index->cautious++;
     bool known = tt_ask(program, need);
     program->index->cautious--;

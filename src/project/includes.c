@@ -128,7 +128,7 @@ static tt_strings foreign_folders(tt_arena *arena, tt_project *project, const tt
     return folders;
 }
 
-/* Adds the header if a foreign folder has it. False when it is surely missing. */
+/* Adds the header if a foreign folder has it, or one that is not listed. False when the flags surely lack it. */
 static bool follow_outside(tt_tree_files *files, tt_arena *arena, tt_project *project, const tt_job *job,
                            const tt_strings *foreign, const tt_include *include)
 {
@@ -136,8 +136,13 @@ static bool follow_outside(tt_tree_files *files, tt_arena *arena, tt_project *pr
     TT_EACH (folder, *foreign)
         if (tt_plan_has(project, *folder, include->name))
             visit(files, arena, tree, tt_tree_add(tree, tt_path_join(project->arena, *folder, include->name)));
-    return !include->quoted || include->conditional || tt_plan_lookup(project, &job->arguments, include->name) ||
-           tt_plan_has(project, "/usr/include", include->name);
+    if (!include->quoted || tt_plan_lookup(project, &job->arguments, include->name) ||
+        tt_plan_has(project, "/usr/include", include->name))
+        return true;
+    tt_tree_entries generated = tt_tree_matches(tt_tree_with_skipped(project), include->name);
+    TT_EACH (match, generated)
+        visit(files, arena, tree, tt_tree_add(tree, match->spelling));
+    return include->conditional;
 }
 
 bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *job)
@@ -160,7 +165,7 @@ bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *
         for (size_t end = reached.count; done < end; done++)
             TT_EACH (include, reached.items[done]->includes)
                 if (!include->beside && !include->matches.count)
-                    complete &= follow_outside(&reached, scratch, project, job, &foreign, include);
+                    complete &= follow_outside(&reached, scratch, project, job, &foreign, include) || !job->required;
     }
     TT_EACH (file, reached) {
         TT_PUSH(project->arena, *files, (*file)->path);

@@ -233,6 +233,13 @@ tt_tree *tt_tree_list(tt_project *project, bool with_skipped)
     return tree;
 }
 
+tt_tree *tt_tree_with_skipped(tt_project *project)
+{
+    if (!project->state->skipped_tree)
+        project->state->skipped_tree = tt_tree_list(project, true);
+    return project->state->skipped_tree;
+}
+
 const char *tt_tree_real_folder(tt_tree *tree, const char *folder)
 {
     if (!tt_map_get(&tree->real_folders, folder))

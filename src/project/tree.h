@@ -48,6 +48,8 @@ typedef struct tt_tree {
 
 /* Lists the project's root and its PATHs. */
 tt_tree *tt_tree_list(tt_project *project, bool with_skipped);
+/* The list with build folders and ignored ones, made on first use. */
+tt_tree *tt_tree_with_skipped(tt_project *project);
 /* The file at an absolute path, which is added if it is new. */
 tt_tree_file *tt_tree_add(tt_tree *tree, const char *spelling);
 /* tt_path_real, remembered. */

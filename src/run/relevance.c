@@ -3,6 +3,8 @@
  * whichever of them a file includes. */
 #include "relevance.h"
 
+#include "traverse_tidy/extract.h"
+
 #include <ctype.h>
 #include <limits.h>
 #include <string.h>
@@ -40,6 +42,7 @@ typedef struct {
 
 struct tt_relevance {
     tt_project *project;
+    uint32_t object_roles; /* In which a type of root-types can make a file matter. */
     tt_origins origins;
     tt_map files;
     tt_name_table users; /* For each name, the macro_uses of it. */
@@ -59,6 +62,7 @@ tt_relevance *tt_relevance_new(tt_project *project)
     tt_relevance *relevance = TT_NEW(project->arena, tt_relevance);
     relevance->project = project;
     relevance->origins = (tt_origins){.arena = project->arena, .ownership = &project->ownership};
+    relevance->object_roles = TT_ROLE_OBJECT | (tt_link_options_of(project).types ? TT_ROLE_NAMED_OBJECT : 0);
     relevance->users.arena = project->arena;
     relevance->words = tt_alloc(project->arena, WORD_BITS / CHAR_BIT);
     return relevance;
@@ -195,10 +199,13 @@ static void look_for_macros(tt_relevance *relevance, tt_strings names, uint32_t 
 static tt_strings look_for_needs(tt_relevance *relevance, tt_need_kind kind)
 {
     tt_strings names = {0};
-    TT_EACH (need, *relevance->wanted->all)
-        if (!need->file && need->kind == kind &&
-            look_for(relevance, need->name, kind == TT_NEED_BODY ? AS_BODY : AS_USE))
-            TT_PUSH(relevance->arena, names, need->name);
+    TT_EACH (need, *relevance->wanted->all) {
+        if (need->file || need->kind != kind || (kind == TT_NEED_USES && need->shallow))
+            continue;
+        const char *name = tt_strndup(relevance->arena, need->name, strcspn(need->name, TT_STORE_SUFFIX));
+        if (look_for(relevance, name, kind == TT_NEED_BODY ? AS_BODY : AS_USE))
+            TT_PUSH(relevance->arena, names, name);
+    }
     return names;
 }
 
@@ -213,11 +220,16 @@ void tt_relevance_aim(tt_relevance *relevance, tt_arena *arena, const tt_wanted 
     look_for_macros(relevance, generators, TT_ROLE_ANY, AS_GENERATOR);
     look_for_macros(relevance, look_for_needs(relevance, TT_NEED_BODY), TT_ROLE_ANY, AS_BODY_MACRO);
     look_for_macros(relevance, look_for_needs(relevance, TT_NEED_USES), TT_ROLE_ANY, AS_USE);
+    tt_strings pasted = {0};
+    TT_EACH (need, *wanted->all)
+        if (!need->file && need->kind == TT_NEED_USES && need->shallow)
+            TT_PUSH(arena, pasted, need->name);
+    look_for_macros(relevance, pasted, 0, AS_USE);
     tt_strings types = {0};
     for (const char *const *name = tt_list(TT_LIST_ROOT_TYPES); *name; name++)
         if (look_for(relevance, *name, AS_OBJECT))
             TT_PUSH(arena, types, *name);
-    look_for_macros(relevance, types, TT_ROLE_OBJECT, AS_USE);
+    look_for_macros(relevance, types, relevance->object_roles, AS_USE);
 }
 
 static unsigned purposes_of(const tt_relevance *relevance, const tt_mentioned_name *name)
@@ -239,7 +251,7 @@ static void find_roles(uint32_t roles[PURPOSE_COUNT], const tt_relevance *releva
     /* In C++ a declaration can instantiate a template or run a constructor. */
     roles[AS_USE] =
         TT_ROLE_USED | (job->cxx ? TT_ROLE_DECLARED : 0) | (generates || job->has_fragment ? declaration : 0);
-    roles[AS_OBJECT] = TT_ROLE_OBJECT | (generates || job->has_fragment || job->cxx ? TT_ROLE_DECLARED_OBJECT : 0);
+    roles[AS_OBJECT] = relevance->object_roles | (generates || job->has_fragment || job->cxx ? TT_ROLE_DECLARED_OBJECT : 0);
     roles[AS_BODY] = TT_ROLE_DEFINED | (generates ? declaration : 0);
     if (job->cxx)
         roles[AS_BODY] |= TT_ROLE_MEMBER | (generators ? TT_ROLE_ARGUMENT : 0);

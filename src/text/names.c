@@ -94,7 +94,9 @@ static uint32_t object_role(const tt_text *text, const tt_token *word)
 {
     const tt_token *next = word + 1 + tt_token_is(text, word + 1, "const");
     char mark = mark_of(text, next);
-    return mark == '*' || mark == '&' || names_all_fields(text, next) || names_all_slots(text, next) ? 0 : TT_ROLE_OBJECT;
+    if (mark == '*' || mark == '&')
+        return 0;
+    return names_all_fields(text, next) || names_all_slots(text, next) ? TT_ROLE_NAMED_OBJECT : TT_ROLE_OBJECT;
 }
 
 /* Whether `word` is followed by its arguments or parameters, and then by what no body can follow. */
@@ -144,8 +146,8 @@ static void read_word(reader *self, const tt_token *word)
     }
     bool declares = !self->open.parentheses && mark_of(text, word + 1) == '(' && self->pending.count > self->statement;
     uint32_t roles = declares ? TT_ROLE_PROTOTYPE : TT_ROLE_DECLARED;
-    if (object_role(text, word))
-        roles |= TT_ROLE_DECLARED_OBJECT;
+    uint32_t object = object_role(text, word);
+    roles |= object == TT_ROLE_OBJECT ? TT_ROLE_DECLARED_OBJECT : object;
     TT_PUSH(self->scratch, self->pending, (tt_mentioned_name){.hash = hash_of(text, word), .roles = roles});
     self->defines |= tt_token_is(text, word, "typedef");
     self->opens_scope |= tt_token_is(text, word, "namespace");
@@ -155,7 +157,7 @@ static void end_statement(reader *self, bool defines)
 {
     for (size_t i = self->statement; i < self->pending.count; i++) {
         tt_mentioned_name name = self->pending.items[i];
-        uint32_t object = name.roles & TT_ROLE_DECLARED_OBJECT ? TT_ROLE_OBJECT : 0;
+        uint32_t object = name.roles & TT_ROLE_DECLARED_OBJECT ? TT_ROLE_OBJECT : name.roles & TT_ROLE_NAMED_OBJECT;
         add_roles(self, name.hash, defines ? TT_ROLE_USED | TT_ROLE_DEFINED | object : name.roles);
     }
     if (defines)
