@@ -34,6 +34,8 @@ typedef struct {
     bool to_make;     /* The parse writes it, from the whole main file. */
 } tt_parse_preamble;
 
+typedef struct tt_parse_outcome tt_parse_outcome;
+
 /* One run of Clang's parser. */
 typedef struct {
     const char *folder;
@@ -48,8 +50,9 @@ typedef struct {
     bool tolerant;
     /* Fields and macros, ending in NULL. A faulty function that stores to one or expands one keeps its body. */
     const char *const *registering;
-    /* Called once, unless the parse fails. `front` lives until it returns; the unit lives in the arena. */
+    /* Unless the parse fails, these are called in turn until `reply` gives false. The unit lives in the arena. */
     void (*parsed)(void *context, tt_front *front);
+    bool (*reply)(void *context, const tt_parse_outcome *outcome);
     void *context;
 } tt_parse;
 
@@ -71,11 +74,11 @@ typedef struct {
     const char *name;           /* Of what is not declared. */
 } tt_parse_error;
 
-typedef struct {
+struct tt_parse_outcome {
     const char *error;             /* The first. NULL after success. */
     TT_VEC(tt_parse_error) errors; /* Those of the code: the first few, and each missing header. */
     tt_dependencies dependencies;
-} tt_parse_outcome;
+};
 
 /* The first missing header, which would explain the rest, or else the first error. Never NULL. */
 static inline const tt_parse_error *tt_parse_cause(const tt_parse_outcome *outcome)

@@ -338,7 +338,6 @@ tt_span tt_place_span(tt_place place);
 int tt_parameter_index(const tt_variable *variable);
 
 uint32_t tt_name_hash(const char *name);
-uint32_t tt_name_hash_of(const char *name, size_t length);
 /* Sorts and drops repeats. */
 void tt_hashes_sort(tt_hashes *hashes);
 bool tt_hashes_have(const tt_hashes *hashes, uint32_t hash);

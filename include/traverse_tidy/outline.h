@@ -9,11 +9,11 @@ TT_BEGIN_DECLS
 
 /* What a name may be in some place. A role is left out only where the tokens rule it out. */
 enum {
-    TT_ROLE_USED = 1 << 0,     /* Part of a definition. */
-    TT_ROLE_DEFINED = 1 << 1,  /* A function that is defined outside braces. */
-    TT_ROLE_MEMBER = 1 << 2,   /* A function that is defined inside braces, as in C++. */
-    TT_ROLE_ARGUMENT = 1 << 3, /* In parentheses, where a macro can make anything of it. */
-    TT_ROLE_OBJECT = 1 << 4,   /* In a definition, the type of an object that may be filled by position. */
+    TT_ROLE_USED = 1 << 0,         /* Part of a definition. */
+    TT_ROLE_DEFINED = 1 << 1,      /* A function that is defined outside braces. */
+    TT_ROLE_MEMBER = 1 << 2,       /* A function that is defined inside braces, as in C++. */
+    TT_ROLE_ARGUMENT = 1 << 3,     /* In parentheses, where a macro can make anything of it. */
+    TT_ROLE_OBJECT = 1 << 4,       /* In a definition, the type of an object that may be filled by position. */
     TT_ROLE_NAMED_OBJECT = 1 << 5, /* The type of one whose initializer names its fields or its slots. */
     /* The rest are for what looks like a mere declaration. */
     TT_ROLE_PROTOTYPE = 1 << 6, /* The function that it declares. */

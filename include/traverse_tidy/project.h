@@ -105,7 +105,8 @@ typedef struct {
 /* The real path of the file that an #include in `includer` names. NULL when it is the system's, or not known. */
 const char *tt_project_resolve(tt_project *project, const char *includer, tt_header header, tt_include_path path);
 /* Adds the real paths of the job's file and of every file that it may include, under any macros, but for the
- * system's and the interpreter's. False when there may be more: a macro names an included file, or a required job lacks one. */
+ * system's and the interpreter's. False when there may be more: a macro names an included file, or a required job lacks
+ * one. */
 bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *job);
 /* Adds the real paths of a header and of those beside it that it includes under any macros, at any depth. */
 void tt_project_sure_includes(tt_strings *files, tt_arena *arena, tt_project *project, const char *header);

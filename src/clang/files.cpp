@@ -60,7 +60,7 @@ tt_dependencies WatchedFiles::dependencies(const SourceManager &sources)
         if (const auto text = each->second->getBufferDataIfLoaded())
             texts[&each->first.getFileEntry()] = *text;
     tt_dependencies list = {};
-    const llvm::StringMap<bool> probes = std::move(found); // The look-ups below add to it.
+    const llvm::StringMap<bool> probes = found; // The look-ups below may add to it.
     for (const auto &probe : probes) {
         const char *path = tt_strndup(arena, probe.getKeyData(), probe.getKeyLength());
         // A preamble has a list of its own.

@@ -79,6 +79,8 @@ struct Pass {
     tt::Recovery recovery;
     bool isLast;
     bool again = false;
+    tt_parse_outcome *outcome = nullptr;
+    tt::WatchedFiles *files = nullptr;
 };
 
 void refuse(ASTContext &context, StringRef cause)
@@ -124,7 +126,10 @@ class Consumer : public SemaConsumer
             return;
         tt::Deferred &undone = lazy ? static_cast<tt::Deferred &>(*lazy) : pass.recovery;
         tt_front front(context, pass.arena, parse.classifier, undone);
-        parse.parsed(parse.context, &front);
+        do {
+            parse.parsed(parse.context, &front);
+            pass.outcome->dependencies = pass.files->dependencies(*sources);
+        } while (parse.reply(parse.context, pass.outcome));
     }
 
   private:
@@ -214,6 +219,8 @@ void run(tt_parse_outcome *outcome, Pass &pass)
         return;
     }
     configure(*compiler, *parse);
+    pass.outcome = outcome;
+    pass.files = files.get();
     files->forget(); // The driver's search for a compiler installation is in the arguments by now.
     if (parse->preamble.to_make) {
         tt::makePreamble(*compiler, *parse, arena);
@@ -221,7 +228,7 @@ void run(tt_parse_outcome *outcome, Pass &pass)
         Action action(pass);
         compiler->ExecuteAction(action);
     }
-    if (compiler->hasSourceManager())
+    if (compiler->hasSourceManager() && !outcome->dependencies.count)
         outcome->dependencies = files->dependencies(compiler->getSourceManager());
 }
 

@@ -147,5 +147,6 @@ bool tt_project_find_header(tt_project *project, tt_job *job, const char *header
     if (from_tree(project, job, state->tree, header, includer) || from_interpreter(project, job, header) ||
         from_environment(project, job, header) || from_gcc(project, job, header))
         return true;
-    return from_tree(project, job, tt_tree_with_skipped(project), header, includer) || from_installed(project, job, header);
+    return from_tree(project, job, tt_tree_with_skipped(project), header, includer) ||
+           from_installed(project, job, header);
 }

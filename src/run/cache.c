@@ -137,15 +137,8 @@ tt_cache *tt_cache_open(tt_project *project, long mebibytes)
 
 static tt_buffer key_of(tt_arena *arena, const tt_cache *cache, const tt_request *request)
 {
-    tt_request lasting = *request;
-    lasting.needs.count = lasting.overlays.count = lasting.preamble_files.count = lasting.absent.count = 0;
-    lasting.preamble = (tt_parse_preamble){0};
-    lasting.whole_main_file = false;
-    tt_buffer key = {.arena = arena};
-    tt_codec writer = tt_codec_writer(&key);
-    tt_code_request(&writer, &lasting);
-    const char *tool = cache->tool;
-    tt_codec_string(&writer, &tool);
+    tt_buffer key = tt_request_key(arena, request);
+    tt_buffer_add(&key, cache->tool, strlen(cache->tool) + 1);
     return key;
 }
 

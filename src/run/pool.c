@@ -1,8 +1,11 @@
-/* Starts copies of this program as workers, hands them requests, and watches their time and memory. */
+/* Starts copies of this program as workers, hands them requests, and watches their time and memory. A worker
+ * holds on to its last parse, and is asked again when more of that unit is needed. */
 #include "pool.h"
 
+#include "traverse_tidy/hash.h"
 #include "traverse_tidy/os.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -20,6 +23,9 @@ enum { MOST_WORKERS = 256, POLL_MILLISECONDS = 50 };
 /* A longer gap between two looks at the clock is taken for a suspension, in which the workers did not run either. */
 enum { LONGEST_GAP = 4 * POLL_MILLISECONDS };
 
+/* Beyond the number of jobs, some workers may idle with a parse that would be slow to repeat and is not too large. */
+enum { SPARE_WORKERS = 4, SLOW_MILLISECONDS = 400, LARGE_MEBIBYTES = 1024 };
+
 typedef struct {
     pid_t pid; /* Zero when it is not running. */
     int socket;
@@ -27,10 +33,13 @@ typedef struct {
     int64_t spent; /* Milliseconds on its request. */
     bool past_clang;
     int start_error;
+    uint64_t holds; /* The hash of its last request's key, unless that failed. */
+    int64_t worth;  /* The milliseconds that holding it may save, or zero. */
 } worker;
 
 struct tt_pool {
     TT_VEC(worker) workers;
+    size_t jobs;
     tt_limits limits;
     int64_t timed, measured; /* When the workers' time and memory were last looked at. */
 };
@@ -42,7 +51,8 @@ tt_pool *tt_pool_new(tt_arena *arena, unsigned size, const tt_limits *limits)
         size = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
     tt_pool *pool = TT_NEW(arena, tt_pool);
     pool->limits = *limits;
-    pool->workers.count = size < MOST_WORKERS ? size : MOST_WORKERS;
+    pool->jobs = size < MOST_WORKERS - SPARE_WORKERS ? size : MOST_WORKERS - SPARE_WORKERS;
+    pool->workers.count = pool->jobs + SPARE_WORKERS;
     pool->workers.items = TT_ARRAY(arena, worker, pool->workers.count);
     return pool;
 }
@@ -89,32 +99,53 @@ void tt_pool_stop(tt_pool *pool)
         stop(child);
 }
 
-static worker *find(const tt_pool *pool, bool busy)
+static size_t count_busy(const tt_pool *pool)
 {
+    size_t busy = 0;
     TT_EACH (child, pool->workers)
-        if ((child->tag != NULL) == busy)
-            return child;
-    return NULL;
+        busy += child->tag != NULL;
+    return busy;
 }
 
 bool tt_pool_has_room(const tt_pool *pool)
 {
-    return find(pool, false);
+    return count_busy(pool) < pool->jobs;
 }
 
 bool tt_pool_is_busy(const tt_pool *pool)
 {
-    return find(pool, true);
+    return count_busy(pool) != 0;
+}
+
+/* The idle worker that holds the parse, or else the one with the least to lose. */
+static worker *choose(const tt_pool *pool, uint64_t key)
+{
+    worker *best = NULL;
+    TT_EACH (child, pool->workers) {
+        if (child->tag)
+            continue;
+        if (child->holds == key)
+            return child;
+        if (!best || child->worth < best->worth || (child->worth == best->worth && child->pid && !best->pid))
+            best = child;
+    }
+    assert(best);
+    return best;
 }
 
 void tt_pool_submit(tt_pool *pool, void *tag, tt_request *request)
 {
-    worker *child = find(pool, false);
-    child->tag = tag;
-    child->spent = 0;
-    child->past_clang = false;
-    child->start_error = child->pid ? 0 : start(child);
     tt_buffer message = {.arena = tt_arena_new()};
+    tt_buffer key = tt_request_key(message.arena, request);
+    uint64_t hash = tt_hash(key.data, key.size);
+    worker *child = choose(pool, hash);
+    request->resumes = child->holds == hash;
+    *child = (worker){.pid = child->pid,
+                      .socket = child->socket,
+                      .tag = tag,
+                      .holds = hash,
+                      .worth = request->resumes ? child->worth : 0};
+    child->start_error = child->pid ? 0 : start(child);
     tt_codec writer = tt_codec_writer(&message);
     tt_code_request(&writer, request);
     if (child->pid) /* If this fails the worker is gone, which the wait will find. */
@@ -165,7 +196,7 @@ static void give_up(tt_reply *reply, tt_arena *arena, worker *child, const char 
     int status = stop(child);
     *reply = (tt_reply){.tag = child->tag, .died = true, .crashed = !limit};
     reply->response.outcome.error = limit ? limit : describe_crash(arena, child, status);
-    child->tag = NULL;
+    *child = (worker){0};
 }
 
 /* False when the worker has only said how far it is. */
@@ -182,6 +213,10 @@ static bool receive(tt_reply *reply, tt_arena *arena, worker *child)
     tt_code_response(&reader, &reply->response);
     if (!received || reader.failed)
         give_up(reply, arena, child, NULL);
+    else if (!reply->response.is_held)
+        child->holds = child->worth = 0;
+    else if (child->spent >= SLOW_MILLISECONDS && resident_mebibytes(child->pid) < LARGE_MEBIBYTES)
+        child->worth = child->spent;
     child->tag = NULL;
     return true;
 }

@@ -125,6 +125,7 @@ void tt_preambles_apply(tt_request *request, tt_arena *arena, const tt_entry *en
     if (entry->eager || !preamble || preamble->state != TT_PREAMBLE_READY)
         return;
     request->preamble = (tt_parse_preamble){.path = preamble->path, .skipped = entry->preamble_end};
+    request->preamble_dependencies = preamble->dependencies;
     request->absent = entry->absent;
     request->preamble_files = preamble->files;
     TT_PUSH(arena, request->overlays, preamble->source);

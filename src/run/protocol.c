@@ -38,7 +38,22 @@ void tt_code_request(tt_codec *codec, tt_request *request)
     TT_CODE(codec, request->preamble.to_make, 1);
     tt_codec_optional(codec, &request->directives);
     code_files(codec, &request->preamble_files);
+    tt_codec_bytes(codec, &request->preamble_dependencies.data, &request->preamble_dependencies.size);
     tt_codec_strings(codec, &request->absent);
+    TT_CODE(codec, request->resumes, 1);
+}
+
+tt_buffer tt_request_key(tt_arena *arena, const tt_request *request)
+{
+    tt_request lasting = *request;
+    lasting.needs.count = lasting.overlays.count = lasting.preamble_files.count = lasting.absent.count = 0;
+    lasting.preamble = (tt_parse_preamble){0};
+    lasting.preamble_dependencies.size = 0;
+    lasting.whole_main_file = lasting.resumes = false;
+    tt_buffer key = {.arena = arena};
+    tt_codec writer = tt_codec_writer(&key);
+    tt_code_request(&writer, &lasting);
+    return key;
 }
 
 void tt_code_dependencies(tt_codec *codec, tt_dependencies *dependencies)
@@ -68,6 +83,7 @@ void tt_code_response(tt_codec *codec, tt_response *response)
     tt_codec_bytes(codec, &response->shared_dependencies.data, &response->shared_dependencies.size);
     tt_codec_bytes(codec, &response->unit.data, &response->unit.size);
     code_files(codec, &response->files);
+    TT_CODE(codec, response->is_held, 1);
 }
 
 /* There are many, so they are copied as they lie in memory. */

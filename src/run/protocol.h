@@ -12,6 +12,11 @@ typedef struct {
     size_t size;
 } tt_overlay;
 
+typedef struct {
+    const char *data;
+    size_t size;
+} tt_bytes;
+
 typedef TT_VEC(tt_file) tt_unit_files;
 
 typedef struct {
@@ -27,23 +32,23 @@ typedef struct {
     tt_parse_preamble preamble;
     const char *directives;       /* Of a preamble that is to be made. They are in an overlay too. */
     tt_unit_files preamble_files; /* The project's files in one that is used. */
-    tt_strings absent;            /* Paths where a file would have kept it from being used. */
+    tt_bytes preamble_dependencies;
+    tt_strings absent; /* Paths where a file would have kept it from being used. */
+    bool resumes;      /* The worker holds the parse of a request with the same key. */
 } tt_request;
-
-typedef struct {
-    const char *data;
-    size_t size;
-} tt_bytes;
 
 /* The lists and the unit are in their stored forms, as most are only passed on. */
 typedef struct {
     tt_parse_outcome outcome; /* Without its dependencies. */
     tt_bytes dependencies;
-    tt_bytes shared_dependencies; /* The preamble's, which the command adds. */
+    tt_bytes shared_dependencies; /* The preamble's. */
     tt_bytes unit;                /* In the cache, it may be a preamble. */
     tt_unit_files files;          /* The project's files in a preamble that was made. */
+    bool is_held;                 /* The worker could resume. */
 } tt_response;
 
+/* Equal for requests that ask for the same parse, whatever their needs, buffers and preambles. */
+tt_buffer tt_request_key(tt_arena *arena, const tt_request *request);
 void tt_code_request(tt_codec *codec, tt_request *request);
 void tt_code_response(tt_codec *codec, tt_response *response);
 void tt_code_dependencies(tt_codec *codec, tt_dependencies *dependencies);

@@ -251,7 +251,8 @@ static void find_roles(uint32_t roles[PURPOSE_COUNT], const tt_relevance *releva
     /* In C++ a declaration can instantiate a template or run a constructor. */
     roles[AS_USE] =
         TT_ROLE_USED | (job->cxx ? TT_ROLE_DECLARED : 0) | (generates || job->has_fragment ? declaration : 0);
-    roles[AS_OBJECT] = relevance->object_roles | (generates || job->has_fragment || job->cxx ? TT_ROLE_DECLARED_OBJECT : 0);
+    roles[AS_OBJECT] =
+        relevance->object_roles | (generates || job->has_fragment || job->cxx ? TT_ROLE_DECLARED_OBJECT : 0);
     roles[AS_BODY] = TT_ROLE_DEFINED | (generates ? declaration : 0);
     if (job->cxx)
         roles[AS_BODY] |= TT_ROLE_MEMBER | (generators ? TT_ROLE_ARGUMENT : 0);

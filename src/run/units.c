@@ -152,8 +152,6 @@ static void receive(tt_runner *runner, tt_arena *scratch, tt_reply *reply)
         fail(runner, entry, reply->response.outcome.error, NULL);
     } else {
         tt_request request = request_for(scratch, runner, entry);
-        if (request.preamble.path)
-            reply->response.shared_dependencies = entry->preamble->dependencies;
         tt_cache_store(runner->cache, &request, &reply->response);
         if (settle(runner, entry, &reply->response))
             tt_runner_queue(runner, entry);

@@ -11,10 +11,15 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+/* A parse and the requests for it. */
 typedef struct {
     tt_arena *arena;
-    const tt_request *request;
+    tt_request first, latest;
+    tt_origins origins;
     tt_buffer unit;
+    bool replied;   /* To the latest. */
+    tt_arena *next; /* Of a request for another parse that has come, in `upcoming`. */
+    tt_request upcoming;
 } task;
 
 /* The parser has seen only some of a preamble's files, and its directives as a file of their own. */
@@ -44,64 +49,96 @@ static tt_unit_files project_files(tt_origins *origins, const tt_dependencies *d
 static void extract(void *context, tt_front *front)
 {
     task *work = context;
-    const tt_request *request = work->request;
+    const tt_request *request = &work->latest;
     tt_message_send(STDIN_FILENO, &(tt_buffer){0});
+    tt_unit *unit = tt_front_unit(front);
+    unit->answered.count = 0;
+    for (int kind = 0; kind < TT_NEED_KIND_COUNT; kind++)
+        unit->pending[kind].count = 0;
     tt_link_options options = {.roots = &request->roots, .allow = &request->allow, .types = request->types};
-    tt_unit *unit = tt_extract(work->arena, front, &options, &request->needs, request->everything);
-    add_preamble_files(work->arena, unit, &request->preamble_files);
+    tt_extract(work->arena, front, &options, &request->needs, request->everything);
+    add_preamble_files(work->arena, unit, &work->first.preamble_files);
+    work->unit = (tt_buffer){.arena = work->arena};
     tt_unit_write(&work->unit, unit);
 }
 
-static tt_response serve(tt_arena *arena, const tt_request *request)
+/* Returns whether the parse is worth holding. */
+static bool reply(task *work, const tt_parse_outcome *outcome, bool can_resume)
 {
-    tt_sources overlays = {.arena = arena};
+    tt_arena *arena = work->arena;
+    tt_response response = {.outcome = *outcome,
+                            .shared_dependencies = work->first.preamble_dependencies,
+                            .unit = {.data = work->unit.data, .size = work->unit.size}};
+    tt_dependencies *dependencies = &response.outcome.dependencies;
+    TT_EACH (path, work->first.absent)
+        TT_PUSH(arena, *dependencies, (tt_dependency){.path = *path, .kind = TT_DEPENDS_ON_ABSENCE});
+    if (work->first.preamble.to_make)
+        response.files = project_files(&work->origins, dependencies);
+    if (work->unit.size && memmem(work->unit.data, work->unit.size, TT_PREAMBLE_SOURCE, strlen(TT_PREAMBLE_SOURCE)))
+        response.outcome.error = "a macro that the preamble moved needs a plain parse";
+    response.is_held = can_resume && (!response.outcome.error || work->first.tolerant);
+    tt_buffer list = {.arena = arena};
+    tt_codec writer = tt_codec_writer(&list);
+    if (dependencies->count)
+        tt_code_dependencies(&writer, dependencies);
+    response.dependencies = (tt_bytes){.data = list.data, .size = list.size};
+    tt_buffer message = {.arena = arena};
+    writer = tt_codec_writer(&message);
+    tt_code_response(&writer, &response);
+    work->replied = true;
+    return tt_message_send(STDIN_FILENO, &message) && response.is_held;
+}
+
+/* The arena that the request lives in, or NULL when the command is gone. */
+static tt_arena *receive(tt_request *request)
+{
+    tt_buffer message = {.arena = tt_arena_new()};
+    bool received = tt_message_receive(&message, STDIN_FILENO);
+    tt_codec reader = tt_codec_reader(message.arena, tt_buffer_text(&message), message.size);
+    *request = (tt_request){0};
+    tt_code_request(&reader, request);
+    if (received && !reader.failed)
+        return message.arena;
+    tt_arena_free(message.arena);
+    return NULL;
+}
+
+static bool reply_and_wait(void *context, const tt_parse_outcome *outcome)
+{
+    task *work = context;
+    work->next = reply(work, outcome, true) ? receive(&work->upcoming) : NULL;
+    if (!work->next || !work->upcoming.resumes)
+        return false;
+    tt_arena_adopt(work->arena, work->next);
+    work->next = NULL;
+    work->latest = work->upcoming;
+    work->replied = false;
+    return true;
+}
+
+static void serve(task *work)
+{
+    const tt_request *request = &work->first;
+    tt_sources overlays = {.arena = work->arena};
     TT_EACH (overlay, request->overlays)
         tt_sources_overlay(&overlays, overlay->path, overlay->text, overlay->size);
-    tt_origins origins = {.arena = arena, .ownership = &request->ownership};
-    task work = {arena, request, {.arena = arena}};
+    work->origins = (tt_origins){.arena = work->arena, .ownership = &request->ownership};
     tt_parse parse = {.folder = request->folder,
                       .arguments = request->arguments,
                       .overlays = &overlays,
-                      .classifier = {&origins, tt_origin_of},
+                      .classifier = {&work->origins, tt_origin_of},
                       .lazy = request->lazy,
                       .whole_main_file = request->whole_main_file,
                       .preamble = request->preamble,
                       .tolerant = request->tolerant,
                       .registering = tt_list(TT_LIST_ROOT_MENTIONS),
                       .parsed = extract,
-                      .context = &work};
-    tt_response response = {0};
-    tt_front_parse(&response.outcome, arena, &parse);
-    TT_EACH (path, request->absent)
-        TT_PUSH(arena, response.outcome.dependencies, (tt_dependency){.path = *path, .kind = TT_DEPENDS_ON_ABSENCE});
-    if (request->preamble.to_make)
-        response.files = project_files(&origins, &response.outcome.dependencies);
-    if (work.unit.size && memmem(work.unit.data, work.unit.size, TT_PREAMBLE_SOURCE, strlen(TT_PREAMBLE_SOURCE)))
-        response.outcome.error = "a macro that the preamble moved needs a plain parse";
-    response.unit = (tt_bytes){work.unit.data, work.unit.size};
-    tt_buffer dependencies = {.arena = arena};
-    tt_codec writer = tt_codec_writer(&dependencies);
-    if (response.outcome.dependencies.count)
-        tt_code_dependencies(&writer, &response.outcome.dependencies);
-    response.dependencies = (tt_bytes){dependencies.data, dependencies.size};
-    return response;
-}
-
-static bool serve_next(tt_arena *arena)
-{
-    tt_buffer message = {.arena = arena};
-    if (!tt_message_receive(&message, STDIN_FILENO))
-        return false;
-    tt_request request = {0};
-    tt_codec reader = tt_codec_reader(arena, message.data, message.size);
-    tt_code_request(&reader, &request);
-    if (reader.failed)
-        return false;
-    tt_response response = serve(arena, &request);
-    tt_buffer reply = {.arena = arena};
-    tt_codec writer = tt_codec_writer(&reply);
-    tt_code_response(&writer, &response);
-    return tt_message_send(STDIN_FILENO, &reply);
+                      .reply = reply_and_wait,
+                      .context = work};
+    tt_parse_outcome outcome;
+    tt_front_parse(&outcome, work->arena, &parse);
+    if (!work->replied)
+        reply(work, &outcome, false);
 }
 
 int tt_worker_main(void)
@@ -109,10 +146,13 @@ int tt_worker_main(void)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* A crash must leave no file in the user's project. */
     tt_reserve_heap();
-    for (bool more = true; more;) {
-        tt_arena *arena = tt_arena_new();
-        more = serve_next(arena);
+    tt_request request;
+    for (tt_arena *arena = receive(&request); arena;) {
+        task work = {.arena = arena, .first = request, .latest = request};
+        serve(&work);
         tt_arena_free(arena);
+        request = work.upcoming;
+        arena = work.next ? work.next : receive(&request);
     }
     return 0;
 }

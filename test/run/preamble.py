@@ -109,3 +109,12 @@ largest = max(Path("../kept").glob("*-cache"), key=lambda entry: entry.stat().st
 largest.write_bytes(largest.read_bytes()[:-9] + b"garbage!!")
 write({"main.cpp": MAIN % "return 0;"})
 expect(["allocation"], 1)
+
+# A file of which more is needed in a later round is not parsed again.
+Path("../rounds").mkdir()
+os.chdir("../rounds")
+write({"pyproject.toml": "", "a.c": f"{PYTHON}void b(PyObject *);\nvoid c(PyObject *op) {{ Py_INCREF(op); }}\n"})
+write({"a.c": Path("a.c").read_text() + ROOT.format("b(op);")})
+write({"b.c": f"{PYTHON}void c(PyObject *);\nvoid b(PyObject *op) {{ c(op); }}\n"})
+report, parses = check("-j2")
+assert len(report["findings"]) == 1 and parses == 2, (report, parses)

@@ -3,6 +3,7 @@
 #include "traverse_tidy/os.h"
 
 #include <stdio.h>
+#include <string.h>
 
 int main(int count, char **arguments)
 {
@@ -12,10 +13,10 @@ int main(int count, char **arguments)
     const char *entry = count == 2 ? tt_file_read(&size, arena, arguments[1]) : NULL;
     if (entry && size > sizeof(uint64_t)) {
         tt_codec key = tt_codec_reader(arena, entry + sizeof(uint64_t), size - sizeof(uint64_t));
-        const char *tool = NULL;
         tt_code_request(&key, &(tt_request){0});
-        tt_codec_string(&key, &tool);
-        tt_codec value = tt_codec_reader(arena, key.at, (size_t)(key.end - key.at));
+        const char *tool = (const char *)key.at;
+        const char *start = tool + strlen(tool) + 1;
+        tt_codec value = tt_codec_reader(arena, start, size - (size_t)(start - entry));
         tt_code_response(&value, &response);
     }
     bool found = response.unit.size && tt_unit_read(arena, response.unit.data, response.unit.size);
