@@ -20,6 +20,12 @@ static const struct {
     {TT_RULE_GC_UNVISITED_MEMBER, tt_check_gc_unvisited_member},
     {TT_RULE_GC_NO_SUPPORT, tt_check_gc_no_support},
     {TT_RULE_GC_UNCLEARED_MEMBER, tt_check_gc_uncleared_member},
+    {TT_RULE_GC_LATE_UNTRACK, tt_check_gc_late_untrack},
+    {TT_RULE_GC_WEAK_REFERENCES, tt_check_gc_weak_references},
+    {TT_RULE_GC_TYPE_REFERENCE, tt_check_gc_type_reference},
+    {TT_RULE_GC_UNRELEASED_MEMBER, tt_check_gc_unreleased_member},
+    {TT_RULE_GC_RESURRECTION, tt_check_gc_resurrection},
+    {TT_RULE_GC_TRASHCAN, tt_check_gc_trashcan},
 };
 
 void tt_check_program(tt_check *check)

@@ -45,6 +45,16 @@ bool tt_shows_type_is_whole(tt_check *check, const tt_term *tested);
 /* types.c */
 void tt_collect_types(tt_result *result, tt_check *check);
 
+/* expansions.c: the macros of a list, and the project's macros that use them. */
+tt_strings tt_with_wrappers(tt_check *check, tt_list_id macros);
+typedef struct {
+    tt_span name;              /* It has no file if there is no use. */
+    uint32_t end;              /* Of its arguments. */
+    const char *last_argument; /* The last token among them, or NULL. */
+} tt_macro_use;
+/* In the function's text, also in a branch for another version of Python. */
+tt_macro_use tt_last_macro_use(tt_check *check, const tt_function *function, const tt_strings *names);
+
 /* diagnostics.c */
 void tt_settle_diagnostics(tt_check *check);
 
@@ -63,5 +73,11 @@ void tt_check_missing_member(tt_check *check);
 void tt_check_gc_unvisited_member(tt_check *check);
 void tt_check_gc_no_support(tt_check *check);
 void tt_check_gc_uncleared_member(tt_check *check);
+void tt_check_gc_late_untrack(tt_check *check);
+void tt_check_gc_weak_references(tt_check *check);
+void tt_check_gc_type_reference(tt_check *check);
+void tt_check_gc_unreleased_member(tt_check *check);
+void tt_check_gc_resurrection(tt_check *check);
+void tt_check_gc_trashcan(tt_check *check);
 
 #endif

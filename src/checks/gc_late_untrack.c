@@ -1,0 +1,89 @@
+/* gc-late-untrack: a deallocator may start a collection while the collector still tracks the dying object. */
+#include "gc_dealloc.h"
+
+enum { TRACKED, UNTRACKED };
+
+/* Whether a branch only decides if there is anything to untrack, as in `if (is_tracked(self)) untrack(self);`. A test
+ * of a pointer decides something else. */
+static bool guards_untrack(const tt_dealloc *dealloc, const tt_event *branch)
+{
+    const tt_field *tested = tt_term_field(branch->object);
+    return tt_only_guards(branch, dealloc->data) && !(tested && tt_type_is(tested->type, TT_TYPE_POINTER));
+}
+
+/* How the event lets the collector meet the object, or NULL. */
+static const char *danger_of(const tt_dealloc *dealloc, const tt_event *event, tt_act act)
+{
+    if (tt_drops_references(dealloc, event))
+        return "releases a reference";
+    if (act == TT_ACT_CLEAR_WEAKREFS && !(event->effect->flags & TT_EFFECT_NO_CALLBACKS))
+        return "runs the callbacks of weak references";
+    /* What Python does to the object itself, such as finalizing it, is an act of its own. */
+    if (!tt_event_does(event, TT_EFFECT_RUN_PYTHON) ||
+        (event->arguments.count && event->arguments.items[0] == dealloc->self) ||
+        (event->function && tt_list_matches(TT_LIST_EXCEPTION_SAVERS, event->function->name)))
+        return NULL;
+    if (event->effect->flags & TT_EFFECT_BY_ALLOCATION)
+        return dealloc->check->settings->min_python < 12 ? "may start a collection" : NULL;
+    return "may let Python code run";
+}
+
+static void report(const tt_dealloc *dealloc, const tt_event *event, const tt_path *path, const char *danger)
+{
+    tt_check *check = dealloc->check;
+    const tt_event *untrack = dealloc->data;
+    const tt_node *node = tt_present_node(dealloc, path);
+    const tt_node *tracked = tt_last_act(dealloc, path, TT_ACT_TRACK);
+    tt_diagnostic diagnostic = {.variant = TT_UNTRACK_MISSING};
+    if (tracked) {
+        diagnostic = (tt_diagnostic){.variant = TT_UNTRACK_UNDONE, .related = tracked};
+        tt_add_note(check, &diagnostic.notes, tracked, "the object is tracked again here");
+    } else if (untrack) {
+        diagnostic = (tt_diagnostic){.variant = TT_UNTRACK_LATE, .related = untrack->node};
+        tt_add_note(check, &diagnostic.notes, untrack->node, "it is untracked only here");
+    }
+    const tt_member *member = tt_member_of(dealloc->cls, event->object);
+    if (member)
+        tt_add_note(check, &diagnostic.notes, tt_facts_of_member(check->flow, dealloc->cls, member)->holds_node,
+                    "'%s' gets its object here", member->name);
+    tt_add_note(check, &diagnostic.notes, dealloc->cls->nodes.flags, "'%s' takes part in garbage collection",
+                dealloc->cls->name);
+    if (event->kind == TT_EVENT_STORE)
+        diagnostic.message =
+            tt_format(check->arena, "a dead '%s' is kept while it is still tracked", dealloc->cls->name);
+    else
+        diagnostic.message = tt_format(check->arena, "'%s' %s while the dying '%s' is still tracked",
+                                       node ? tt_written_name(node) : "this", danger, dealloc->cls->name);
+    tt_report_dealloc(dealloc, path, diagnostic);
+}
+
+static tt_state step(const tt_dealloc *dealloc, tt_state state, const tt_event *event, const tt_path *path)
+{
+    tt_act act = tt_act_of(dealloc, event);
+    if (act == TT_ACT_UNTRACK || guards_untrack(dealloc, event))
+        return UNTRACKED;
+    if (act == TT_ACT_TRACK)
+        return TRACKED;
+    /* An object that has a reference again is no garbage. */
+    if (act == TT_ACT_FREE || act == TT_ACT_CHAIN || act == TT_ACT_ESCAPE || act == TT_ACT_ACQUIRE ||
+        act == TT_ACT_SET_COUNT)
+        return TT_STOP;
+    const char *danger = state == TRACKED ? danger_of(dealloc, event, act) : NULL;
+    if (!danger && !(state == TRACKED && act == TT_ACT_STORE))
+        return state;
+    report(dealloc, event, path, danger);
+    return TT_STOP;
+}
+
+static void check_one(tt_dealloc *dealloc)
+{
+    if (tt_class_has(dealloc->cls, TT_FLAG_GC) != TT_YES)
+        return;
+    dealloc->data = tt_find_act(dealloc, TT_ACT_UNTRACK);
+    tt_follow_dealloc(dealloc, step);
+}
+
+void tt_check_gc_late_untrack(tt_check *check)
+{
+    tt_each_dealloc((tt_dealloc){.check = check, .rule = TT_RULE_GC_LATE_UNTRACK}, check_one);
+}
