@@ -52,7 +52,7 @@ typedef struct {
     tt_errors errors;   /* Roots that could not be checked. */
     tt_strings changed; /* Files whose text is no longer what was parsed. */
     struct tt_routes *routes[TT_RULE_COUNT];
-    tt_map positions, hidden, variant_files, blind_calls;
+    tt_map positions, hidden, variant_files;
 } tt_check;
 
 /* A position has one diagnostic for each rule: the first with the shortest chain. */
@@ -76,6 +76,9 @@ bool tt_makes_visit(tt_check *check, tt_rule_id rule, const tt_context *context)
 /* Whether the function's text has a word that matches the glob, in a branch of an #if inside the function. */
 bool tt_has_conditional_word(tt_check *check, const tt_function *function, const char *pattern);
 
+/* The name of the _DuringGC function whose definition by the project, as a function or a macro, holds the node. Else
+ * NULL. `definition` becomes a place in it. */
+const char *tt_enclosing_fallback(tt_span *definition, const tt_node *node);
 /* Whether the node is an ordinary call, or the release that goes with one, which the user's own #if keeps for the
  * Pythons that lack the _DuringGC variant. */
 bool tt_is_version_guarded(tt_check *check, const tt_node *node);

@@ -1,4 +1,5 @@
-/* Accepts an ordinary call in the branch for old Pythons of an #if whose other branch calls the _DuringGC variant. */
+/* Accepts an ordinary call in the branch for old Pythons of an #if whose other branch calls the _DuringGC variant, and
+ * a harmless one in the project's own definition of a variant. */
 #include "internal.h"
 #include "traverse_tidy/tokens.h"
 
@@ -148,12 +149,38 @@ static bool releases_guarded(tt_check *check, const tt_node *release, tt_place p
     return false;
 }
 
+static bool is_variant(const char *name)
+{
+    for (size_t i = 0; i < tt_replacement_count; i++)
+        if (tt_replacements[i].fallback && tt_equal(tt_replacements[i].replacement, name))
+            return true;
+    return false;
+}
+
+const char *tt_enclosing_fallback(tt_span *definition, const tt_node *node)
+{
+    const tt_function *function = node->body->function;
+    *definition = function->place.spelled;
+    if (function->origin == TT_FROM_PROJECT && tt_ends_with(function->name, any_variant) && is_variant(function->name))
+        return function->name;
+    for (const tt_macro *macro = node->place.macro; macro; macro = macro->place.macro) {
+        *definition = macro->replacement;
+        if (macro->origin == TT_FROM_PROJECT && is_variant(macro->name))
+            return macro->name;
+    }
+    return NULL;
+}
+
 static bool is_accepted(tt_check *check, const tt_node *node, bool wholly)
 {
     if (!node->statement)
         return false;
     tt_judgement judged = tt_judge(node);
-    if (judged.api && judged.api->traits & TT_TRAIT_RELEASES && !(judged.api->traits & TT_TRAIT_BINDING))
+    tt_span definition;
+    if (tt_enclosing_fallback(&definition, node))
+        return tt_list_has(TT_LIST_FALLBACK_CALLS, judged.name) || (judged.api && judged.api->verdict == TT_API_TOLERATED);
+    tt_api_query query = {.name = judged.name, .origin = TT_FROM_PYTHON};
+    if (judged.api && !(judged.api->traits & TT_TRAIT_BINDING) && tt_effect_among(tt_effects_find(&query), TT_EFFECT_RELEASE))
         return releases_guarded(check, node, judged.place, wholly);
     return guarded_call(check, node, wholly) != NULL;
 }

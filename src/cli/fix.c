@@ -95,7 +95,7 @@ static void drop_fix(fixing *state, tt_finding *finding, const tt_error *error)
     TT_PUSH(arena, finding->notes,
             (tt_step){.function = finding->function,
                       .span = finding->span,
-                      .message = tt_format(arena, "no fix: the fixed code has a new error: %s", error->message)});
+                      .message = tt_format(arena, TT_NO_FIX "the fixed code has a new error: %s", error->message)});
     TT_PUSH(arena, state->remarks,
             tt_format(arena, "left out a fix in '%s', because the fixed code has a new error: %s", finding->function,
                       error->message));
@@ -173,6 +173,8 @@ void tt_command_fix(tt_buffer *patch, tt_result *result, tt_project **project, c
         TT_PUSH(arena, result->remarks,
                 tt_format(arena, "%s %s in %s", as_patch ? "the patch fixes" : "fixed",
                           tt_counted(arena, state.fixed, "finding"), tt_counted(arena, change->files.count, "file")));
+    TT_EACH (finding, result->findings)
+        tt_explain_unfixed(arena, finding);
     TT_EACH (remark, state.remarks)
         TT_PUSH(arena, result->remarks, *remark);
     TT_EACH (error, state.errors)

@@ -1,16 +1,14 @@
 /* The repairs of a single call: its _DuringGC variant in its place, or no call where it sets an exception. */
+#include "events.h"
 #include "internal.h"
 #include "layout.h"
 
 #include <string.h>
 
-/* How many functions above a call are searched for code that expects its exception. */
-enum { MOST_CALLERS = 64 };
-
 tt_repair *tt_repair_new(tt_fixer *fixer, tt_span span, const char *title)
 {
     tt_repair *repair = TT_NEW(fixer->arena, tt_repair);
-    *repair = (tt_repair){.draft.check = fixer->check, .title = title, .span = span};
+    *repair = (tt_repair){.draft = {.fixer = fixer, .title = title}, .span = span};
     return repair;
 }
 
@@ -44,43 +42,42 @@ void tt_draft_rename(tt_draft *draft, tt_span span, const char *name)
     for (const tt_token *token = first; token->end < call.end; token++)
         if (tt_starts_line(text, token->begin) && tt_source_position(text->source, token->begin).column == column)
             tt_draft_replace(draft, (tt_span){span.file, token->begin, token->begin},
-                             tt_format(draft->check->arena, "%*s", growth, ""));
+                             tt_format(draft->fixer->arena, "%*s", growth, ""));
 }
 
-/* Code after `offset` that needs an exception to be set. `assert(!PyErr_Occurred())` does not. */
-static bool expects_exception(tt_fixer *fixer, const tt_function *function, uint32_t offset)
+/* `assert(!PyErr_Occurred())` does not need an exception to be set. */
+static void doubt_readers(tt_draft *draft, const tt_function *function, uint32_t from)
 {
-    const tt_text *text =
-        function->origin == TT_FROM_PROJECT ? tt_text_of(fixer->sources, function->extent.file) : NULL;
-    for (const tt_token *token = text ? tt_token_at(text, offset) : NULL;
-         token && token->kind && token->end <= function->extent.end; token++)
-        if (token->kind == TT_TOKEN_WORD && tt_token_among(text, token, tt_list(TT_LIST_EXCEPTION_READERS)) &&
-            !(tt_token_is(text, token - 1, "!") && tt_token_is(text, token - 3, "assert")))
-            return true;
-    return false;
+    tt_words words = tt_words_after(draft->fixer, function, from);
+    TT_EACH (word, words)
+        if (tt_list_has(TT_LIST_EXCEPTION_READERS, word->name) &&
+            !(tt_token_is(word->text, word->token - 1, "!") && tt_token_is(word->text, word->token - 3, "assert")))
+            tt_draft_doubt(draft, word->span, "this expects an exception, and the variant sets none");
 }
 
-static bool exception_is_expected(tt_fixer *fixer, const tt_node *call)
+static void see_helper(tt_watch *watch, const tt_event *event, tt_span span)
 {
-    TT_VEC(const tt_node *) calls = {0};
-    TT_PUSH(fixer->arena, calls, call);
-    for (size_t i = 0; i < calls.count && i < MOST_CALLERS; i++) {
-        const tt_function *function = calls.items[i]->body->function;
-        if (expects_exception(fixer, function, tt_place_span(calls.items[i]->place).end))
-            return true;
-        tt_sites callers = tt_sites_calling(fixer, function);
-        for (size_t j = 0; j < callers.count && calls.count < MOST_CALLERS; j++)
-            TT_PUSH(fixer->arena, calls, callers.items[j]->node);
-    }
-    return false;
+    (void)span;
+    if (tt_entered(event))
+        doubt_readers(watch->draft, tt_entered(event), 0);
 }
 
-void tt_use_variant(tt_fixer *fixer, tt_repair *repair, const tt_node *call, tt_variant_use use)
+static void see_rest(tt_watch *watch, const tt_node *call)
+{
+    doubt_readers(watch->draft, call->body->function, tt_place_span(call->place).begin);
+    tt_watch_after(watch, call);
+}
+
+void tt_use_variant(tt_repair *repair, const tt_node *call, tt_variant_use use)
 {
     tt_draft_rename(&repair->draft, use.span, use.replacement->replacement);
-    TT_PUSH(fixer->arena, repair->variants, use);
-    /* The variant fails without setting one. */
-    repair->draft.unsafe |= exception_is_expected(fixer, call);
+    TT_PUSH(repair->draft.fixer->arena, repair->variants, use);
+    tt_draft rest = {.fixer = repair->draft.fixer};
+    tt_watch watch = {.draft = &rest, .see = see_helper};
+    tt_nodes calls = tt_calls_up_from(rest.fixer, call, NULL);
+    TT_EACH (each, calls)
+        see_rest(&watch, *each);
+    tt_draft_include_doubts(&repair->draft, &rest);
 }
 
 tt_repair *tt_repair_call(tt_fixer *fixer, const tt_site *site)
@@ -98,7 +95,7 @@ tt_repair *tt_repair_call(tt_fixer *fixer, const tt_site *site)
     if (text && !tt_token_is(text, tt_token_at(text, span.begin), replacement->name))
         tt_draft_decline(&repair->draft, span, "the function is called through a pointer");
     else if (text)
-        tt_use_variant(fixer, repair, site->node, (tt_variant_use){replacement, span});
+        tt_use_variant(repair, site->node, (tt_variant_use){replacement, span});
     return repair;
 }
 
@@ -117,7 +114,8 @@ tt_repair *tt_repair_exception(tt_fixer *fixer, const tt_site *site)
         return NULL;
     tt_span span = site->judged.place.spelled;
     tt_repair *repair = tt_repair_new(fixer, span, tt_format(fixer->arena, "Remove '%s'", site->judged.name));
-    repair->draft.unsafe = repair->in_place_only = true;
+    repair->in_place_only = true;
+    tt_draft_doubt(&repair->draft, (tt_span){0}, "the callers no longer get this exception");
     const tt_text *text = tt_draft_text(&repair->draft, span);
     if (!text)
         return repair;

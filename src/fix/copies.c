@@ -1,4 +1,5 @@
 /* Makes a C++ local that owns a copy of an object refer to the original, or hold it in a handle. */
+#include "events.h"
 #include "internal.h"
 
 typedef struct {
@@ -112,13 +113,42 @@ static bool lies_in(const tt_statement *statement, const tt_statement *scope)
     return statement != NULL;
 }
 
+/* Other copies come and go meanwhile, which frees nothing. */
+static bool makes_or_destroys(const tt_watch *watch, const tt_event *event)
+{
+    (void)watch;
+    const tt_node *node = event->node;
+    return node && (node->flags & TT_NODE_CLEANUP || (node->function && node->function->flags & TT_FUNCTION_CONSTRUCTOR));
+}
+
+static bool destroys_copy(const tt_watch *watch, const tt_event *event)
+{
+    const copy *state = watch->data;
+    const tt_node *object = event->node && event->node->flags & TT_NODE_CLEANUP ? tt_operand(event->node, 0) : NULL;
+    return object && object->variable == state->declaration->variable;
+}
+
+static void see_meanwhile(tt_watch *watch, const tt_event *event, tt_span span)
+{
+    const copy *state = watch->data;
+    tt_arena *arena = state->fixer->arena;
+    if (tt_entered(event))
+        tt_vet_while_held(watch->draft, tt_entered(event), 0);
+    if (tt_may_free(event))
+        tt_draft_decline(watch->draft, span,
+                         tt_format(arena, "%s may free the object while the copy is in use", tt_quoted_callee(arena, event)));
+    const tt_field *field = event->kind == TT_EVENT_STORE ? tt_term_field(event->location) : NULL;
+    bool is_part = field && state->source && tt_record_of(state->source->type) && tt_record_derives(tt_record_of(state->source->type), field->record);
+    if (!state->as_handle && (tt_stores_pointer(event) || is_part))
+        tt_draft_decline(watch->draft, span, "the original may change here");
+}
+
 /* The copy keeps the object alive, which matters if the original may go first. */
 static void check_lifetime(copy *state)
 {
     const tt_node *declaration = state->declaration;
     const tt_body *body = declaration->body;
     bool is_loop = declaration->variable->flags & TT_VARIABLE_LOOP;
-    bool *watched = TT_ARRAY(state->fixer->arena, bool, body->nodes.count);
     TT_EACH (each, body->nodes) {
         const tt_node *node = *each;
         bool same_statement = node->statement == declaration->statement;
@@ -133,14 +163,10 @@ static void check_lifetime(copy *state)
             check_uses(state, node->variable);
         if (!state->as_handle && tt_node_same(node, state->source) && !is_read(state, node))
             tt_draft_decline(state->draft, tt_place_span(node->place), "the original may change here");
-        watched[node->index] =
-            !(node->flags & TT_NODE_CLEANUP) && !(node->function && node->function->flags & TT_FUNCTION_CONSTRUCTOR);
     }
-    const tt_site *hazard = tt_find_hazard(state->fixer, body->function, watched);
-    if (hazard)
-        tt_draft_decline(
-            state->draft, tt_place_span(hazard->judged.place),
-            tt_format(state->fixer->arena, "'%s' may free the object while the copy is in use", hazard->judged.name));
+    tt_vet_while_held(state->draft, body->function, declaration->variable->place.spelled.begin);
+    tt_watch_after(&(tt_watch){.draft = state->draft, .see = see_meanwhile, .data = state, .skips = makes_or_destroys, .ends = destroys_copy},
+                   declaration);
 }
 
 /* Whether the function's parameters are written `T* name`. */
@@ -183,15 +209,54 @@ static void make_handle(const copy *state, tt_span type)
     tt_draft_replace(state->draft, (tt_span){call.file, closing[-1].end, call.end}, "");
 }
 
+static bool is_handle(const tt_record *record, bool or_derived)
+{
+    while (record && or_derived && record->bases.count && !tt_list_has(TT_LIST_HANDLE_RECORDS, record->name))
+        record = record->bases.items[0]->type->record;
+    return record && tt_list_has(TT_LIST_HANDLE_RECORDS, record->name);
+}
+
+/* Whether it is `nb::find(x)` for an `x` that is already an object. */
+static bool finds_object(const tt_node *call)
+{
+    const tt_node *object = tt_operand(call, 0);
+    return tt_list_has(TT_LIST_OBJECT_FINDERS, call->function->name) && is_lvalue(object) &&
+           is_handle(object->type->record, true);
+}
+
+/* For a result that only gives its pointer, or becomes a handle. */
+static tt_repair *use_pointer(tt_fixer *fixer, const tt_node *call)
+{
+    const tt_node *user = call->parent;
+    const tt_node *object = tt_operand(call, 0);
+    bool asks = user && user->function && tt_list_has(TT_LIST_HANDLE_METHODS, user->function->name);
+    if (!asks && !(tt_node_is(user, TT_NODE_DECLARE, TT_OP_NONE) && is_handle(user->variable->type->record, false)))
+        return NULL;
+    tt_repair *repair = tt_repair_new(fixer, call->place.spelled, "Use the object's own pointer");
+    bool written = !call->place.macro && tt_span_within(object->extent, call->extent);
+    if (!tt_draft_text(&repair->draft, written ? call->extent : (tt_span){0}))
+        return repair;
+    bool wrapped = object->kind == TT_NODE_UNARY || object->kind == TT_NODE_CHOICE;
+    const tt_source *source = tt_sources_get(fixer->sources, call->extent.file);
+    tt_draft_replace(&repair->draft, call->extent,
+                     tt_format(fixer->arena, wrapped ? "(%.*s)%s" : "%.*s%s", (int)(object->extent.end - object->extent.begin),
+                               source->text + object->extent.begin, asks ? "" : ".ptr()"));
+    return repair;
+}
+
 tt_repair *tt_repair_copy(tt_fixer *fixer, const tt_site *site)
 {
     const tt_node *creation = site->node;
     const tt_node *declaration = creation->parent;
+    bool finds = creation->function && finds_object(creation);
+    tt_repair *pointer = finds ? use_pointer(fixer, creation) : NULL;
+    if (pointer)
+        return pointer;
     if (!creation->function || !tt_node_is(declaration, TT_NODE_DECLARE, TT_OP_NONE) || !declaration->statement)
         return NULL;
     const tt_variable *variable = declaration->variable;
     copy state = {fixer, .declaration = declaration, .creation = creation, .source = tt_operand(creation, 1),
-                  .as_handle = tt_list_has(TT_LIST_BORROWING_WRAPPERS, creation->function->name)};
+                  .as_handle = finds || tt_list_has(TT_LIST_BORROWING_WRAPPERS, creation->function->name)};
     bool is_copy = is_copy_constructor(creation) && is_lvalue(state.source) &&
                    !tt_span_compare(creation->place.spelled, variable->place.spelled);
     if ((!is_copy && !state.as_handle) || variable->flags & (TT_VARIABLE_STATIC | TT_VARIABLE_REFERENCE))

@@ -1,6 +1,7 @@
-/* The steps that add and replace code in a draft, and its end as a fix or a note. */
+/* The steps that add and replace code in a draft. */
+#include "draft.h"
+
 #include "layout.h"
-#include "traverse_tidy/fix.h"
 #include "traverse_tidy/os.h"
 
 #include <string.h>
@@ -15,7 +16,6 @@ void tt_draft_decline(tt_draft *draft, tt_span span, const char *obstacle)
 
 void tt_draft_doubt(tt_draft *draft, tt_span span, const char *doubt)
 {
-    draft->unsafe = true;
     if (draft->doubt)
         return;
     draft->doubt = doubt;
@@ -24,7 +24,7 @@ void tt_draft_doubt(tt_draft *draft, tt_span span, const char *doubt)
 
 const tt_text *tt_draft_text(tt_draft *draft, tt_span span)
 {
-    tt_project *project = draft->check->project;
+    tt_project *project = draft->fixer->check->project;
     const tt_text *text = tt_text_of(project->sources, span.file);
     if (!span.file)
         tt_draft_decline(draft, span, "the code to change is written by a macro");
@@ -33,7 +33,7 @@ const tt_text *tt_draft_text(tt_draft *draft, tt_span span)
     else if (!tt_project_may_edit(project, span.file))
         tt_draft_decline(
             draft, span,
-            tt_format(draft->check->arena, "'%s' is generated, excluded or a library's", tt_path_name(span.file)));
+            tt_format(draft->fixer->arena, "'%s' is generated, excluded or a library's", tt_path_name(span.file)));
     else
         return text;
     return NULL;
@@ -42,7 +42,7 @@ const tt_text *tt_draft_text(tt_draft *draft, tt_span span)
 void tt_draft_replace(tt_draft *draft, tt_span span, const char *text)
 {
     if (tt_draft_text(draft, span))
-        TT_PUSH(draft->check->arena, draft->edits, (tt_edit){span, text});
+        TT_PUSH(draft->fixer->arena, draft->edits, (tt_edit){span, text});
 }
 
 /* The `if`, `for` or other word before the parentheses that the token closes. Else the token itself. */
@@ -101,7 +101,7 @@ static bool needs_braces(const tt_statement *statement)
 /* Puts `code`, which is already indented for the statement's line, in braces in its place. */
 static void replace_with_block(tt_draft *draft, const tt_text *text, tt_span span, const char *code)
 {
-    tt_arena *arena = draft->check->arena;
+    tt_arena *arena = draft->fixer->arena;
     const tt_token *head = tt_token_at(text, span.begin) - 1;
     if (!tt_starts_line(text, span.begin) || head->in_directive) {
         tt_draft_replace(draft, span, tt_format(arena, "{ %s }", code));
@@ -120,7 +120,7 @@ typedef enum { BEFORE, AFTER, INSTEAD } position;
 
 static void place_code(tt_draft *draft, const tt_statement *statement, const char *code, position where)
 {
-    tt_arena *arena = draft->check->arena;
+    tt_arena *arena = draft->fixer->arena;
     const tt_text *text = tt_draft_text(draft, statement->extent);
     if (statement->role == TT_ROLE_HEADER || !statement->parent)
         tt_draft_decline(draft, statement->extent, "no statement can be added here");
@@ -142,6 +142,11 @@ static void place_code(tt_draft *draft, const tt_statement *statement, const cha
         if (strchr(code, '#'))
             tt_draft_decline(draft, span, "the statement needs braces first");
         replace_with_block(draft, text, span, joined[where]);
+    } else if (where == INSTEAD && *code == '#') {
+        uint32_t start = tt_starts_line(text, span.begin) ? tt_line_start(text, span.begin) : span.begin;
+        tt_draft_replace(draft, (tt_span){span.file, start, span.end},
+                         tt_format(arena, "%s%s%s", tt_starts_line(text, span.begin) ? "" : text->newline, new,
+                                   tt_ends_line(text, tt_past_comments(text, span.end)) ? "" : gap));
     } else if (where == INSTEAD) {
         tt_draft_replace(draft, span, new);
     } else if (where == AFTER) {
@@ -174,9 +179,40 @@ void tt_draft_replace_statement(tt_draft *draft, const tt_statement *statement, 
     place_code(draft, statement, code, INSTEAD);
 }
 
+void tt_draft_insert_at_start(tt_draft *draft, const tt_function *function, const tt_statement *before,
+                              const char *code)
+{
+    tt_arena *arena = draft->fixer->arena;
+    const tt_body *body = function->body;
+    const tt_statement *whole = body->statements.count ? body->statements.items[0] : NULL;
+    bool written = whole && whole->kind == TT_STATEMENT_BLOCK && !whole->place.macro && !function->place.macro;
+    const tt_text *text = tt_draft_text(draft, written ? whole->extent : (tt_span){0});
+    if (!text || !written)
+        return;
+    const tt_token *brace = tt_token_at(text, whole->extent.begin);
+    const tt_statement *first = NULL;
+    TT_EACH (each, body->statements)
+        if (!first && (*each)->parent == whole && ((*each)->kind != TT_STATEMENT_DECLARATION || *each == before))
+            first = *each;
+    if (first && first->extent.file && tt_branch_at(text, first->extent.begin) == tt_branch_at(text, brace->begin)) {
+        tt_draft_insert_before(draft, first, code);
+        return;
+    }
+    const tt_token *next = brace + 1;
+    while (next->in_directive)
+        next++;
+    uint32_t end = tt_past_comments(text, brace->end);
+    if (!tt_ends_line(text, end))
+        tt_draft_decline(draft, whole->extent, "no statement can be added here");
+    const char *indentation = tt_indentation(arena, text, next->begin);
+    tt_draft_replace(draft, (tt_span){whole->extent.file, end, end},
+                     tt_format(arena, "%s%s%s", text->newline, *code == '#' ? "" : indentation,
+                               tt_styled_code(arena, text, next->begin, indentation, code)));
+}
+
 void tt_draft_add_above(tt_draft *draft, tt_span span, const char *code)
 {
-    tt_arena *arena = draft->check->arena;
+    tt_arena *arena = draft->fixer->arena;
     const tt_text *text = tt_draft_text(draft, span);
     if (!text)
         return;
@@ -188,28 +224,17 @@ void tt_draft_add_above(tt_draft *draft, tt_span span, const char *code)
 void tt_draft_include(tt_draft *draft, const tt_draft *other)
 {
     TT_EACH (edit, other->edits)
-        TT_PUSH(draft->check->arena, draft->edits, *edit);
-    draft->unsafe |= other->unsafe;
+        TT_PUSH(draft->fixer->arena, draft->edits, *edit);
     if (other->doubt)
         tt_draft_doubt(draft, other->doubt_span, other->doubt);
     if (other->obstacle)
         tt_draft_decline(draft, other->obstacle_span, other->obstacle);
 }
 
-void tt_draft_attach(const tt_draft *draft, tt_diagnostic *diagnostic, const char *title)
+void tt_draft_include_doubts(tt_draft *draft, const tt_draft *other)
 {
-    tt_arena *arena = draft->check->arena;
-    if (!diagnostic)
-        return;
-    tt_finding *finding = &diagnostic->finding;
-    tt_fix *fix = TT_NEW(arena, tt_fix);
-    *fix = (tt_fix){.safe = !draft->unsafe, .title = title};
-    const char *obstacle = draft->obstacle;
-    if (!obstacle && !tt_fix_merge(&fix->edits, arena, &(tt_fix){.edits = draft->edits}))
-        obstacle = "its changes overlap";
-    finding->fix = obstacle || !fix->edits.count ? NULL : fix;
-    if (obstacle)
-        TT_PUSH(arena, finding->notes,
-                (tt_step){finding->function, draft->obstacle_span.file ? draft->obstacle_span : finding->span,
-                          tt_format(arena, "no fix: %s", obstacle)});
+    if (other->doubt)
+        tt_draft_doubt(draft, other->doubt_span, other->doubt);
+    if (other->obstacle)
+        tt_draft_doubt(draft, other->obstacle_span, other->obstacle);
 }

@@ -25,7 +25,7 @@ static int compare_uses(const void *left, const void *right)
 static demand demand_of(tt_fixer *fixer, const char *path, const char *variant)
 {
     demand found = {tt_text_of(fixer->sources, path)};
-    TT_EACH (use, fixer->variants) {
+    TT_EACH (use, fixer->plan->variants) {
         if (!tt_equal(use->replacement->replacement, variant) || !tt_equal(use->span.file, path))
             continue;
         TT_PUSH(fixer->arena, found.uses, *use);
@@ -115,17 +115,26 @@ static const char *older_than(tt_arena *arena, int minor, const char *gap)
         minor, gap, minor);
 }
 
-/* The fallback, with the wrapper for the builds that cannot have it. `own` says that the project has its own form of
- * the ordinary function. */
-static const char *definitions(tt_arena *arena, const tt_replacement *replacement, const char *attribute, bool own)
+/* Whether the project brings a function that borrows to the Pythons that lack it. */
+static bool has_own(tt_fixer *fixer, const tt_replacement *replacement, const char *path)
 {
+    tt_mentions mentions = {0};
+    if (replacement->borrows)
+        mentions = tt_mentions_among(fixer, tt_files_near(fixer, path), replacement->name);
+    return first_definition(&mentions);
+}
+
+const char *tt_fallback_definitions(tt_fixer *fixer, const tt_replacement *replacement, const char *path, bool used)
+{
+    tt_arena *arena = fixer->arena;
+    const char *attribute = used ? "" : TT_MAYBE_UNUSED "\n";
     const char *fallback = tt_format(arena, "%s%s", attribute, replacement->fallback);
     if (replacement->full_api)
         return tt_format(arena,
                          "#ifdef Py_LIMITED_API /* It has only this form, which can set an exception. */\n"
                          "%s\n#else\n%s\n#endif",
                          replacement->wrapper, fallback);
-    if (replacement->wrapper && own)
+    if (replacement->wrapper && has_own(fixer, replacement, path))
         return tt_format(arena, "#if %s\n%s%s\n#else\n%s\n#endif", older_than(arena, replacement->since, "    "),
                          attribute, replacement->wrapper, fallback);
     return fallback;
@@ -143,16 +152,15 @@ static const char *fallback_code(tt_fixer *fixer, const demand *needed, uint32_t
     if (is_alias)
         return tt_format(arena, "#if %s\n%s\n#endif", condition, replacement->fallback);
     condition = tt_format(arena, "!defined(%s) && \\\n    (%s)", replacement->replacement, condition);
-    tt_mentions mentions =
-        tt_mentions_among(fixer, tt_files_near(fixer, needed->text->source->path), replacement->name);
-    bool own = replacement->borrows && first_definition(&mentions);
+    const char *path = needed->text->source->path;
+    bool own = has_own(fixer, replacement, path);
     bool always = is_always_used(needed, place);
     if (!always && !own && replacement->since >= VARIANTS_SINCE)
         return NULL;
     if (!always && !own && (replacement->borrows || replacement->since > fixer->check->settings->min_python))
         condition = tt_format(arena, "%s && \\\n    !(%s)", condition, older_than(arena, replacement->since, "      "));
     return tt_format(arena, "#if %s\n%s\n#endif", condition,
-                     definitions(arena, replacement, always ? "" : TT_MAYBE_UNUSED "\n", own));
+                     tt_fallback_definitions(fixer, replacement, path, always));
 }
 
 /* The innermost branch around a definition that is not about the version or the name itself. */
@@ -244,7 +252,7 @@ static demand home_of(tt_fixer *fixer, const tt_variant_use *use)
     demand home = demand_of(fixer, use->span.file, variant);
     assert(home.uses.items); /* `use` is one of them. */
     tt_strings before = {0};
-    TT_EACH (other, fixer->variants) {
+    TT_EACH (other, fixer->plan->variants) {
         if (tt_equal(other->replacement->replacement, variant) && !tt_equal(other->span.file, use->span.file) &&
             tt_strings_contain(tt_files_near(fixer, use->span.file), other->span.file)) {
             before = tt_files_before(fixer, home.uses.items[0].span);
@@ -286,20 +294,21 @@ static void draft_fallback(tt_fixer *fixer, tt_draft *draft, const tt_variant_us
                      tt_styled_code(fixer->arena, home.text, home.uses.items[0].span.begin, "", code));
 }
 
-void tt_add_fallback(tt_fixer *fixer, tt_draft *draft, const tt_variant_use *use)
+void tt_add_fallback(tt_draft *draft, const tt_variant_use *use)
 {
+    tt_fixer *fixer = draft->fixer;
     if (fixer->check->settings->min_python >= VARIANTS_SINCE || !use->replacement->fallback)
         return;
     const tt_source *source = tt_sources_get(fixer->sources, use->span.file);
     /* Where the file has no word of the variant, all its uses have the same answer. */
     tt_span key_span = {use->span.file, strstr(source->text, use->replacement->replacement) ? use->span.begin : 0};
     const char *key = tt_format(fixer->arena, "%s %s", use->replacement->name, tt_span_key(fixer->arena, key_span));
-    tt_draft *fallback = tt_map_get(&fixer->fallbacks, key);
+    tt_draft *fallback = tt_map_get(&fixer->plan->fallbacks, key);
     if (!fallback) {
         fallback = TT_NEW(fixer->arena, tt_draft);
-        fallback->check = fixer->check;
+        fallback->fixer = fixer;
         draft_fallback(fixer, fallback, use);
-        tt_map_set(fixer->arena, &fixer->fallbacks, key, fallback);
+        tt_map_set(fixer->arena, &fixer->plan->fallbacks, key, fallback);
     }
     tt_draft_include(draft, fallback);
 }

@@ -63,7 +63,7 @@ static struct tt_file_index *file_index(tt_fixer *fixer)
     /* The parser also knows the files that macros name. */
     tt_map units = {0};
     TT_EACH (diagnostic, fixer->check->diagnostics) {
-        const tt_unit *unit = (*diagnostic)->context ? (*diagnostic)->context->function->unit : NULL;
+        const tt_unit *unit = tt_unit_of(*diagnostic);
         if (unit && tt_map_add(fixer->arena, &units, unit->file))
             add_unit(fixer, unit);
     }

@@ -5,7 +5,7 @@
 #ifndef TRAVERSE_TIDY_FIX_INTERNAL_H
 #define TRAVERSE_TIDY_FIX_INTERNAL_H
 
-#include "traverse_tidy/fix.h"
+#include "draft.h"
 
 #define TT_TWIN_SUFFIX "_DuringGC"
 #define TT_MAYBE_UNUSED "Py_GCC_ATTRIBUTE((unused))"
@@ -22,10 +22,10 @@ typedef TT_VEC(tt_variant_use) tt_variant_uses;
 
 typedef struct {
     tt_draft draft;
-    const char *title;
     tt_span span; /* Lies in the holder. */
     tt_variant_uses variants;
     bool in_place_only; /* It is not worth a twin. */
+    bool anywhere;      /* It is right whatever else runs the code, so it has no holder. */
     tt_symbol *holder;
 } tt_repair;
 
@@ -62,19 +62,14 @@ struct tt_symbol {
     struct tt_family *family;
 };
 
-typedef struct {
-    tt_check *check;
-    tt_arena *arena;
-    tt_sources *sources;
+struct tt_plan {
     tt_symbols symbols;
     tt_variant_uses variants; /* Of all repairs. */
-    struct tt_file_index *files;
-    struct tt_word_index *words;
     struct tt_symbol_index *index;
     tt_map repairs;  /* By tt_span_key of the call. */
     tt_map surveyed; /* The functions whose references are in `repairs`. */
-    tt_map callers, fallbacks, macros, words_of;
-} tt_fixer;
+    tt_map callers, fallbacks;
+};
 
 const char *tt_span_key(tt_arena *arena, tt_span span);
 
@@ -97,23 +92,6 @@ bool tt_mention_says(const tt_mention *mention, const char *word);
 /* The name of the function whose definition at file scope holds the token, or NULL. */
 const tt_token *tt_enclosing_name(const tt_text *text, const tt_token *token);
 
-/* other_builds.c */
-#define TT_ANYWHERE UINT32_MAX
-/* A word that a function has in some build, or a store that it has only in others. */
-typedef struct {
-    const tt_text *text;
-    const tt_token *token;
-    const char *name;  /* NULL for a store. */
-    uint32_t position; /* Of the token or the macro's use in the function. TT_ANYWHERE in another definition of that. */
-    bool left_out;     /* This build has no node for it. */
-    bool acts;         /* It is left out, and is a store outside the locals or a call that may do more than read. */
-} tt_word;
-typedef TT_VEC(tt_word) tt_words;
-/* With those of the project's macros that it uses. Empty outside the project. */
-const tt_words *tt_words_of(tt_fixer *fixer, const tt_function *function);
-/* Makes the fix unsafe if the function acts otherwise in some build, at or after the offset. */
-void tt_doubt_left_out(tt_fixer *fixer, tt_draft *draft, const tt_function *function, uint32_t from);
-
 /* sharing.c */
 /* The symbol whose text holds the span, or NULL. */
 tt_symbol *tt_holder_of(tt_fixer *fixer, tt_span span);
@@ -132,9 +110,13 @@ typedef struct tt_family {
 void tt_plan_twins(tt_fixer *fixer);
 
 /* fallbacks.c: makes the variant exist at this use on every supported Python. */
-void tt_add_fallback(tt_fixer *fixer, tt_draft *draft, const tt_variant_use *use);
+void tt_add_fallback(tt_draft *draft, const tt_variant_use *use);
+
+/* The fallback's definitions, with the wrapper for the builds that cannot have it. */
+const char *tt_fallback_definitions(tt_fixer *fixer, const tt_replacement *replacement, const char *path, bool used);
 
 /* Each of these gives NULL for a site that is not of its kind. */
+tt_repair *tt_repair_fallback(tt_fixer *fixer, const tt_site *site);  /* wrappers.c */
 tt_repair *tt_repair_call(tt_fixer *fixer, const tt_site *site);      /* calls.c */
 tt_repair *tt_repair_exception(tt_fixer *fixer, const tt_site *site); /* calls.c */
 tt_repair *tt_repair_reference(tt_fixer *fixer, const tt_site *site); /* references.c */
@@ -145,25 +127,13 @@ tt_repair *tt_repair_new(tt_fixer *fixer, tt_span span, const char *title);
 /* Renames a function, and keeps arguments on later lines aligned. */
 void tt_draft_rename(tt_draft *draft, tt_span span, const char *name);
 /* Makes a call one of its _DuringGC variant. */
-void tt_use_variant(tt_fixer *fixer, tt_repair *repair, const tt_node *call, tt_variant_use use);
+void tt_use_variant(tt_repair *repair, const tt_node *call, tt_variant_use use);
 /* From a function's name to its closing parenthesis. It has no file when no parenthesis follows. */
 tt_span tt_call_span(const tt_text *text, tt_span name);
 /* The outermost statement that consists of this text, or NULL. */
 const tt_statement *tt_statement_of(const tt_body *body, tt_span span);
 
-/* uses.c */
-/* Whether the tables give this effect to the function or macro that was judged at the node. */
-bool tt_has_effect(const tt_node *node, tt_effect_kind kind);
+/* references.c */
 bool tt_is_local(const tt_variable *variable);
-/* Follows pointers from these nodes through locals and helpers. */
-typedef struct {
-    tt_nodes starts;
-    const tt_body *body;
-    const bool *settled; /* For each node of `body`: it is known not to keep the pointer. */
-} tt_escape_query;
-/* The node that may keep or release the pointer, and in `how` the words for that; NULL if there is none. */
-const tt_node *tt_find_escape(const char **how, tt_fixer *fixer, const tt_escape_query *query);
-/* A site of the function, at a node for which `watched` is true, that may free an object. NULL if there is none. */
-const tt_site *tt_find_hazard(tt_fixer *fixer, const tt_function *function, const bool *watched);
 
 #endif

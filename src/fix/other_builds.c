@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define IN_PLACE UINT32_MAX
+
 /* What this build made of a token. */
 typedef enum { NOTHING, NODE, OWN_MACRO } trace;
 
@@ -13,7 +15,7 @@ typedef struct {
     const tt_text *text;
     tt_span span;
     tt_span parameters; /* Of a macro. */
-    uint32_t position;
+    uint32_t position; /* As in tt_word, but IN_PLACE for the function's own body. */
     bool called; /* It is a macro without parameters, and arguments follow its use. */
 } passage;
 
@@ -128,8 +130,8 @@ static void read_token(reading *state, const passage *from, const tt_token *toke
 {
     const tt_text *text = from->text;
     trace made = *trace_at(state, tt_token_span(text, token));
-    tt_word word = {.text = text, .token = token, .left_out = made == NOTHING};
-    word.position = from->position ? from->position : token->begin;
+    tt_word word = {.text = text, .token = token, .span = tt_token_span(text, token), .left_out = made == NOTHING};
+    word.position = from->position == IN_PLACE ? token->begin : from->position;
     if (token->kind == TT_TOKEN_WORD) {
         const char *name = word.name = tt_token_text(state->fixer->arena, text, token);
         if (from->parameters.file && tt_token_find(text, from->parameters, name))
@@ -137,7 +139,7 @@ static void read_token(reading *state, const passage *from, const tt_token *toke
         bool called = token->end == from->span.end ? from->called : tt_token_is(text, token + 1, "(");
         bool known = tt_api_find(&(tt_api_query){.name = name, .origin = TT_FROM_PYTHON});
         bool is_macro = made != NODE && !known && expand(state, name, word.position, called);
-        word.acts = word.left_out && called && !is_macro && !only_reads(name);
+        word.acts = word.left_out && called && !is_macro && !only_reads(name) && !tt_token_is_asserted(text, token);
     } else if (word.left_out && TT_TOKEN_IN(text, token, "=", "++", "--",
                                             "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=")) {
         word.acts = !stores_locally(state, text, token);
@@ -169,10 +171,10 @@ static void add_other_definitions(reading *state, const tt_text *text)
         if (mention->kind == TT_MENTION_DEFINITION &&
             !tt_span_within(tt_token_span(mention->text, mention->token), function->extent) &&
             tt_span_compare(tt_token_span(mention->text, mention->token), function->place.spelled))
-            add_definition(state, mention, TT_ANYWHERE, false);
+            add_definition(state, mention, 0, false);
 }
 
-const tt_words *tt_words_of(tt_fixer *fixer, const tt_function *function)
+static const tt_words *words_of(tt_fixer *fixer, const tt_function *function)
 {
     tt_words **words =
         (tt_words **)tt_map_slot(fixer->arena, &fixer->words_of, (const void *)&function, sizeof(void *));
@@ -186,7 +188,7 @@ const tt_words *tt_words_of(tt_fixer *fixer, const tt_function *function)
         return *words;
     reading state = {.fixer = fixer, .function = function, .scratch = tt_arena_new(), .words = *words};
     note_nodes(&state);
-    TT_PUSH(state.scratch, state.passages, (passage){.text = text, .span = body});
+    TT_PUSH(state.scratch, state.passages, (passage){.text = text, .span = body, .position = IN_PLACE});
     add_other_definitions(&state, text);
     for (size_t i = 0; i < state.passages.count; i++) {
         passage from = state.passages.items[i];
@@ -200,10 +202,42 @@ const tt_words *tt_words_of(tt_fixer *fixer, const tt_function *function)
     return *words;
 }
 
-void tt_doubt_left_out(tt_fixer *fixer, tt_draft *draft, const tt_function *function, uint32_t from)
+/* Whether no build has both offsets. */
+static bool exclude_each_other(const tt_text *text, uint32_t left, uint32_t right)
 {
-    TT_EACH (word, *tt_words_of(fixer, function))
-        if (word->acts && word->position >= from)
-            tt_draft_doubt(draft, tt_token_span(word->text, word->token),
-                           "other builds run this code, which may change what the fix relies on");
+    for (const tt_directive *one = tt_branch_at(text, left); one; one = one->parent)
+        for (const tt_directive *other = tt_branch_at(text, right); other; other = other->parent)
+            if (one != other && one->first == other->first)
+                return true;
+    return false;
+}
+
+tt_words tt_words_after(tt_fixer *fixer, const tt_function *function, uint32_t from)
+{
+    const tt_words *all = words_of(fixer, function);
+    if (!from || !all->count)
+        return *all;
+    const tt_text *text = tt_text_of(fixer->sources, function->body->statements.items[0]->extent.file);
+    tt_words after = {0};
+    TT_EACH (word, *all)
+        if (word->position >= from && !exclude_each_other(text, from, word->position))
+            TT_PUSH(fixer->arena, after, *word);
+    return after;
+}
+
+void tt_doubt_left_out(tt_draft *draft, const tt_function *function, uint32_t from)
+{
+    tt_words words = tt_words_after(draft->fixer, function, from);
+    TT_EACH (word, words)
+        if (word->acts)
+            tt_draft_doubt(draft, word->span, "other builds run this code, which may change what the fix relies on");
+}
+
+bool tt_same_condition(const tt_text *text, const tt_directive *left, const tt_directive *right)
+{
+    if (left == right || !left || !right)
+        return left == right;
+    size_t length = left->span.end - left->span.begin;
+    return left->kind == TT_DIRECTIVE_IF && right->span.end - right->span.begin == length &&
+           memcmp(text->source->text + left->span.begin, text->source->text + right->span.begin, length) == 0;
 }

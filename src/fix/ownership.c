@@ -2,19 +2,28 @@
  * nowhere, and nothing can free the object meanwhile. */
 #include "ownership.h"
 
-/* What the subject may hold at a node, as a set. */
-enum { IS_NULL = 1 << 0, BORROWED = 1 << 1, OWNED = 1 << 2, OWNED_TWICE = 1 << 3, HELD = OWNED | OWNED_TWICE };
+#include "events.h"
+
+/* A state is what the subject holds, in the low bits, and the id of its value. */
+typedef enum { BORROWED, IS_NULL, OWNED, OWNED_TWICE, HOLDING_COUNT } holding;
 
 typedef struct {
     const tt_ownership_survey *survey;
     const tt_reference *reference;
     tt_draft *draft;
     tt_arena *arena;
-    /* For each node. */
-    const tt_count **count_at;
-    unsigned char *before;
-    bool holds; /* It takes a reference to an object that it already has, so a caller could drop that. */
-} flow;
+    bool holds;    /* It takes a reference to an object that it already has, so a caller could drop that. */
+    bool released; /* What looks like a leak may be released under another name. */
+    tt_map watches;
+} borrowing;
+
+typedef struct {
+    tt_watch watch;
+    const borrowing *state;
+    uint32_t value;
+} held_watch;
+
+static const char kept[] = "the reference is not released on every path, so other code may count on it";
 
 bool tt_count_acquires(const tt_count *count)
 {
@@ -32,215 +41,174 @@ bool tt_same_subject(const tt_node *left, const tt_node *right)
            tt_node_same(tt_operand(left, 0), tt_operand(right, 0));
 }
 
-static bool is_zero(const tt_node *node)
+static tt_state state_of(holding held, const tt_term *value)
 {
-    return node && node->flags & TT_NODE_KNOWN && !node->value;
+    return held + (held >= OWNED && value ? (tt_state)value->id * HOLDING_COUNT : 0);
 }
 
-static bool stores_into(const tt_node *node, const tt_node *subject)
+static bool may_be(const tt_term *term, uint32_t value)
 {
-    return (node->kind == TT_NODE_DECLARE && node->variable == subject->variable) ||
-           (node->kind == TT_NODE_ASSIGN && tt_same_subject(tt_operand(node, 0), subject));
+    return term && (term->id == value || term->kind == TT_TERM_UNKNOWN || term->kind == TT_TERM_MERGED);
 }
 
-static unsigned after_node(const flow *state, const tt_node *node, unsigned held)
+static bool is_passed(const held_watch *held, const tt_event *call)
 {
-    const tt_count *count = state->count_at[node->index];
-    if (!count && stores_into(node, state->reference->subject))
-        return !tt_stored_value(node) || is_zero(tt_stored_value(node)) ? IS_NULL : BORROWED;
-    if (!count)
-        return held;
-    unsigned null = held & IS_NULL;
-    switch (count->kind) {
-    case TT_COUNT_TAKE:
-        return null | (held & BORROWED ? OWNED : 0) | (held & HELD ? OWNED_TWICE : 0);
-    case TT_COUNT_DROP:
-        return null | (held & (BORROWED | OWNED) ? BORROWED : 0) | (held & OWNED_TWICE ? OWNED : 0);
-    case TT_COUNT_CLEAR:
+    TT_EACH (argument, call->arguments)
+        if (may_be(*argument, held->value) || (tt_term_is(*argument, TT_TERM_ADDRESS) && (*argument)->base->variable &&
+                                               (*argument)->base->variable == held->state->reference->subject->variable))
+            return true;
+    return false;
+}
+
+static void see_while_held(tt_watch *watch, const tt_event *event, tt_span span)
+{
+    const held_watch *held = watch->data;
+    const borrowing *state = held->state;
+    bool may_free = tt_may_free(event);
+    if (tt_entered(event))
+        tt_vet_while_held(watch->draft, tt_entered(event), 0);
+    if (tt_stores_pointer(event) && (may_be(event->object, held->value) || !tt_written(event->node) ||
+                                     tt_type_is(tt_written(event->node)->type, TT_TYPE_RECORD)))
+        tt_draft_decline(watch->draft, span, "the reference escapes: it is stored here");
+    else if (state->holds && event->kind == TT_EVENT_STORE && event->old && event->old->id == held->value)
+        tt_draft_decline(watch->draft, span, "the pointer changes here while the reference is held");
+    else if ((event->kind == TT_EVENT_CALL ? may_free || event->callee : event->widened) && is_passed(held, event))
+        tt_draft_decline(watch->draft, span,
+                         tt_format(state->arena, "the reference escapes: it is passed to %s here",
+                                   tt_quoted_callee(state->arena, event)));
+    else if (may_free && (state->holds || !state->released || may_be(event->object, held->value)))
+        tt_draft_decline(watch->draft, span,
+                         tt_format(state->arena, "%s may free the object while the reference is held",
+                                   tt_quoted_callee(state->arena, event)));
+}
+
+static void watch_held(borrowing *state, uint32_t value, const tt_event *event)
+{
+    held_watch *held = tt_map_object(state->arena, &state->watches, &value, sizeof value, sizeof *held);
+    if (!held->state)
+        *held = (held_watch){
+            .watch = {.draft = state->draft, .see = see_while_held, .data = held}, .state = state, .value = value};
+    tt_watch_event(&held->watch, event);
+}
+
+static tt_state decline_at(const borrowing *state, const tt_node *node, const char *why)
+{
+    tt_draft_decline(state->draft, node ? tt_place_span(node->place) : state->reference->counts.items[0]->span, why);
+    return TT_STOP;
+}
+
+/* An event of the function or macro that changes the count. */
+static tt_state after_count(const borrowing *state, const tt_count *count, tt_state before, const tt_event *event)
+{
+    holding held = before % HOLDING_COUNT;
+    if (count->kind == TT_COUNT_LOOK_UP && event->kind == (count->argument ? TT_EVENT_ASSIGN : TT_EVENT_CALL))
+        return state_of(OWNED, count->argument ? event->object : event->result);
+    if (event->kind != TT_EVENT_EFFECT || count->kind == TT_COUNT_LOOK_UP)
+        return before;
+    if (event->effect->kind == TT_EFFECT_ACQUIRE) {
+        if (held == OWNED_TWICE || (held == OWNED && count->kind == TT_COUNT_NEW && state->holds))
+            return decline_at(state, event->node, kept);
+        if (event->nullness == TT_ZERO || (held == IS_NULL && count->kind == TT_COUNT_TAKE))
+            return IS_NULL;
+        return state_of(held == OWNED && count->kind == TT_COUNT_TAKE ? OWNED_TWICE : OWNED, event->object);
+    }
+    if (event->effect->kind != TT_EFFECT_RELEASE)
+        return before;
+    if (held == IS_NULL || event->nullness == TT_ZERO)
         return IS_NULL;
-    default:
-        return OWNED;
-    }
+    if (held == BORROWED)
+        return decline_at(state, event->node, "this may release a reference that other code took");
+    if (count->kind == TT_COUNT_CLEAR)
+        return held == OWNED ? IS_NULL : decline_at(state, event->node, kept);
+    return held == OWNED ? BORROWED : before - 1;
 }
 
-/* What is left of `held` where the condition came out as `outcome`. */
-static unsigned after_test(const flow *state, const tt_node *condition, bool outcome, unsigned held)
+/* Whether the node stores into the subject, or into what its expression is made of. */
+static bool changes_subject(const tt_node *node, const tt_node *subject)
 {
-    for (;;) {
-        bool negates = tt_node_is(condition, TT_NODE_UNARY, TT_OP_NOT);
-        bool equals = tt_node_is(condition, TT_NODE_BINARY, TT_OP_EQUAL);
-        bool compares = (equals || tt_node_is(condition, TT_NODE_BINARY, TT_OP_NOT_EQUAL)) &&
-                        (is_zero(tt_operand(condition, 0)) || is_zero(tt_operand(condition, 1)));
-        if (!negates && !compares && !tt_node_is(condition, TT_NODE_ASSIGN, TT_OP_ASSIGN))
-            break;
-        outcome ^= negates || equals;
-        condition = tt_operand(condition, compares && is_zero(tt_operand(condition, 0)));
-    }
-    if (!tt_same_subject(condition, state->reference->subject))
-        return held;
-    return outcome ? held & ~IS_NULL : IS_NULL;
-}
-
-/* Returns what the subject may hold on entering each block. */
-static const unsigned char *solve(flow *state)
-{
-    const tt_body *body = state->survey->body;
-    unsigned char *entering = TT_ARRAY(state->arena, unsigned char, body->blocks.count);
-    entering[0] = BORROWED;
-    for (bool changed = true; changed;) {
-        changed = false;
-        TT_EACH (each, body->blocks) {
-            const tt_block *block = *each;
-            unsigned held = entering[block->index];
-            for (size_t i = 0; held && i < block->nodes.count; i++) {
-                state->before[block->nodes.items[i]->index] = (unsigned char)held;
-                held = after_node(state, block->nodes.items[i], held);
-            }
-            for (size_t i = 0; held && i < block->successors.count; i++) {
-                const tt_block *next = block->successors.items[i];
-                unsigned passed = block->condition ? after_test(state, block->condition, i == 0, held) : held;
-                if (next && passed & ~entering[next->index]) {
-                    entering[next->index] |= passed;
-                    changed = true;
-                }
-            }
-        }
-    }
-    return entering;
-}
-
-static void decline_at(const flow *state, const tt_node *node, const char *why)
-{
-    tt_draft_decline(state->draft, tt_place_span(node->place), why);
-}
-
-static void check_escapes(const flow *state)
-{
-    const tt_body *body = state->survey->body;
-    const tt_node *subject = state->reference->subject;
-    bool *settled = TT_ARRAY(state->arena, bool, body->nodes.count);
-    tt_escape_query query = {.body = body, .settled = settled};
-    TT_EACH (each, body->nodes) {
-        tt_node *node = *each;
-        settled[node->index] = node->kind == TT_NODE_RETURN && !(state->before[node->index] & HELD);
-        TT_EACH (count, state->reference->counts)
-            settled[node->index] |= (*count)->argument && (*count)->kind != TT_COUNT_NEW &&
-                                    tt_span_within(node->extent, (*count)->argument->extent);
-        if (subject->variable ? state->count_at[node->index] && node->kind == TT_NODE_ASSIGN
-                              : tt_same_subject(node, subject))
-            TT_PUSH(state->arena, query.starts, node);
-    }
-    tt_nodes uses =
-        subject->variable ? tt_variable_uses(state->draft->check->program, subject->variable) : (tt_nodes){0};
-    TT_EACH (use, uses)
-        TT_PUSH(state->arena, query.starts, *use);
-    const char *how = NULL;
-    const tt_node *escape = tt_find_escape(&how, state->survey->fixer, &query);
-    if (escape)
-        decline_at(state, escape, tt_format(state->arena, "the reference escapes: it %s here", how));
+    const tt_node *written = tt_written(node);
+    for (; written && subject; subject = subject->variable ? NULL : tt_operand(subject, 0))
+        if (tt_same_subject(written, subject) || tt_same_subject(written, tt_operand(subject, 1)))
+            return true;
+    return false;
 }
 
 /* Py_VISIT and its kind return without a release. That leak is part of the bug. */
-static bool passes_on_result(const tt_node *node)
+static tt_state after_return(const borrowing *state, tt_state before, const tt_event *event)
 {
-    return tt_takes_visitproc(node->body->function) && !is_zero(tt_operand(node, 0));
+    const tt_type *type = event->context->function->type->target;
+    if (tt_type_is(type, TT_TYPE_RECORD) ||
+        (tt_type_is(type, TT_TYPE_POINTER) && may_be(event->object, before / HOLDING_COUNT)))
+        return decline_at(state, event->node, "the reference escapes: it is returned here");
+    bool passes_on = tt_takes_visitproc(event->context->function) && event->object && event->nullness != TT_ZERO;
+    return state->holds && !passes_on ? decline_at(state, event->node, kept) : before;
 }
 
-static bool changes_subject(const tt_node *node, const tt_node *subject)
+static tt_state step(void *data, tt_state before, const tt_event *event, const tt_path *path)
 {
-    bool writes = node->kind != TT_NODE_DECLARE && tt_written(node);
-    for (; writes && subject; subject = subject->variable ? NULL : tt_operand(subject, 0))
-        if (tt_same_subject(tt_operand(node, 0), subject) ||
-            tt_same_subject(tt_operand(node, 0), tt_operand(subject, 1)))
-            return true;
-    return false;
-}
-
-static void check_balance(const flow *state, const unsigned char *entering)
-{
-    const tt_body *body = state->survey->body;
-    const char *kept = "the reference is not released on every path, so other code may count on it";
-    TT_EACH (each, body->nodes) {
-        const tt_node *node = *each;
-        const tt_count *count = state->count_at[node->index];
-        unsigned held = state->before[node->index];
-        bool piles_up = count && count->kind == TT_COUNT_TAKE && held & OWNED_TWICE;
-        bool leaves = state->holds && held & HELD && node->kind == TT_NODE_RETURN && !passes_on_result(node);
-        if (count && !tt_count_acquires(count) && held & BORROWED)
-            decline_at(state, node, "this may release a reference that other code took");
-        else if (piles_up || leaves)
-            decline_at(state, node, kept);
-        else if (state->holds && held & HELD && !state->survey->paired[node->index] &&
-                 changes_subject(node, state->reference->subject))
-            decline_at(state, node, "the pointer changes here while the reference is held");
+    (void)path;
+    borrowing *state = data;
+    const tt_node *node = event->node;
+    bool is_held = before % HOLDING_COUNT >= OWNED;
+    if (event->kind == TT_EVENT_ASSUME && is_held && event->object->id == before / HOLDING_COUNT)
+        return event->nullness == TT_ZERO ? IS_NULL : before;
+    const tt_count *count = node ? state->survey->count_at[node->index] : NULL;
+    TT_EACH (own, state->reference->counts) {
+        if (*own == count)
+            return after_count(state, count, before, event);
+        if (node && (*own)->moment == node)
+            return before;
     }
-    bool returns_value = tt_takes_visitproc(body->function);
-    TT_EACH (node, body->nodes)
-        returns_value &= (*node)->kind != TT_NODE_RETURN || tt_operand(*node, 0);
-    if (state->holds && body->exit && entering[body->exit->index] & HELD && !returns_value)
-        decline_at(state, state->reference->counts.items[0]->node, kept);
+    if (count)
+        return before;
+    bool stores = event->kind == TT_EVENT_ASSIGN || event->kind == TT_EVENT_STORE;
+    const tt_variable *variable = state->reference->subject->variable;
+    if (stores && (changes_subject(node, state->reference->subject) || (variable && event->location->variable == variable))) {
+        if (is_held && state->holds)
+            return decline_at(state, node, "the pointer changes here while the reference is held");
+        if (is_held && !state->released)
+            return before;
+        return event->nullness == TT_ZERO ? IS_NULL : BORROWED;
+    }
+    if (is_held && event->kind == TT_EVENT_RETURN)
+        return after_return(state, before, event);
+    if (is_held)
+        watch_held(state, before / HOLDING_COUNT, event);
+    return before;
 }
 
-/* A type keeps its bases and its module alive, but a member lives only while nothing drops it. */
-static void check_hazards(const flow *state)
-{
-    const tt_body *body = state->survey->body;
-    bool *watched = TT_ARRAY(state->arena, bool, body->nodes.count);
-    for (size_t i = 0; i < body->nodes.count; i++)
-        watched[i] = state->before[i] & HELD && !state->survey->paired[i];
-    const tt_site *hazard = tt_find_hazard(state->survey->fixer, body->function, watched);
-    if (hazard)
-        decline_at(
-            state, hazard->node,
-            tt_format(state->arena, "'%s' may free the object while the reference is held", hazard->judged.name));
-}
-
-static bool has_node_at(const tt_body *body, const tt_token *token)
-{
-    TT_EACH (node, body->nodes)
-        if ((*node)->place.spelled.begin == token->begin)
-            return true;
-    return false;
-}
-
-/* Code that this build leaves out could release or keep the reference. */
-static void check_hidden_uses(const flow *state)
+/* Code that this build leaves out could release or keep the reference, or take it in another way. */
+static void check_other_builds(const borrowing *state)
 {
     const tt_text *text = state->survey->text;
-    const tt_body *body = state->survey->body;
-    const tt_node *named =
-        state->reference->subject->variable ? state->reference->subject : tt_storage(state->reference->subject);
-    if (!named || (!named->variable && !named->field))
-        return;
-    const char *name = named->variable ? named->variable->name : named->field->name;
-    tt_span rest = body->statements.items[0]->extent;
-    for (const tt_token *token; (token = tt_token_find(text, rest, name)); rest.begin = token->end) {
-        bool is_member = TT_TOKEN_IN(text, token - 1, ".", "->");
-        if (is_member == !named->variable && !tt_token_is(text, token + 1, "->") &&
-            !tt_token_is_asserted(text, token) && !tt_token_is(text, tt_item_start(text, token), "Py_VISIT") &&
-            !has_node_at(body, token))
-            tt_draft_decline(state->draft, tt_token_span(text, token),
+    const tt_function *function = state->survey->body->function;
+    const tt_node *subject = state->reference->subject;
+    const tt_node *named = subject->variable ? subject : tt_storage(subject);
+    const char *name = named && named->field ? named->field->name : NULL;
+    name = named && named->variable ? named->variable->name : name;
+    tt_words words = tt_words_after(state->draft->fixer, function, function->extent.begin + 1);
+    TT_EACH (word, words)
+        if (name && word->left_out && tt_equal(word->name, name) &&
+            TT_TOKEN_IN(word->text, word->token - 1, ".", "->") == !named->variable &&
+            !tt_token_is(word->text, word->token + 1, "->") && !tt_token_is_asserted(word->text, word->token) &&
+            !tt_token_is(word->text, tt_item_start(word->text, word->token), "Py_VISIT"))
+            tt_draft_decline(state->draft, word->span,
                              tt_format(state->arena, "code that this build leaves out uses '%s' here", name));
-    }
+    uint32_t first = state->reference->counts.items[0]->span.begin;
+    TT_EACH (count, state->reference->counts)
+        if (!tt_same_condition(text, tt_branch_at(text, first), tt_branch_at(text, (*count)->span.begin)))
+            tt_draft_doubt(state->draft, (*count)->span, "some builds have only a part of this reference's changes");
+    tt_vet_while_held(state->draft, function, first);
 }
 
 void tt_check_borrowable(tt_draft *draft, const tt_ownership_survey *survey, const tt_reference *reference)
 {
-    tt_arena *arena = survey->fixer->arena;
-    size_t count = survey->body->nodes.count;
-    flow state = {survey,
-                  reference,
-                  draft,
-                  arena,
-                  TT_ARRAY(arena, const tt_count *, count),
-                  TT_ARRAY(arena, unsigned char, count)};
+    borrowing state = {.survey = survey, .reference = reference, .draft = draft, .arena = draft->fixer->arena};
     bool is_plain = reference->subject->variable ? tt_is_local(reference->subject->variable)
                                                  : reference->subject->kind == TT_NODE_CALL;
-    bool is_released = false;
     TT_EACH (each, reference->counts) {
         const tt_count *change = *each;
-        is_released |= !tt_count_acquires(change);
-        state.count_at[change->moment->index] = change;
+        state.released |= !tt_count_acquires(change);
         state.holds |=
             change->kind == TT_COUNT_TAKE || (change->kind == TT_COUNT_NEW && change->moment != change->node);
         if (!is_plain && change->kind != TT_COUNT_TAKE && change->kind != TT_COUNT_DROP)
@@ -248,11 +216,6 @@ void tt_check_borrowable(tt_draft *draft, const tt_ownership_survey *survey, con
                              tt_count_acquires(change) ? "the reference escapes: it is stored outside the function"
                                                        : "this clears a pointer that outlives the function");
     }
-    const unsigned char *entering = solve(&state);
-    check_escapes(&state);
-    check_balance(&state, entering);
-    check_hidden_uses(&state);
-    /* What looks like a leak may be released under another name. */
-    if (state.holds || !is_released)
-        check_hazards(&state);
+    tt_follow_function(draft, survey->body->function, (tt_automaton){.step = step, .data = &state});
+    check_other_builds(&state);
 }

@@ -33,7 +33,7 @@ typedef struct {
     tt_fixer *fixer;
     const tt_text *text;
     const tt_body *body;
-    bool *paired; /* For each node: it changes a count that the function both takes and drops. */
+    const tt_count **count_at; /* For each node, the change that it is a part of, if the function took the reference. */
 } tt_ownership_survey;
 
 bool tt_count_acquires(const tt_count *count);

@@ -1,11 +1,15 @@
 /* Makes a function borrow the references that it takes and drops. All of them are one repair, since together they can
  * leave a block empty or a label bare. */
+#include "events.h"
 #include "ownership.h"
-
-#include <string.h>
 
 typedef TT_VEC(tt_count *) counts;
 typedef TT_VEC(tt_reference) references;
+
+bool tt_is_local(const tt_variable *variable)
+{
+    return variable && !(variable->flags & (TT_VARIABLE_STATIC | TT_VARIABLE_REFERENCE | TT_VARIABLE_CLEANUP));
+}
 
 /* The whole expression in the call's parentheses. A macro hides it among nodes of its own. */
 static const tt_node *sole_argument(const tt_ownership_survey *survey, const tt_count *count)
@@ -133,7 +137,7 @@ static void use_type_macro(const tt_text *text, tt_draft *draft, const tt_count 
     const tt_token *redundant = cast_before(text, name, "PyTypeObject");
     bool any_type = cast_before(text, name, NULL) || tt_token_is(text, name - 2, "Py_VISIT");
     tt_draft_replace(draft, (tt_span){count->span.file, (redundant ? redundant : name)->begin, name->end},
-                     tt_format(draft->check->arena, "%s%s", any_type ? "" : "(PyObject *)", replacement));
+                     tt_format(draft->fixer->arena, "%s%s", any_type ? "" : "(PyObject *)", replacement));
 }
 
 static bool is_read_after(const tt_ownership_survey *survey, const tt_reference *reference, const tt_count *clear)
@@ -161,9 +165,9 @@ static void borrow(const tt_ownership_survey *survey, tt_repair *repair, tt_stat
         const tt_count *count = *each;
         const tt_replacement *replacement = tt_replacement_find(count->name);
         if (replacement)
-            repair->title = tt_format(fixer->arena, "Borrow the reference with '%s'", replacement->replacement);
+            repair->draft.title = tt_format(fixer->arena, "Borrow the reference with '%s'", replacement->replacement);
         if (replacement && replacement->fallback)
-            tt_use_variant(fixer, repair, count->node, (tt_variant_use){replacement, count->span});
+            tt_use_variant(repair, count->node, (tt_variant_use){replacement, count->span});
         else if (replacement)
             use_type_macro(survey->text, &repair->draft, count, replacement->replacement);
         else if (count->kind == TT_COUNT_NEW)
@@ -197,7 +201,8 @@ static void mark_paired(const tt_ownership_survey *survey, const tt_reference *r
     TT_EACH (node, survey->body->nodes) {
         tt_span span = tt_place_span((*node)->place);
         TT_EACH (count, reference->counts)
-            survey->paired[(*node)->index] |= !tt_span_compare(span, (*count)->span);
+            if (!tt_span_compare(span, (*count)->span))
+                survey->count_at[(*node)->index] = *count;
     }
 }
 
@@ -206,7 +211,7 @@ static void survey_function(tt_fixer *fixer, const tt_function *function)
     tt_repair *repair = tt_repair_new(fixer, (tt_span){0}, "Use the borrowed pointer");
     const tt_body *body = function->body;
     tt_ownership_survey survey = {fixer, tt_text_of(fixer->sources, function->extent.file), body,
-                                  TT_ARRAY(fixer->arena, bool, body->nodes.count)};
+                                  TT_ARRAY(fixer->arena, const tt_count *, body->nodes.count)};
     if (!survey.text || !body->statements.count)
         return;
     counts all = find_counts(&survey);
@@ -221,10 +226,12 @@ static void survey_function(tt_fixer *fixer, const tt_function *function)
         repair->span = reference->counts.items[0]->span;
         tt_repair *declined = tt_repair_new(fixer, repair->span, NULL);
         check_reference(&declined->draft, &survey, reference);
-        if (!declined->draft.obstacle)
+        if (!declined->draft.obstacle) {
             borrow(&survey, repair, &removed, reference);
+            tt_draft_include_doubts(&repair->draft, &declined->draft);
+        }
         TT_EACH (count, reference->counts)
-            tt_map_set(fixer->arena, &fixer->repairs, tt_span_key(fixer->arena, (*count)->span),
+            tt_map_set(fixer->arena, &fixer->plan->repairs, tt_span_key(fixer->arena, (*count)->span),
                        declined->draft.obstacle ? declined : repair);
     }
     tt_draft_remove(&repair->draft, body, &removed);
@@ -243,7 +250,7 @@ tt_repair *tt_repair_reference(tt_fixer *fixer, const tt_site *site)
         tt_draft_decline(&declined->draft, span, "the reference is taken inside a macro");
         return declined;
     }
-    if (tt_map_add(fixer->arena, &fixer->surveyed, tt_span_key(fixer->arena, function->extent)))
+    if (tt_map_add(fixer->arena, &fixer->plan->surveyed, tt_span_key(fixer->arena, function->extent)))
         survey_function(fixer, function);
-    return tt_map_get(&fixer->repairs, tt_span_key(fixer->arena, span));
+    return tt_map_get(&fixer->plan->repairs, tt_span_key(fixer->arena, span));
 }

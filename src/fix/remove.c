@@ -1,5 +1,5 @@
 /* Removes statements so that nothing of them remains: no empty `if` or #if, no unused variable, no blank line. */
-#include "internal.h"
+#include "events.h"
 #include "layout.h"
 
 #include <string.h>
@@ -94,6 +94,10 @@ static void remove_store(removal *state, const tt_node *store)
 static bool remove_if_unused(removal *state, const tt_variable *variable)
 {
     tt_span rest = {variable->place.spelled.file, variable->place.spelled.begin, state->body->function->extent.end};
+    tt_words words = tt_words_after(state->draft->fixer, state->body->function, rest.begin);
+    TT_EACH (word, words)
+        if (word->token->in_directive && tt_equal(word->name, variable->name))
+            return false;
     tt_nodes stores = {0};
     bool lost_a_use = false;
     for (const tt_token *token; (token = tt_token_find(state->text, rest, variable->name)); rest.begin = token->end) {
@@ -222,7 +226,7 @@ static void make_cuts(removal *state)
 
 void tt_draft_remove(tt_draft *draft, const tt_body *body, const tt_statements *statements)
 {
-    tt_arena *arena = draft->check->arena;
+    tt_arena *arena = draft->fixer->arena;
     size_t count = body->statements.count;
     const tt_text *text = statements->count ? tt_draft_text(draft, body->function->extent) : NULL;
     if (!text)

@@ -1,23 +1,49 @@
 /* Returns the result of a visit that was dropped, or that was only tested for failure. */
 #include "returning.h"
 
-#include "contract.h"
-#include "internal.h"
+#include "events.h"
+#include "fixes.h"
 
 #include <assert.h>
 #include <string.h>
 
-const char *tt_returning_code(tt_check *check, const tt_function *function, const char *name, const char *call,
+static bool has_word(const tt_words *words, const char *name)
+{
+    TT_EACH (word, *words)
+        if (tt_equal(word->name, name))
+            return true;
+    return false;
+}
+
+const char *tt_returning_code(tt_fixer *fixer, const tt_function *function, const char *name, const char *call,
                               const char *head)
 {
-    tt_arena *arena = check->arena;
-    const tt_text *text = function->extent.file ? tt_text_of(check->project->sources, function->extent.file) : NULL;
-    while (text && tt_token_find(text, function->extent, name))
-        name = tt_format(arena, "%s_", name);
+    tt_arena *arena = fixer->arena;
+    tt_words words = tt_words_after(fixer, function, 0);
+    for (bool taken = true; taken;) {
+        taken = has_word(&words, name);
+        TT_EACH (parameter, function->body->parameters)
+            taken |= tt_equal((*parameter)->name, name);
+        name = taken ? tt_format(arena, "%s_", name) : name;
+    }
     if (!head)
         return tt_format(arena, "int %s = %s;\nif (%s)\n\treturn %s;", name, call, name, name);
     return tt_format(arena, "%s%s{\n\tint %s = %s;\n\tif (%s)\n\t\treturn %s;\n}", head, *head ? " " : "", name, call,
                      name, name);
+}
+
+const tt_statement *tt_final_return(tt_fixer *fixer, const tt_function *function)
+{
+    const tt_body *body = function->body;
+    const tt_statement *last = body->statements.count ? body->statements.items[body->statements.count - 1] : NULL;
+    if (!last || last->kind != TT_STATEMENT_RETURN || last->parent != body->statements.items[0] || last->place.macro)
+        return NULL;
+    const tt_text *text = tt_text_of(fixer->sources, last->extent.file);
+    const tt_token *token = text ? tt_token_at(text, last->extent.begin) : NULL;
+    return token && tt_token_is(text, token + 1, "0") && tt_token_is(text, token + 2, ";") &&
+                   token[3].end == last->parent->extent.end
+               ? last
+               : NULL;
 }
 
 /* Whether the comparison holds for some non-zero results, and not for zero. */
@@ -69,32 +95,69 @@ static bool opens_statement(const tt_text *text, const tt_node *call)
     return true;
 }
 
-/* Whether code after the call does more than read and visit, so that an early return could skip a clean-up. */
-static tt_state note_effect(void *found, tt_state state, const tt_event *event, const tt_path *path)
+/* Whether leaving the call out changes nothing but its result. */
+static bool only_reads(const tt_event *call)
 {
-    (void)path;
-    const tt_api *api = event->kind == TT_EVENT_CALL ? tt_judge(event->node).api : NULL;
-    bool reads = api && (api->verdict == TT_API_ALLOWED || api->verdict == TT_API_TOLERATED ||
-                         (api->verdict == TT_API_QUIET && tt_has_effect(event->node, TT_EFFECT_ALIAS)));
-    bool destroys = event->node && event->node->flags & TT_NODE_CLEANUP;
-    *(bool *)found |= event->kind == TT_EVENT_STORE ||
-                      (event->kind == TT_EVENT_CALL && !reads && !destroys && !tt_gives_status(event));
-    return state;
+    tt_judgement judged = tt_judge(call->node);
+    const tt_replacement *replacement = judged.api ? tt_replacement_find(judged.name) : NULL;
+    if (!judged.api || judged.api->verdict == TT_API_UNSAFE)
+        return replacement ? !replacement->borrows : call->callee || tt_gives_status(call);
+    if (judged.api->verdict != TT_API_QUIET || !call->function)
+        return true;
+    /* An unlock is quiet too. */
+    const tt_term *first = call->arguments.count ? call->arguments.items[0] : NULL;
+    return call->function->flags & (TT_FUNCTION_CONST | TT_FUNCTION_CONSTRUCTOR) ||
+           tt_has_effect(call->node, TT_EFFECT_PURE) || tt_has_effect(call->node, TT_EFFECT_ALIAS) ||
+           tt_list_has(TT_LIST_CONST_OVERLOADS, call->function->identifier) ||
+           (tt_term_is(first, TT_TERM_ADDRESS) && tt_term_is(first->base, TT_TERM_VARIABLE) &&
+            !(first->base->variable->flags & TT_VARIABLE_STATIC));
 }
 
-static bool has_later_effect(const tt_context *context, const tt_node *call)
+static void see_skipped(tt_watch *watch, const tt_event *event, tt_span span)
 {
-    bool found = false;
-    TT_EACH (event, context->events)
-        if ((*event)->node == call && tt_gives_status(*event))
-            found |= !tt_follow(context, &(tt_automaton){.step = note_effect, .data = &found, .after = *event});
-    return found;
+    if (tt_entered(event))
+        tt_doubt_left_out(watch->draft, tt_entered(event), 0);
+    if (event->kind == TT_EVENT_STORE || (event->kind == TT_EVENT_CALL && !only_reads(event)))
+        tt_draft_doubt(watch->draft, span, "the new return skips this, which may be a clean-up");
+}
+
+static bool is_cleanup(const tt_watch *watch, const tt_event *event)
+{
+    (void)watch;
+    return event->node && event->node->flags & TT_NODE_CLEANUP;
+}
+
+/* The callers of such a function have never had to stop early. */
+static bool always_succeeds(tt_fixer *fixer, const tt_function *function)
+{
+    tt_contexts contexts = tt_contexts_of(fixer->check->flow, function);
+    TT_EACH (context, contexts)
+        TT_EACH (event, (*context)->events)
+            if ((*event)->kind == TT_EVENT_RETURN && (*event)->nullness != TT_ZERO)
+                return false;
+    return true;
+}
+
+static void doubt_skipped_code(tt_draft *draft, const tt_node *call)
+{
+    tt_draft skipped = {.fixer = draft->fixer};
+    tt_watch watch = {.draft = &skipped, .see = see_skipped, .skips = is_cleanup};
+    tt_nodes calls = tt_calls_up_from(draft->fixer, call, always_succeeds);
+    TT_EACH (each, calls) {
+        /* In a loop, what stands before it also follows it. */
+        uint32_t from = tt_place_span((*each)->place).begin;
+        for (const tt_statement *outer = (*each)->statement; outer; outer = outer->parent)
+            from = outer->kind == TT_STATEMENT_LOOP ? tt_place_span(outer->place).begin : from;
+        tt_doubt_left_out(&skipped, (*each)->body->function, from);
+        tt_watch_after(&watch, *each);
+    }
+    tt_draft_include_doubts(draft, &skipped);
 }
 
 /* The text of a span, with a space for each line break. */
 static const char *one_line(tt_draft *draft, const tt_text *text, tt_span span)
 {
-    tt_buffer line = {.arena = draft->check->arena};
+    tt_buffer line = {.arena = draft->fixer->arena};
     const char *source = text->source->text;
     for (const tt_token *token = tt_token_at(text, span.begin); token->kind && token->begin < span.end; token++) {
         uint32_t gap = line.size ? token[-1].end : token->begin;
@@ -134,10 +197,10 @@ static bool has_labels(const tt_body *body)
 }
 
 /* Each call of a function has a name of its own, so that the fixes can be applied together. */
-static const char *name_for(tt_check *check, const tt_context *context, const tt_node *call)
+static const char *name_for(tt_arena *arena, const tt_context *context, const tt_node *call)
 {
     size_t earlier = 0;
-    bool *visits = TT_ARRAY(check->arena, bool, call->index + 1);
+    bool *visits = TT_ARRAY(arena, bool, call->index + 1);
     TT_EACH (event, context->events) {
         const tt_node *other = (*event)->node;
         if (tt_gives_status(*event) && other->index < call->index && !visits[other->index]) {
@@ -146,13 +209,29 @@ static const char *name_for(tt_check *check, const tt_context *context, const tt
         }
     }
     const char *stem = call->target ? "status" : "result";
-    return earlier ? tt_format(check->arena, "%s%zu", stem, earlier + 1) : stem;
+    return earlier ? tt_format(arena, "%s%zu", stem, earlier + 1) : stem;
 }
 
-static void draft_return(tt_draft *draft, const tt_context *context, const tt_node *call)
+/* Makes a last call and the `return 0;` after it one statement. False if it is not the last. */
+static bool return_call(tt_draft *draft, const tt_text *text, const tt_node *call)
 {
-    tt_check *check = draft->check;
     const tt_statement *statement = call->statement;
+    const tt_statement *last = tt_final_return(draft->fixer, call->body->function);
+    if (!last || statement->parent != last->parent ||
+        tt_token_at(text, tt_statement_span(text, statement).end)->begin != last->extent.begin)
+        return false;
+    tt_draft_replace_statement(draft, statement,
+                               tt_format(draft->fixer->arena, "return %s;", one_line(draft, text, call->extent)));
+    tt_draft_remove(draft, call->body, &(tt_statements){.items = &last, .count = 1});
+    return true;
+}
+
+void tt_fix_ignored_result(tt_draft *draft, const tt_diagnostic *diagnostic)
+{
+    tt_arena *arena = draft->fixer->arena;
+    const tt_node *call = diagnostic->node;
+    const tt_statement *statement = call->statement;
+    draft->title = "Return a non-zero result";
     bool written = statement && statement->extent.file && !call->place.macro && !statement->place.macro;
     const tt_text *text = tt_draft_text(draft, written ? call->extent : (tt_span){0});
     if (!text)
@@ -163,18 +242,14 @@ static void draft_return(tt_draft *draft, const tt_context *context, const tt_no
         tt_draft_decline(draft, call->extent, "the function cannot return the result");
     else if ((!dropped && !only_tests(call)) || !opens_statement(text, call))
         tt_draft_decline(draft, call->extent, "other code uses the result");
-    draft->unsafe = has_later_effect(context, call);
+    doubt_skipped_code(draft, call);
     const char *object = visit_argument(draft, text, call);
     const char *head = has_labels(call->body) && statement->role == TT_ROLE_ITEM ? "" : NULL;
-    tt_draft_replace_statement(draft, statement,
-                               object ? tt_format(check->arena, "Py_VISIT(%s);", object)
-                                      : tt_returning_code(check, context->function, name_for(check, context, call),
-                                                          one_line(draft, text, call->extent), head));
-}
-
-void tt_fix_ignored_result(tt_check *check, tt_diagnostic *diagnostic)
-{
-    tt_draft draft = {.check = check};
-    draft_return(&draft, diagnostic->context, diagnostic->node);
-    tt_draft_attach(&draft, diagnostic, "Return a non-zero result");
+    if (object)
+        tt_draft_replace_statement(draft, statement, tt_format(arena, "Py_VISIT(%s);", object));
+    else if (!return_call(draft, text, call))
+        tt_draft_replace_statement(draft, statement,
+                                   tt_returning_code(draft->fixer, call->body->function,
+                                                     name_for(arena, diagnostic->context, call),
+                                                     one_line(draft, text, call->extent), head));
 }

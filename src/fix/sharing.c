@@ -51,18 +51,18 @@ static void index_calls(tt_fixer *fixer, const tt_context *context)
         const tt_function *callee = (*site)->target ? (*site)->target->function : NULL;
         if (!callee || callee->origin != TT_FROM_PROJECT)
             continue;
-        tt_sites *callers = slot_for(fixer, &fixer->callers, function_key(fixer, callee), sizeof *callers);
+        tt_sites *callers = slot_for(fixer, &fixer->plan->callers, function_key(fixer, callee), sizeof *callers);
         TT_PUSH(fixer->arena, *callers, *site);
         if (!(*site)->node->function && tt_takes_visitproc(callee) && !(callee->flags & TT_FUNCTION_LAMBDA))
-            tt_map_add(fixer->arena, &fixer->index->entries, function_key(fixer, callee));
+            tt_map_add(fixer->arena, &fixer->plan->index->entries, function_key(fixer, callee));
     }
 }
 
 static struct tt_symbol_index *symbol_index(tt_fixer *fixer)
 {
-    if (fixer->index)
-        return fixer->index;
-    struct tt_symbol_index *index = fixer->index = TT_NEW(fixer->arena, struct tt_symbol_index);
+    if (fixer->plan->index)
+        return fixer->plan->index;
+    struct tt_symbol_index *index = fixer->plan->index = TT_NEW(fixer->arena, struct tt_symbol_index);
     function_list all = {0};
     TT_EACH (context, tt_traversed_contexts(fixer->check->flow)) {
         const tt_function *function = (*context)->function;
@@ -88,17 +88,17 @@ static struct tt_symbol_index *symbol_index(tt_fixer *fixer)
 tt_sites tt_sites_calling(tt_fixer *fixer, const tt_function *function)
 {
     symbol_index(fixer);
-    const tt_sites *sites = tt_map_get(&fixer->callers, function_key(fixer, function));
+    const tt_sites *sites = tt_map_get(&fixer->plan->callers, function_key(fixer, function));
     return sites ? *sites : (tt_sites){0};
 }
 
 static tt_symbol *symbol_for(tt_fixer *fixer, const char *key, const char *name, const char *file)
 {
-    tt_symbol *symbol = slot_for(fixer, &fixer->index->symbols, key, sizeof *symbol);
+    tt_symbol *symbol = slot_for(fixer, &fixer->plan->index->symbols, key, sizeof *symbol);
     if (!symbol->name) {
-        *symbol = (tt_symbol){name, file, tt_map_get(&fixer->index->by_name, key),
-                              .entry = tt_map_get(&fixer->index->entries, key) != NULL};
-        TT_PUSH(fixer->arena, fixer->symbols, symbol);
+        *symbol = (tt_symbol){name, file, tt_map_get(&fixer->plan->index->by_name, key),
+                              .entry = tt_map_get(&fixer->plan->index->entries, key) != NULL};
+        TT_PUSH(fixer->arena, fixer->plan->symbols, symbol);
     }
     return symbol;
 }
@@ -107,7 +107,7 @@ static tt_symbol *symbol_for(tt_fixer *fixer, const char *key, const char *name,
 static tt_symbol *symbol_of(tt_fixer *fixer, const tt_function *function)
 {
     while (function && function->flags & TT_FUNCTION_LAMBDA &&
-           !tt_map_get(&fixer->index->entries, function_key(fixer, function)))
+           !tt_map_get(&fixer->plan->index->entries, function_key(fixer, function)))
         function = function->parent;
     if (!function || function->flags & (TT_FUNCTION_CONSTRUCTOR | TT_FUNCTION_DESTRUCTOR | TT_FUNCTION_ASSIGNMENT) ||
         !tt_contexts_of(fixer->check->flow, function).count || !function->extent.file)
@@ -117,7 +117,7 @@ static tt_symbol *symbol_of(tt_fixer *fixer, const tt_function *function)
 
 static const tt_function *reached_function_at(tt_fixer *fixer, tt_span span)
 {
-    const function_list *functions = tt_map_get(&fixer->index->by_file, span.file);
+    const function_list *functions = tt_map_get(&fixer->plan->index->by_file, span.file);
     size_t low = 0;
     size_t high = functions ? functions->count : 0;
     while (low < high) {
@@ -140,7 +140,7 @@ static const tt_function *alternative_at(tt_fixer *fixer, const tt_text *text, c
     if (!name)
         return NULL;
     const char *key = name_key(fixer, tt_token_text(fixer->arena, text, name), text->source->path);
-    const tt_function *function = tt_map_get(&fixer->index->by_name, key);
+    const tt_function *function = tt_map_get(&fixer->plan->index->by_name, key);
     return function && !(function->flags & TT_FUNCTION_METHOD) &&
                    tt_branch_at(text, name->begin) != tt_branch_at(text, function->extent.begin)
                ? function
@@ -174,7 +174,7 @@ static bool is_registration(tt_fixer *fixer, const tt_symbol *symbol, const tt_m
 {
     const tt_text *text = mention->text;
     const tt_token *token = mention->token;
-    if (tt_map_get(&fixer->index->registrations, tt_span_key(fixer->arena, tt_token_span(text, token))) ||
+    if (tt_map_get(&fixer->plan->index->registrations, tt_span_key(fixer->arena, tt_token_span(text, token))) ||
         tt_branch_at(text, token->begin))
         return true;
     for (int i = 1; i < LONGEST_SLOT_CAST && token[-i].kind && !tt_token_is(text, token - i, ";"); i++)
@@ -288,7 +288,7 @@ static void find_mentions(tt_fixer *fixer, tt_symbol *symbol)
 static void spread(tt_fixer *fixer, size_t flag)
 {
     tt_symbols work = {0};
-    TT_EACH (symbol, fixer->symbols)
+    TT_EACH (symbol, fixer->plan->symbols)
         if (*(bool *)((char *)*symbol + flag))
             TT_PUSH(fixer->arena, work, *symbol);
     while (work.count) {
@@ -304,12 +304,12 @@ static void spread(tt_fixer *fixer, size_t flag)
 
 void tt_decide_sharing(tt_fixer *fixer)
 {
-    for (size_t i = 0; i < fixer->symbols.count; i++) {
-        find_mentions(fixer, fixer->symbols.items[i]);
-        fixer->symbols.items[i]->traversed = fixer->symbols.items[i]->entry;
+    for (size_t i = 0; i < fixer->plan->symbols.count; i++) {
+        find_mentions(fixer, fixer->plan->symbols.items[i]);
+        fixer->plan->symbols.items[i]->traversed = fixer->plan->symbols.items[i]->entry;
     }
     spread(fixer, offsetof(tt_symbol, traversed));
-    TT_EACH (symbol, fixer->symbols)
+    TT_EACH (symbol, fixer->plan->symbols)
         (*symbol)->shared |= !(*symbol)->traversed;
     spread(fixer, offsetof(tt_symbol, shared));
 }

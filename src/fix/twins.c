@@ -97,11 +97,11 @@ static void check_statics(twinning *state, const tt_symbol *symbol)
             (!(variable->flags & TT_VARIABLE_CONST) || tt_node_is((*node)->parent, TT_NODE_UNARY, TT_OP_ADDRESS)))
             decline(state, symbol, variable->extent.file ? variable->extent : tt_place_span(variable->place), why);
     }
-    TT_EACH (word, *tt_words_of(state->fixer, function))
-        if (word->token->scope != TT_SCOPE_FILE || word->token->in_directive)
+    tt_words words = tt_words_after(state->fixer, function, 0);
+    TT_EACH (word, words)
             if (TT_TOKEN_IN(word->text, word->token, "static", "thread_local") &&
                 !declares_constant(word->text, word->token))
-                decline(state, symbol, tt_token_span(word->text, word->token), why);
+                decline(state, symbol, word->span, why);
 }
 
 static void check_definition(twinning *state, const tt_symbol *symbol, const tt_mention *definition)
@@ -140,7 +140,8 @@ static void check_definitions(twinning *state, const tt_symbol *symbol)
 
 static void add_copied(twinning *state, const tt_draft *edits)
 {
-    state->draft->unsafe |= edits->unsafe;
+    if (edits->doubt)
+        tt_draft_doubt(state->draft, edits->doubt_span, edits->doubt);
     if (edits->obstacle)
         tt_draft_decline(state->draft, edits->obstacle_span, edits->obstacle);
     else if (!tt_fix_merge(&state->copied, state->fixer->arena, &(tt_fix){.edits = edits->edits}))
@@ -150,7 +151,7 @@ static void add_copied(twinning *state, const tt_draft *edits)
 static void rename_mentions(twinning *state, const tt_symbol *symbol)
 {
     const char *name = twin_name(state->fixer, symbol);
-    tt_draft in_twins = {.check = state->fixer->check};
+    tt_draft in_twins = {.fixer = state->fixer};
     TT_EACH (mention, symbol->mentions) {
         bool declares = mention->kind == TT_MENTION_DEFINITION || mention->kind == TT_MENTION_DECLARATION;
         if (!mention->token && moves_to_twin(mention))
@@ -161,13 +162,6 @@ static void rename_mentions(twinning *state, const tt_symbol *symbol)
             tt_draft_rename(state->draft, span_of(mention), name);
     }
     add_copied(state, &in_twins);
-}
-
-static bool same_condition(const tt_text *text, const tt_directive *left, const tt_directive *right)
-{
-    size_t length = left->span.end - left->span.begin;
-    return right && left->kind == TT_DIRECTIVE_IF && right->span.end - right->span.begin == length &&
-           memcmp(text->source->text + left->span.begin, text->source->text + right->span.begin, length) == 0;
 }
 
 /* Whether the use is compiled wherever the definition is. */
@@ -182,7 +176,7 @@ static bool is_certain(const tt_symbol *symbol, const tt_mention *definition, co
         return false;
     const tt_directive *branch = tt_branch_at(use->text, use->token->begin);
     const tt_directive *own = tt_branch_at(use->text, definition->token->begin);
-    return tt_branch_within(own, branch) || same_condition(use->text, branch, own);
+    return tt_branch_within(own, branch) || tt_same_condition(use->text, branch, own);
 }
 
 /* Whether a compiler could warn of an unused function, once only the mentions that pass `counts` use it. */
@@ -292,7 +286,8 @@ static void reuse_twin(twinning *state, const tt_symbol *symbol, const tt_mentio
             best = UNLIKE;
         worst = best < worst ? best : worst;
     }
-    state->draft->unsafe |= worst == SAME_SIGNATURE;
+    if (worst == SAME_SIGNATURE)
+        tt_draft_doubt(state->draft, span_of(existing->items), "this twin has another body than the fix would write");
     if (worst == UNLIKE)
         decline(state, symbol, span_of(existing->items),
                 tt_format(state->fixer->arena, "the name '%s' is taken", twin_name(state->fixer, symbol)));
@@ -343,7 +338,7 @@ static void join(tt_fixer *fixer, tt_family *family, tt_symbol *symbol)
 static void mark_twinned(tt_fixer *fixer)
 {
     tt_symbols work = {0};
-    TT_EACH (symbol, fixer->symbols)
+    TT_EACH (symbol, fixer->plan->symbols)
         if ((*symbol)->shared && (*symbol)->repairs.count)
             TT_PUSH(fixer->arena, work, *symbol);
     while (work.count) {
@@ -360,11 +355,11 @@ static void mark_twinned(tt_fixer *fixer)
 void tt_plan_twins(tt_fixer *fixer)
 {
     mark_twinned(fixer);
-    TT_EACH (symbol, fixer->symbols) {
+    TT_EACH (symbol, fixer->plan->symbols) {
         if (!(*symbol)->twinned || (*symbol)->family)
             continue;
         tt_family *family = TT_NEW(fixer->arena, tt_family);
-        family->draft.check = fixer->check;
+        family->draft.fixer = fixer;
         join(fixer, family, *symbol);
         for (size_t i = 0; i < family->members.count; i++) {
             const tt_symbol *member = family->members.items[i];

@@ -103,8 +103,7 @@ const tt_api *tt_api_find(const tt_api_query *query)
     const tt_api_entry *entry = find_entry(query, true);
     const tt_api *api = entry ? &tt_api_tables[entry->table].api : NULL;
     /* A polyfill stands for Python's function in newer builds, so it shares that one's faults. It may add its own. */
-    bool trusted = query->origin != TT_FROM_PROJECT || (api && api->traits & TT_TRAIT_DURING_GC);
-    return api && (trusted || api->verdict == TT_API_UNSAFE) ? api : NULL;
+    return api && (query->origin != TT_FROM_PROJECT || api->verdict == TT_API_UNSAFE) ? api : NULL;
 }
 
 const tt_effect *tt_effects_find(const tt_api_query *query)

@@ -47,14 +47,25 @@ static int visit_copies(Bag *self, visitproc visit, void *arg)
     return 0;
 }
 
+static void forget(Bag *self) { self->raw = nullptr; } // LEFT-DAG: :[[@LINE]]:{{.*}} note: no fix: the original may change
+
+static int visit_then_changed(Bag *self, visitproc visit, void *arg)
+{
+    // CHECK: {{^ *}}Ref raw = *
+    Ref raw = *reinterpret_cast<Ref *>(&self->raw);
+    forget(self);
+    Py_VISIT(raw.get());
+    return visit_copies(self, visit, arg);
+}
+
 static int bag_traverse(PyObject *op, visitproc visit, void *arg)
 {
     auto *self = reinterpret_cast<Bag *>(op);
     // CHECK: {{^ *}}py::object changed = self->spare;
     py::object changed = self->spare;
-    // LEFT: note: no fix: this use of 'changed' may need an object of its own
+    // LEFT-DAG: note: no fix: this use of 'changed' may need an object of its own
     Py_VISIT(changed.release().ptr());
-    return visit_copies(self, visit, arg);
+    return visit_then_changed(self, visit, arg);
 }
 
 void set_up(PyTypeObject *type)

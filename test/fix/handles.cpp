@@ -6,7 +6,7 @@
 namespace nb = nanobind;
 
 struct Box {
-    nb::object item;
+    nb::object item, second, third, fourth;
     nb::object make() const;
 };
 
@@ -28,6 +28,14 @@ static int box_traverse(PyObject *self, visitproc visit, void *arg)
     nb::object item = nb::borrow(box->item);
     if (item.is_valid() && !item.is_none())
         Py_VISIT(item.ptr());
+    // CHECK: Py_VISIT(box->second.ptr());
+    Py_VISIT(nb::find(box->second).ptr());
+    // CHECK: nb::handle third = box->third.ptr();
+    nb::handle third = nb::find(box->third);
+    Py_VISIT(third.ptr());
+    // CHECK: nb::handle fourth = box->fourth;
+    auto fourth = nb::find(box->fourth);
+    Py_VISIT(fourth.ptr());
     return 0;
 }
 
