@@ -40,13 +40,10 @@ typedef enum {
 
 /* Further facts about a name. rules/ spells them in lower case with dashes. */
 enum {
-    TT_TRAIT_ACQUIRES = 1 << 0,      /* Adds a reference to its first argument. */
-    TT_TRAIT_RELEASES = 1 << 1,      /* Drops a reference to its first argument. */
-    TT_TRAIT_RETURNS_ARG = 1 << 2,   /* Its value is its first argument, or the object that it is called on. */
-    TT_TRAIT_DURING_GC = 1 << 3,     /* For use in traversal only. */
-    TT_TRAIT_CALLS_BACK = 1 << 4,    /* Calls the functions that it is given, as qsort does. */
-    TT_TRAIT_BINDING = 1 << 5,       /* Creates or destroys a binding library's owning wrapper. */
-    TT_TRAIT_RAISES_ON_3_9 = 1 << 6, /* A tolerated call that is traverse-exception where 3.9 is supported. */
+    TT_TRAIT_DURING_GC = 1 << 0,     /* For use in traversal only. */
+    TT_TRAIT_CALLS_BACK = 1 << 1,    /* Calls the functions that it is given, as qsort does. */
+    TT_TRAIT_BINDING = 1 << 2,       /* Creates or destroys a binding library's owning wrapper. */
+    TT_TRAIT_RAISES_ON_3_9 = 1 << 3, /* A tolerated call that is traverse-exception where 3.9 is supported. */
 };
 
 typedef struct {

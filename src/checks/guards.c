@@ -113,7 +113,10 @@ static const tt_replacement *guarded_call(tt_check *check, const tt_node *node, 
 {
     tt_judgement judged = tt_judge(node);
     const tt_replacement *replacement = judged.api ? tt_replacement_find(judged.name) : NULL;
-    if (!replacement || !replacement->fallback)
+    /* Without the GIL, a change of a count upsets the collector however it is guarded. */
+    const tt_node *result = replacement && replacement->result_argument >= 0 ? tt_operand(node, (size_t)replacement->result_argument) : NULL;
+    bool counts = replacement && replacement->borrows && !(result && result->flags & TT_NODE_KNOWN);
+    if (!replacement || !replacement->fallback || (counts && check->free_threaded))
         return NULL;
     bool guarded = wholly || is_guarded(check, node->body->unit, judged.place, replacement->replacement) ||
                    follows_guarded_return(check, node->body, judged.place, replacement->replacement);

@@ -11,7 +11,7 @@ static const gen_key api_keys[] = {
     {"rule", GEN_TEXT},
     {"harm", GEN_TEXT},
     {"traits", GEN_TEXTS, false,
-     (const char *const[]){"acquires", "releases", "returns-arg", "during-gc", "calls-back", "binding", "raises-on-3-9",
+     (const char *const[]){"during-gc", "calls-back", "binding", "raises-on-3-9",
                            NULL}},
     {"source", GEN_TEXT, true},
     {"scope", GEN_TEXT, true, (const char *const[]){"python", "library", NULL}},
