@@ -47,7 +47,7 @@ typedef struct {
     tt_project *project;
     tt_nolint *nolint;
     bool whole_program;                  /* False for the plugin, which sees one unit. */
-    bool free_threaded; /* The build is known to have no GIL. */
+    bool free_threaded;                  /* The build is known to have no GIL. */
     TT_VEC(tt_diagnostic *) diagnostics; /* In the end sorted, and without the suppressed and those out of scope. */
     size_t suppressed;
     tt_errors errors;   /* Roots that could not be checked. */

@@ -114,7 +114,9 @@ static const tt_replacement *guarded_call(tt_check *check, const tt_node *node, 
     tt_judgement judged = tt_judge(node);
     const tt_replacement *replacement = judged.api ? tt_replacement_find(judged.name) : NULL;
     /* Without the GIL, a change of a count upsets the collector however it is guarded. */
-    const tt_node *result = replacement && replacement->result_argument >= 0 ? tt_operand(node, (size_t)replacement->result_argument) : NULL;
+    const tt_node *result = replacement && replacement->result_argument >= 0
+                                ? tt_operand(node, (size_t)replacement->result_argument)
+                                : NULL;
     bool counts = replacement && replacement->borrows && !(result && result->flags & TT_NODE_KNOWN);
     if (!replacement || !replacement->fallback || (counts && check->free_threaded))
         return NULL;
@@ -181,9 +183,11 @@ static bool is_accepted(tt_check *check, const tt_node *node, bool wholly)
     tt_judgement judged = tt_judge(node);
     tt_span definition;
     if (tt_enclosing_fallback(&definition, node))
-        return tt_list_has(TT_LIST_FALLBACK_CALLS, judged.name) || (judged.api && judged.api->verdict == TT_API_TOLERATED);
+        return tt_list_has(TT_LIST_FALLBACK_CALLS, judged.name) ||
+               (judged.api && judged.api->verdict == TT_API_TOLERATED);
     tt_api_query query = {.name = judged.name, .origin = TT_FROM_PYTHON};
-    if (judged.api && !(judged.api->traits & TT_TRAIT_BINDING) && tt_effect_among(tt_effects_find(&query), TT_EFFECT_RELEASE))
+    if (judged.api && !(judged.api->traits & TT_TRAIT_BINDING) &&
+        tt_effect_among(tt_effects_find(&query), TT_EFFECT_RELEASE))
         return releases_guarded(check, node, judged.place, wholly);
     return guarded_call(check, node, wholly) != NULL;
 }

@@ -37,8 +37,10 @@ static void see_function(tt_draft *draft, tt_slot_role role, const tt_function *
         if (word->name && (!tested || word->acts) &&
             (tt_list_has(TT_LIST_CLEARED_CRASHES, word->name) || is_lookup(fixer->arena, word->name)))
             tt_draft_doubt(draft, word->span,
-                           tt_format(fixer->arena, "the type can then be cleared before its instances, and '%s' fails "
-                                                   "for a cleared type", word->name));
+                           tt_format(fixer->arena,
+                                     "the type can then be cleared before its instances, and '%s' fails "
+                                     "for a cleared type",
+                                     word->name));
 }
 
 static bool is_module_state(const tt_model *model, const tt_field *field)

@@ -118,7 +118,8 @@ static bool makes_or_destroys(const tt_watch *watch, const tt_event *event)
 {
     (void)watch;
     const tt_node *node = event->node;
-    return node && (node->flags & TT_NODE_CLEANUP || (node->function && node->function->flags & TT_FUNCTION_CONSTRUCTOR));
+    return node &&
+           (node->flags & TT_NODE_CLEANUP || (node->function && node->function->flags & TT_FUNCTION_CONSTRUCTOR));
 }
 
 static bool destroys_copy(const tt_watch *watch, const tt_event *event)
@@ -135,10 +136,12 @@ static void see_meanwhile(tt_watch *watch, const tt_event *event, tt_span span)
     if (tt_entered(event))
         tt_vet_while_held(watch->draft, tt_entered(event), 0);
     if (tt_may_free(event))
-        tt_draft_decline(watch->draft, span,
-                         tt_format(arena, "%s may free the object while the copy is in use", tt_quoted_callee(arena, event)));
+        tt_draft_decline(
+            watch->draft, span,
+            tt_format(arena, "%s may free the object while the copy is in use", tt_quoted_callee(arena, event)));
     const tt_field *field = event->kind == TT_EVENT_STORE ? tt_term_field(event->location) : NULL;
-    bool is_part = field && state->source && tt_record_of(state->source->type) && tt_record_derives(tt_record_of(state->source->type), field->record);
+    bool is_part = field && state->source && tt_record_of(state->source->type) &&
+                   tt_record_derives(tt_record_of(state->source->type), field->record);
     if (!state->as_handle && (tt_stores_pointer(event) || is_part))
         tt_draft_decline(watch->draft, span, "the original may change here");
 }
@@ -165,7 +168,11 @@ static void check_lifetime(copy *state)
             tt_draft_decline(state->draft, tt_place_span(node->place), "the original may change here");
     }
     tt_vet_while_held(state->draft, body->function, declaration->variable->place.spelled.begin);
-    tt_watch_after(&(tt_watch){.draft = state->draft, .see = see_meanwhile, .data = state, .skips = makes_or_destroys, .ends = destroys_copy},
+    tt_watch_after(&(tt_watch){.draft = state->draft,
+                               .see = see_meanwhile,
+                               .data = state,
+                               .skips = makes_or_destroys,
+                               .ends = destroys_copy},
                    declaration);
 }
 
@@ -239,8 +246,9 @@ static tt_repair *use_pointer(tt_fixer *fixer, const tt_node *call)
     bool wrapped = object->kind == TT_NODE_UNARY || object->kind == TT_NODE_CHOICE;
     const tt_source *source = tt_sources_get(fixer->sources, call->extent.file);
     tt_draft_replace(&repair->draft, call->extent,
-                     tt_format(fixer->arena, wrapped ? "(%.*s)%s" : "%.*s%s", (int)(object->extent.end - object->extent.begin),
-                               source->text + object->extent.begin, asks ? "" : ".ptr()"));
+                     tt_format(fixer->arena, wrapped ? "(%.*s)%s" : "%.*s%s",
+                               (int)(object->extent.end - object->extent.begin), source->text + object->extent.begin,
+                               asks ? "" : ".ptr()"));
     return repair;
 }
 

@@ -47,7 +47,8 @@ void tt_draft_replace(tt_draft *draft, tt_span span, const char *text);
 void tt_draft_insert_before(tt_draft *draft, const tt_statement *statement, const char *code);
 void tt_draft_insert_after(tt_draft *draft, const tt_statement *statement, const char *code);
 void tt_draft_replace_statement(tt_draft *draft, const tt_statement *statement, const char *code);
-/* Inserts where every build runs it: after a function's first declarations, but not after `before`, which may be NULL. */
+/* Inserts where every build runs it: after a function's first declarations, but not after `before`, which may be NULL.
+ */
 void tt_draft_insert_at_start(tt_draft *draft, const tt_function *function, const tt_statement *before,
                               const char *code);
 /* Adds a paragraph at file scope, above the definition that holds the span and above its comment. */

@@ -23,6 +23,17 @@ static tt_span span_of(const tt_event *event, tt_span outer)
     return own ? tt_place_span(event->node->place) : outer;
 }
 
+/* The solver supposes a store through each address that a call is given, but Python's `void *` is only a token. */
+static void show(tt_watch *watch, const tt_event *event, tt_span span)
+{
+    const tt_function *callee = event->kind == TT_EVENT_STORE ? event->node->function : NULL;
+    const tt_type *parameter = callee && callee->declared == TT_FROM_PYTHON && tt_term_is(event->object, TT_TERM_RESULT)
+                                   ? tt_parameter_type(event->node, (size_t)event->object->number - 1)
+                                   : NULL;
+    if (!parameter || !tt_type_is(parameter->target, TT_TYPE_VOID))
+        watch->see(watch, event, span);
+}
+
 static void watch_below(tt_watch *watch, const tt_context *start, tt_span outer)
 {
     tt_arena *arena = watch->draft->fixer->arena;
@@ -35,7 +46,7 @@ static void watch_below(tt_watch *watch, const tt_context *start, tt_span outer)
         if (context->incomplete)
             tt_draft_decline(watch->draft, outer, "the code that runs here is too large to follow");
         TT_EACH (event, context->events) {
-            watch->see(watch, *event, span_of(*event, outer));
+            show(watch, *event, span_of(*event, outer));
             if (tt_entered(*event))
                 TT_PUSH(arena, work, (*event)->callee);
         }
@@ -45,7 +56,7 @@ static void watch_below(tt_watch *watch, const tt_context *start, tt_span outer)
 void tt_watch_event(tt_watch *watch, const tt_event *event)
 {
     tt_span span = span_of(event, (tt_span){0});
-    watch->see(watch, event, span);
+    show(watch, event, span);
     if (tt_entered(event))
         watch_below(watch, event->callee, span);
 }

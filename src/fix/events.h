@@ -22,7 +22,8 @@ void tt_watch_event(tt_watch *watch, const tt_event *event);
 void tt_watch_context(tt_watch *watch, const tt_context *context);
 /* The same for what can follow the node in its function during traversal. */
 void tt_watch_after(tt_watch *watch, const tt_node *node);
-/* The node, and the calls by which traversal reaches it. With `goes_on`, only through functions for which that holds. */
+/* The node, and the calls by which traversal reaches it. With `goes_on`, only through functions for which that holds.
+ */
 tt_nodes tt_calls_up_from(tt_fixer *fixer, const tt_node *node, bool (*goes_on)(tt_fixer *, const tt_function *));
 /* Runs a shallow automaton through each traversal of the function. The draft is declined if a path is left out. */
 void tt_follow_function(tt_draft *draft, const tt_function *function, tt_automaton automaton);

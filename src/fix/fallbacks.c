@@ -159,8 +159,7 @@ static const char *fallback_code(tt_fixer *fixer, const demand *needed, uint32_t
         return NULL;
     if (!always && !own && (replacement->borrows || replacement->since > fixer->check->settings->min_python))
         condition = tt_format(arena, "%s && \\\n    !(%s)", condition, older_than(arena, replacement->since, "      "));
-    return tt_format(arena, "#if %s\n%s\n#endif", condition,
-                     tt_fallback_definitions(fixer, replacement, path, always));
+    return tt_format(arena, "#if %s\n%s\n#endif", condition, tt_fallback_definitions(fixer, replacement, path, always));
 }
 
 /* The innermost branch around a definition that is not about the version or the name itself. */

@@ -47,7 +47,8 @@ static void read_flag_conditions(dictionary *self, const tt_class *cls, const tt
         const tt_directive *branch = tt_branch_at(text, mention->token->begin);
         bool own = tt_equal(text->source->path, file);
         if (mention->kind != TT_MENTION_USE || !branch || (!own && !mention->token->in_directive) ||
-            (tt_equal(file, root->extent.file) && own && tt_branch_within(tt_branch_at(text, root->extent.begin), branch)))
+            (tt_equal(file, root->extent.file) && own &&
+             tt_branch_within(tt_branch_at(text, root->extent.begin), branch)))
             continue;
         const tt_token *test = tt_token_at(text, branch->span.begin) + 2;
         bool by_version = tt_token_is(text, test, "PY_VERSION_HEX") && tt_token_is(text, test + 1, ">=") &&
@@ -74,8 +75,9 @@ static void add_visit(const dictionary *self, const tt_registration *registratio
 {
     tt_draft *draft = self->draft;
     const tt_function *root = registration->function;
-    const char *call = tt_format(self->arena, "PyObject_VisitManagedDict(%s, %s, %s)", tt_spell_parameter(draft, root, 0),
-                                 tt_spell_parameter(draft, root, 1), tt_spell_parameter(draft, root, 2));
+    const char *call =
+        tt_format(self->arena, "PyObject_VisitManagedDict(%s, %s, %s)", tt_spell_parameter(draft, root, 0),
+                  tt_spell_parameter(draft, root, 1), tt_spell_parameter(draft, root, 2));
     const tt_statement *last = tt_final_return(draft->fixer, root);
     if (last && has_one_return(draft->fixer, root)) {
         tt_draft_replace_statement(draft, last,
@@ -93,7 +95,8 @@ static void add_visit(const dictionary *self, const tt_registration *registratio
 static const char *clearing_code(const dictionary *self, const char *object, bool shared)
 {
     const char *test =
-        shared ? tt_format(self->arena, "if (PyType_HasFeature(Py_TYPE(%s), Py_TPFLAGS_MANAGED_DICT))\n\t", object) : "";
+        shared ? tt_format(self->arena, "if (PyType_HasFeature(Py_TYPE(%s), Py_TPFLAGS_MANAGED_DICT))\n\t", object)
+               : "";
     return by_version(self, tt_format(self->arena, "%sPyObject_ClearManagedDict(%s);", test, object),
                       tt_format(self->arena, "%s_PyObject_ClearManagedDict(%s);", test, object), NULL);
 }
@@ -158,11 +161,13 @@ static void add_clear(const dictionary *self, const tt_class *cls, const tt_func
 {
     tt_draft *draft = self->draft;
     const tt_node *slot = cls->slots[TT_SLOT_TRAVERSE].store;
-    const tt_text *text = tt_node_is(slot, TT_NODE_AGGREGATE, TT_OP_NONE) ? tt_text_of(draft->fixer->sources, slot->extent.file) : NULL;
+    const tt_text *text =
+        tt_node_is(slot, TT_NODE_AGGREGATE, TT_OP_NONE) ? tt_text_of(draft->fixer->sources, slot->extent.file) : NULL;
     const tt_token *id = text ? tt_token_find(text, slot->extent, "Py_tp_traverse") : NULL;
     const tt_token *named = id ? tt_token_find(text, slot->extent, root->identifier) : NULL;
     if (!named || cls->slots[TT_SLOT_CLEAR].unknown || tt_token_is(text, named - 1, "::")) {
-        tt_draft_doubt(draft, (tt_span){0}, "cycles through attributes still leak until tp_clear calls PyObject_ClearManagedDict");
+        tt_draft_doubt(draft, (tt_span){0},
+                       "cycles through attributes still leak until tp_clear calls PyObject_ClearManagedDict");
         return;
     }
     const char *name = root->identifier;
@@ -194,16 +199,18 @@ static void add_clearing(const dictionary *self, const tt_class *cls, const tt_f
     const tt_function *clear = cls->slots[TT_SLOT_CLEAR].function;
     bool cleared = doings_of(self, cls, TT_SLOT_CLEAR).clears;
     if (!cleared && clear && clear->body)
-        tt_draft_insert_at_start(self->draft, clear, NULL,
-                                 clearing_code(self, tt_spell_parameter(self->draft, clear, 0), is_shared(self, cls, TT_SLOT_CLEAR)));
+        tt_draft_insert_at_start(
+            self->draft, clear, NULL,
+            clearing_code(self, tt_spell_parameter(self->draft, clear, 0), is_shared(self, cls, TT_SLOT_CLEAR)));
     else if (!cleared && !clear)
         add_clear(self, cls, root);
     /* Python's default dealloc releases the dictionary, and a class's own must. */
     const tt_function *dealloc = cls->slots[TT_SLOT_DEALLOC].function;
     doings found = dealloc && dealloc->body ? doings_of(self, cls, TT_SLOT_DEALLOC) : (doings){0};
     if (!found.clears && !found.calls_clear && found.untracks && found.frees.count == 1)
-        tt_draft_insert_before(self->draft, found.frees.items[0],
-                               clearing_code(self, tt_spell_parameter(self->draft, dealloc, 0), is_shared(self, cls, TT_SLOT_DEALLOC)));
+        tt_draft_insert_before(
+            self->draft, found.frees.items[0],
+            clearing_code(self, tt_spell_parameter(self->draft, dealloc, 0), is_shared(self, cls, TT_SLOT_DEALLOC)));
 }
 
 void tt_fix_managed_dict(tt_draft *draft, const tt_diagnostic *diagnostic)

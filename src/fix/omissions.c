@@ -22,11 +22,17 @@ static void doubt(const weighing *self, tt_span span, const char *why)
 static bool any_root_calls_blindly(const weighing *self)
 {
     tt_check *check = self->check;
-    enum { UNASKED, NO, YES } *answer = tt_map_object(check->arena, &self->draft->fixer->blind_calls, &self->rule, sizeof self->rule, sizeof *answer);
+    enum {
+        UNASKED,
+        NO,
+        YES
+    } *answer =
+        tt_map_object(check->arena, &self->draft->fixer->blind_calls, &self->rule, sizeof self->rule, sizeof *answer);
     for (size_t i = 0; *answer == UNASKED && i < check->program->registrations.count; i++) {
         const tt_registration *other = &check->program->registrations.items[i];
         const tt_context *context = tt_root_context(check->flow, other);
-        if (context && tt_requires_visit(check, self->rule, other) == TT_YES && tt_makes_visit(check, self->rule, context) &&
+        if (context && tt_requires_visit(check, self->rule, other) == TT_YES &&
+            tt_makes_visit(check, self->rule, context) &&
             (tt_visits_of(check->flow, context)->hands_over || tt_visits_of(check->flow, context)->own_base))
             *answer = YES;
     }
@@ -68,12 +74,13 @@ static void see_left_out(tt_watch *watch, const tt_event *event, tt_span span)
     TT_EACH (word, words) {
         if (!word->left_out || !word->name || tt_token_is_asserted(word->text, word->token))
             continue;
-        bool names_it = self->rule == TT_RULE_MISSING_TYPE_VISIT
-                            ? tt_list_has(TT_LIST_TYPE_GETTERS, word->name) || tt_equal(word->name, "ob_type")
-                            : tt_list_has(TT_LIST_MANAGED_DICT_GETTERS, word->name) ||
-                                  tt_ends_with(word->name, "VisitManagedDict");
+        bool names_it =
+            self->rule == TT_RULE_MISSING_TYPE_VISIT
+                ? tt_list_has(TT_LIST_TYPE_GETTERS, word->name) || tt_equal(word->name, "ob_type")
+                : tt_list_has(TT_LIST_MANAGED_DICT_GETTERS, word->name) || tt_ends_with(word->name, "VisitManagedDict");
         if (names_it && event->callee->visits)
-            tt_draft_decline(self->draft, word->span, "the function may make the visit in code that this build leaves out");
+            tt_draft_decline(self->draft, word->span,
+                             "the function may make the visit in code that this build leaves out");
         else if (names_it || may_visit_unseen(self, word))
             doubt(self, word->span, "other builds run this code");
     }
@@ -93,7 +100,8 @@ static void weigh_root(weighing *self, const tt_registration *registration)
         doubt(self, name, "a subtype that makes it may call this function");
     if (tt_makes_visit(check, self->rule, context))
         tt_draft_decline(self->draft, name,
-                         tt_format(check->arena, "'%s' calls this function and makes the visit itself; move it from there",
+                         tt_format(check->arena,
+                                   "'%s' calls this function and makes the visit itself; move it from there",
                                    registration->function->name));
     const tt_events *roots = &tt_visits_of(check->flow, context)->roots;
     TT_EACH (call, *roots)

@@ -15,8 +15,8 @@ typedef struct {
     const tt_text *text;
     tt_span span;
     tt_span parameters; /* Of a macro. */
-    uint32_t position; /* As in tt_word, but IN_PLACE for the function's own body. */
-    bool called; /* It is a macro without parameters, and arguments follow its use. */
+    uint32_t position;  /* As in tt_word, but IN_PLACE for the function's own body. */
+    bool called;        /* It is a macro without parameters, and arguments follow its use. */
 } passage;
 
 typedef struct {

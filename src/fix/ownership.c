@@ -54,8 +54,9 @@ static bool may_be(const tt_term *term, uint32_t value)
 static bool is_passed(const held_watch *held, const tt_event *call)
 {
     TT_EACH (argument, call->arguments)
-        if (may_be(*argument, held->value) || (tt_term_is(*argument, TT_TERM_ADDRESS) && (*argument)->base->variable &&
-                                               (*argument)->base->variable == held->state->reference->subject->variable))
+        if (may_be(*argument, held->value) ||
+            (tt_term_is(*argument, TT_TERM_ADDRESS) && (*argument)->base->variable &&
+             (*argument)->base->variable == held->state->reference->subject->variable))
             return true;
     return false;
 }
@@ -70,7 +71,7 @@ static void see_while_held(tt_watch *watch, const tt_event *event, tt_span span)
     if (tt_stores_pointer(event) && (may_be(event->object, held->value) || !tt_written(event->node) ||
                                      tt_type_is(tt_written(event->node)->type, TT_TYPE_RECORD)))
         tt_draft_decline(watch->draft, span, "the reference escapes: it is stored here");
-    else if (state->holds && event->kind == TT_EVENT_STORE && event->old && event->old->id == held->value)
+    else if (!state->reference->subject->variable && event->old && event->old->id == held->value)
         tt_draft_decline(watch->draft, span, "the pointer changes here while the reference is held");
     else if ((event->kind == TT_EVENT_CALL ? may_free || event->callee : event->widened) && is_passed(held, event))
         tt_draft_decline(watch->draft, span,
@@ -163,7 +164,8 @@ static tt_state step(void *data, tt_state before, const tt_event *event, const t
         return before;
     bool stores = event->kind == TT_EVENT_ASSIGN || event->kind == TT_EVENT_STORE;
     const tt_variable *variable = state->reference->subject->variable;
-    if (stores && (changes_subject(node, state->reference->subject) || (variable && event->location->variable == variable))) {
+    if (stores &&
+        (changes_subject(node, state->reference->subject) || (variable && event->location->variable == variable))) {
         if (is_held && state->holds)
             return decline_at(state, node, "the pointer changes here while the reference is held");
         if (is_held && !state->released)
@@ -216,6 +218,15 @@ void tt_check_borrowable(tt_draft *draft, const tt_ownership_survey *survey, con
                              tt_count_acquires(change) ? "the reference escapes: it is stored outside the function"
                                                        : "this clears a pointer that outlives the function");
     }
-    tt_follow_function(draft, survey->body->function, (tt_automaton){.step = step, .data = &state});
+    const tt_function *function = survey->body->function;
+    tt_automaton automaton = {.step = step, .data = &state, .shallow = true};
+    tt_follow_function(draft, function, automaton);
+    /* Another build's callers may open the paths that this one's rule out. A callback is known only from a caller. */
+    bool takes_callback = false;
+    TT_EACH (type, function->type->parameters)
+        takes_callback |= tt_type_has(*type, TT_TYPE_CALLABLE | TT_TYPE_TABLE) && !tt_is_visitproc(*type) &&
+                          !tt_is_object_record(tt_record_of(*type));
+    if (!takes_callback && !draft->obstacle)
+        tt_follow(tt_entry_context(draft->fixer->check->flow, function), &automaton);
     check_other_builds(&state);
 }

@@ -17,7 +17,8 @@ static tt_repair *find_repair(tt_fixer *fixer, const tt_site *site)
     };
     tt_repair *repair = known_repair(fixer, site);
     /* A macro's call is safe to rename only if that is so at each of its uses. */
-    const tt_repair *again = repair && !repair->anywhere && site->judged.place.macro ? tt_repair_call(fixer, site) : NULL;
+    const tt_repair *again =
+        repair && !repair->anywhere && site->judged.place.macro ? tt_repair_call(fixer, site) : NULL;
     if (again && again->draft.doubt)
         tt_draft_doubt(&repair->draft, again->draft.doubt_span, again->draft.doubt);
     for (size_t i = 0; !repair && i < TT_COUNT(kinds); i++)

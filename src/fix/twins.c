@@ -99,9 +99,9 @@ static void check_statics(twinning *state, const tt_symbol *symbol)
     }
     tt_words words = tt_words_after(state->fixer, function, 0);
     TT_EACH (word, words)
-            if (TT_TOKEN_IN(word->text, word->token, "static", "thread_local") &&
-                !declares_constant(word->text, word->token))
-                decline(state, symbol, word->span, why);
+        if (TT_TOKEN_IN(word->text, word->token, "static", "thread_local") &&
+            !declares_constant(word->text, word->token))
+            decline(state, symbol, word->span, why);
 }
 
 static void check_definition(twinning *state, const tt_symbol *symbol, const tt_mention *definition)

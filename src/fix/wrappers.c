@@ -56,7 +56,8 @@ tt_repair *tt_repair_fallback(tt_fixer *fixer, const tt_site *site)
                   tt_token_find(text, tt_branch_span(text, branch->next), variant);
     for (size_t i = 0; !chosen && i < tt_replacement_count; i++) {
         const tt_replacement *replacement = &tt_replacements[i];
-        tt_span span = replacement->wrapper ? match_wrapper(fixer->arena, text, first, replacement->wrapper) : (tt_span){0};
+        tt_span span =
+            replacement->wrapper ? match_wrapper(fixer->arena, text, first, replacement->wrapper) : (tt_span){0};
         if (span.file) {
             replace_wrapper(&repair->draft, text, replacement, (tt_span){span.file, start->begin, span.end});
             return repair;

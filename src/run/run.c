@@ -91,7 +91,7 @@ static bool check_build(tt_runner *runner, tt_build *build, tt_nolint *nolint)
                           .project = project,
                           .nolint = nolint,
                           .whole_program = true,
-.free_threaded = tt_ends_with(build->label, "t")};
+                          .free_threaded = tt_ends_with(build->label, "t")};
         tt_check_program(&check);
         tt_fix_attach(&check);
         assert(was_enough(runner, relevance, model->program));
