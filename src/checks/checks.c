@@ -26,6 +26,11 @@ static const struct {
     {TT_RULE_GC_UNRELEASED_MEMBER, tt_check_gc_unreleased_member},
     {TT_RULE_GC_RESURRECTION, tt_check_gc_resurrection},
     {TT_RULE_GC_TRASHCAN, tt_check_gc_trashcan},
+    {TT_RULE_GC_BASE_CHAIN, tt_check_gc_base_chain},
+    {TT_RULE_GC_MISSING_FLAG, tt_check_gc_missing_flag},
+    {TT_RULE_GC_NEVER_TRACKED, tt_check_gc_never_tracked},
+    {TT_RULE_GC_TRACKED_EARLY, tt_check_gc_tracked_early},
+    {TT_RULE_GC_ALLOCATOR_MISMATCH, tt_check_gc_allocator_mismatch},
 };
 
 void tt_check_program(tt_check *check)

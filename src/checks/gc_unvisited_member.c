@@ -64,14 +64,15 @@ static bool needs_visit(tt_check *check, const tt_class *cls, const tt_member *m
     return facts->ownership == TT_OWNED && facts->holds > TT_HOLDS_INERT;
 }
 
-/* The base's own finding covers a subclass that inherits its function or calls it. */
+/* The base's own finding covers a subclass that inherits its function or calls it, and gc-base-chain one that
+ * does neither. */
 static bool is_left_to_base(tt_check *check, const tt_class *cls, const tt_member *member)
 {
     if (member->introducer == cls || !cls->base)
         return false;
     const tt_member *inherited = tt_class_member(cls->base, member->field);
     bool base_traverses = tt_slot_provider(cls->base, TT_SLOT_TRAVERSE) != NULL;
-    return inherited && base_traverses && tt_member_visited(check->flow, cls->base, inherited).done != TT_YES;
+    return inherited && base_traverses && (tt_member_visited(check->flow, cls->base, inherited).done != TT_YES || tt_breaks_chain(check, cls, TT_SLOT_TRAVERSE));
 }
 
 static tt_diagnostic at_traverse(const tt_class *cls, tt_rule_id rule)

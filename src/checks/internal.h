@@ -44,6 +44,10 @@ bool tt_shows_type_is_whole(tt_check *check, const tt_term *tested);
 
 /* types.c */
 void tt_collect_types(tt_result *result, tt_check *check);
+/* Whether gc-base-chain is on and reports that the slot leaves out the members of the class's bases. */
+bool tt_breaks_chain(tt_check *check, const tt_class *cls, tt_slot_role role);
+/* Whether gc-missing-flag is on and reports that the class lacks Py_TPFLAGS_HAVE_GC. */
+bool tt_lacks_flag(tt_check *check, const tt_class *cls);
 
 /* expansions.c: the macros of a list, and the project's macros that use them. */
 tt_strings tt_with_wrappers(tt_check *check, tt_list_id macros);
@@ -79,5 +83,10 @@ void tt_check_gc_type_reference(tt_check *check);
 void tt_check_gc_unreleased_member(tt_check *check);
 void tt_check_gc_resurrection(tt_check *check);
 void tt_check_gc_trashcan(tt_check *check);
+void tt_check_gc_base_chain(tt_check *check);
+void tt_check_gc_missing_flag(tt_check *check);
+void tt_check_gc_never_tracked(tt_check *check);
+void tt_check_gc_tracked_early(tt_check *check);
+void tt_check_gc_allocator_mismatch(tt_check *check);
 
 #endif
