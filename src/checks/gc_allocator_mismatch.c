@@ -83,7 +83,8 @@ static bool tests_given_type(const tt_event *event, const tt_instance *instance)
 {
     const tt_node *type = instance->allocation->type;
     bool local = type && type->variable && !(type->variable->flags & TT_VARIABLE_STATIC);
-    return (local || !instance->exact) && event->kind == TT_EVENT_ASSUME && tt_term_mentions(event->object, instance->type) &&
+    return (local || !instance->exact) && event->kind == TT_EVENT_ASSUME &&
+           tt_term_mentions(event->object, instance->type) &&
            (tt_tests_type(event) || event->object->kind == TT_TERM_OPERATION);
 }
 

@@ -38,7 +38,8 @@ static void check_class(tt_check *check, const tt_class *cls)
     tt_members members = {0};
     TT_EACH (member, cls->members) {
         const tt_member *inherited = cls->base ? tt_class_member(cls->base, (*member)->field) : NULL;
-        if (closes_cycle(check, cls, *member) && !(inherited && (closes_cycle(check, cls->base, inherited) || tt_breaks_chain(check, cls, TT_SLOT_CLEAR))))
+        if (closes_cycle(check, cls, *member) &&
+            !(inherited && (closes_cycle(check, cls->base, inherited) || tt_breaks_chain(check, cls, TT_SLOT_CLEAR))))
             TT_PUSH(check->arena, members, *member);
     }
     if (!members.count)

@@ -72,7 +72,9 @@ static bool is_left_to_base(tt_check *check, const tt_class *cls, const tt_membe
         return false;
     const tt_member *inherited = tt_class_member(cls->base, member->field);
     bool base_traverses = tt_slot_provider(cls->base, TT_SLOT_TRAVERSE) != NULL;
-    return inherited && base_traverses && (tt_member_visited(check->flow, cls->base, inherited).done != TT_YES || tt_breaks_chain(check, cls, TT_SLOT_TRAVERSE));
+    return inherited && base_traverses &&
+           (tt_member_visited(check->flow, cls->base, inherited).done != TT_YES ||
+            tt_breaks_chain(check, cls, TT_SLOT_TRAVERSE));
 }
 
 static tt_diagnostic at_traverse(const tt_class *cls, tt_rule_id rule)

@@ -147,7 +147,8 @@ static bool is_about_type(const tt_term *term, bool compared) /* NOLINT(misc-no-
 
 bool tt_tests_type(const tt_event *event)
 {
-    return event->kind == TT_EVENT_ASSUME && is_about_type(event->object, false) && !tt_macro_named(event->node, "Py_TRASHCAN_");
+    return event->kind == TT_EVENT_ASSUME && is_about_type(event->object, false) &&
+           !tt_macro_named(event->node, "Py_TRASHCAN_");
 }
 
 bool tt_follow_instance(tt_check *check, tt_rule_id rule, const tt_instance *instance, const tt_automaton *automaton)

@@ -251,6 +251,15 @@ static void link_trackers(tt_builder *builder, const tt_allocation *allocation)
         link_upwards(builder, function, DEEPEST_CALLER + 1, true);
 }
 
+/* A unit lists its functions in the order in which they were asked for, which must not affect a result. */
+static int compare_functions(const void *left_pointer, const void *right_pointer)
+{
+    const tt_function *left = *(const tt_function *const *)left_pointer;
+    const tt_function *right = *(const tt_function *const *)right_pointer;
+    int order = tt_span_compare(tt_place_span(left->place), tt_place_span(right->place));
+    return order ? order : strcmp(left->key, right->key);
+}
+
 void tt_find_code(tt_builder *builder)
 {
     for (const char *const *name = tt_list(TT_LIST_ALLOCATOR_MENTIONS); *name; name++)
@@ -267,10 +276,14 @@ void tt_find_code(tt_builder *builder)
         }
     }
     /* What the compiler writes only copies or destroys, and is lowered or not by chance. */
+    tt_function_list functions = {0};
     TT_EACH (body, builder->bodies)
         if ((*body)->function && !((*body)->function->flags & TT_FUNCTION_IMPLICIT) &&
             !tt_list_matches(TT_LIST_GENERATED_NAMES, (*body)->function->name))
-            scan_function(builder, &constructors, &writes, *body);
+            TT_PUSH(builder->arena, functions, (*body)->function);
+    TT_SORT(functions, compare_functions);
+    TT_EACH (function, functions)
+        scan_function(builder, &constructors, &writes, (*function)->body);
     TT_EACH (cls, builder->model->classes)
         add_writes(builder, (tt_class *)*cls, &writes);
     TT_EACH (allocation, builder->model->allocations)
