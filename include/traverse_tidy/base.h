@@ -61,9 +61,11 @@ __attribute__((returns_nonnull)) void *tt_vec_reserve(tt_arena *arena, void *ite
                                                               &(vec).capacity, sizeof(__typeof__(pushed_))); \
         (vec).items[(vec).count++] = pushed_;                                                                \
     } while (0)
-/* Loops with `item` pointing at each element. The body must not push to the same array. */
-#define TT_EACH(item, vec) \
-    for (__typeof__((vec).items + 0) item = (vec).items; item && item < (vec).items + (vec).count; item++)
+/* Loops with `item` pointing at each element. `vec` is evaluated once. The body must not push to the same array. */
+#define TT_EACH(item, vec)                                                                                     \
+    for (__typeof__(vec) item##_all_ = (vec), *item##_once_ = &item##_all_; item##_once_; item##_once_ = NULL) \
+        for (__typeof__(item##_all_.items + 0) item = item##_all_.items;                                       \
+             item && item < item##_all_.items + item##_all_.count; item++)
 /* Equal items keep their order. */
 void tt_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 #define TT_SORT(vec, compare) tt_sort((void *)(vec).items, (vec).count, sizeof(__typeof__(*(vec).items)), compare)

@@ -67,8 +67,8 @@ const char *tt_written_name(const tt_node *node);
 /* Says that the diagnostic's rule gave up there, under traverse-unchecked-code. Its message is the reason. */
 void tt_give_up(tt_check *check, const tt_diagnostic *diagnostic);
 
-/* The `variant` of traverse-cleared-type for a lookup that crashes. */
-enum { TT_CLEARED_CRASH = 1 };
+/* The `variant` of traverse-cleared-type and gc-use-after-clear. For the first, `related` empties the member. */
+enum { TT_CLEARED_MEMBER, TT_CLEARED_CRASH, TT_CLEARED_LOOKUP };
 
 /* For traverse-missing-type-visit and traverse-missing-managed-dict: whether a root must make that visit, and whether
  * a context does or may. */

@@ -72,6 +72,8 @@ bool tt_term_derives(const tt_term *term, const tt_term *ancestor);
 const tt_term *tt_term_source(const tt_term *value);
 /* The pointer that a location is reached through, or NULL for a variable's or temporary's own storage. */
 const tt_term *tt_term_pointer(const tt_term *location);
+/* The array, or the pointer, that a location is an element of, or else the location itself. */
+const tt_term *tt_term_whole(const tt_term *location);
 /* Whether the location lies in a function's own variable or temporary. */
 bool tt_term_is_local(const tt_term *location);
 /* Whether `part` is the term or any of its parts, an index or an operand too. */
@@ -177,6 +179,8 @@ tt_contexts tt_callers(const tt_context *context);
 /* These solve on demand. The first gives the function in a class's slot, inherited or not, with a SELF of that class,
  * so that calls through Py_TYPE(self) and its tp_base are entered. It is NULL if the project has no such body. */
 tt_context *tt_slot_context(tt_flow *flow, const tt_class *cls, tt_slot_role role);
+/* The same in the state that the class's tp_clear leaves. NULL also if that never returns. */
+tt_context *tt_cleared_context(tt_flow *flow, const tt_class *cls, tt_slot_role role);
 /* Any function with a body, with a TT_TERM_PARAMETER for each parameter. */
 tt_context *tt_entry_context(tt_flow *flow, const tt_function *function);
 /* The same, but with the constants among the arguments of a call. */
@@ -222,6 +226,15 @@ const tt_class *tt_class_of_type(const tt_flow *flow, const tt_term *type);
 typedef uint64_t tt_state;
 #define TT_STOP UINT64_MAX /* Ends a path. */
 
+static inline tt_state tt_event_state(const tt_event *event)
+{
+    return (uintptr_t)event;
+}
+static inline const tt_event *tt_state_event(tt_state state)
+{
+    return (const tt_event *)(uintptr_t)state; /* NOLINT(performance-no-int-to-ptr) */
+}
+
 typedef struct tt_path tt_path;
 typedef struct {
     /* Gives the state after the event. It sees each event once for each state that reaches it. */
@@ -243,6 +256,8 @@ typedef struct tt_frame {
 typedef TT_VEC(const tt_frame *) tt_trace;
 /* The events that changed the state on the way here, and last the present one. `path` lives only during the step. */
 tt_trace tt_path_trace(tt_arena *arena, const tt_path *path);
+/* The frame, or the call around it, in whose function the value is no mere parameter. */
+const tt_frame *tt_frame_naming(const tt_frame *frame, const tt_term *value);
 /* The frame, or the call around it, that lies in the innermost function which has the other frame too. */
 const tt_frame *tt_frame_beside(const tt_frame *frame, const tt_frame *other);
 

@@ -5,6 +5,17 @@
 /* gc-unvisited-member. For the second, `node` is the inverted test. */
 enum { TT_UNVISITED_MISSING, TT_UNVISITED_SKIPPED };
 
+/* gc-unowned-visit. `node` is the visit, or the call that hands the object to a helper. */
+enum { TT_UNOWNED_BORROWED, TT_UNOWNED_SHARED, TT_UNOWNED_TYPE, TT_UNOWNED_DICTIONARY };
+
+/* gc-unsafe-clear */
+enum {
+    TT_CLEAR_DANGLING,    /* `node` releases or frees it, and `related` meets it again. */
+    TT_CLEAR_ORDER,       /* `node` releases it before it is emptied. */
+    TT_CLEAR_FORGOTTEN,   /* `node` empties it. */
+    TT_CLEAR_ENDS_OBJECT, /* `node` frees the object or releases its type. */
+};
+
 /* gc-missing-flag. `node` is the value of the flags, or else the definition; `related` is the slot or the offset. */
 enum {
     TT_FLAG_FORGOTTEN = 1,     /* A tp_traverse without the flag, over a plain base. */

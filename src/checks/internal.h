@@ -39,8 +39,8 @@ bool tt_class_in_scope(tt_check *check, const tt_class *cls);
 /* The functions that a site of a visible context leads to next, past any hidden ones. */
 tt_contexts tt_next_visible(tt_check *check, tt_site *site);
 
-/* cleared_type.c: whether a value that is not NULL shows that the type which gave it has not been cleared. */
-bool tt_shows_type_is_whole(tt_check *check, const tt_term *tested);
+/* cleared_type.c: reports the lookups through the instance's own type in the diagnostic's `role` of its `owner`. */
+void tt_report_cleared_lookups(tt_check *check, tt_diagnostic diagnostic);
 
 /* types.c */
 void tt_collect_types(tt_result *result, tt_check *check);
@@ -73,6 +73,10 @@ void tt_check_missing_managed_dict(tt_check *check);
 void tt_check_ignored_result(tt_check *check);
 void tt_check_duplicate_visit(tt_check *check);
 void tt_check_weaklist_visit(tt_check *check);
+void tt_check_gc_unowned_visit(tt_check *check);
+void tt_check_gc_null_visit(tt_check *check);
+void tt_check_gc_unsafe_clear(tt_check *check);
+void tt_check_gc_use_after_clear(tt_check *check);
 void tt_check_missing_member(tt_check *check);
 void tt_check_gc_unvisited_member(tt_check *check);
 void tt_check_gc_no_support(tt_check *check);

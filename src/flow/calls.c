@@ -180,6 +180,13 @@ static tt_call call_for(const tt_call *shared, const tt_target *target)
     return call;
 }
 
+/* A library's body is walked for its sites, but where the tables have its effects, those say it better. */
+static bool is_summarized(const tt_target *target)
+{
+    return target->kind == TT_TARGET_BODY && target->function->origin != TT_FROM_PROJECT &&
+           tt_function_effects(target->function)->kind;
+}
+
 static void call_target(const tt_call *shared, const tt_target *target, tt_context *callee, bool widened)
 {
     tt_call call = call_for(shared, target);
@@ -190,6 +197,8 @@ static void call_target(const tt_call *shared, const tt_target *target, tt_conte
     add_site(&call, judged, callee, target->named);
     if (target->kind == TT_TARGET_VISITOR || (target->kind == TT_TARGET_UNKNOWN && tt_calls_visitproc(call.node))) {
         visit(&call);
+    } else if (is_summarized(target)) {
+        tt_apply_effects(&call, tt_function_effects(target->function));
     } else if (callee && callee->summary->stage == TT_SOLVED && !callee->incomplete) {
         tt_enter(&call, callee);
     } else if (callee) {

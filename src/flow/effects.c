@@ -181,7 +181,8 @@ static void write_outputs(const tt_call *call, const tt_effect *effects, const t
     for (size_t i = 0; i < call->arguments.count && !describes_writes(effects); i++) {
         if (!may_write_through(call, i))
             continue;
-        if (call->event.opaque)
+        /* A slot of one of Python's types knows nothing of the project's members. */
+        if (call->event.opaque && !tt_is_pythons_type(call->event.type))
             tt_clobber(call->solver, call->store, call->arguments.items[i], call->node);
         write_output(call, i, values->items[i]);
     }

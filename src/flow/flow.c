@@ -2,13 +2,14 @@
 #include "internal.h"
 
 /* A traverse function's `arg` is the same for every root, so that they share the contexts of their helpers. */
-static tt_context *solved_entry(tt_flow *flow, const tt_function *function, const tt_term *self, bool traverses)
+static tt_context *solved_entry(tt_flow *flow, const tt_function *function, const tt_term *self, bool traverses,
+                                const tt_store *entry)
 {
     if (!function || !function->body)
         return NULL;
     const tt_term *passed[] = {self, flow->visitor, tt_intern(flow, (tt_term){.kind = TT_TERM_PARAMETER})};
     tt_terms arguments = {.items = passed, .count = traverses ? TT_COUNT(passed) : 1};
-    tt_context *context = tt_context_of(flow, function, &arguments, &(tt_store){0});
+    tt_context *context = tt_context_of(flow, function, &arguments, entry);
     tt_solve(flow, context);
     return context;
 }
@@ -37,7 +38,7 @@ tt_flow *tt_flow_new(const tt_model *model)
     TT_EACH (registration, program->registrations)
         TT_PUSH(flow->arena, tt_facts_of(flow, registration->function)->registrations, registration);
     TT_EACH (registration, program->registrations)
-        TT_PUSH(flow->arena, flow->roots, solved_entry(flow, registration->function, flow->self, true));
+        TT_PUSH(flow->arena, flow->roots, solved_entry(flow, registration->function, flow->self, true, &(tt_store){0}));
     TT_EACH (root, flow->roots)
         mark_traversed(flow, *root, true);
     for (size_t i = 0; i < flow->traversed.count; i++) {
@@ -84,18 +85,41 @@ tt_contexts tt_callers(const tt_context *context)
     return context->summary->callers;
 }
 
-tt_context *tt_slot_context(tt_flow *flow, const tt_class *cls, tt_slot_role role)
+static tt_context *slot_context(tt_flow *flow, const tt_class *cls, tt_slot_role role, const tt_store *entry)
 {
     tt_slot_value slot = tt_class_slot(cls, role);
     bool of_instance = role != TT_SLOT_NEW && role != TT_SLOT_ALLOC;
     const tt_term *self = of_instance ? tt_intern(flow, (tt_term){.kind = TT_TERM_SELF, .owner = cls}) : NULL;
     bool linked = slot.function && !slot.unknown && tt_is_linked(flow->program, slot.function);
-    return linked ? solved_entry(flow, slot.function, self, role == TT_SLOT_TRAVERSE) : NULL;
+    return linked ? solved_entry(flow, slot.function, self, role == TT_SLOT_TRAVERSE, entry) : NULL;
+}
+
+tt_context *tt_slot_context(tt_flow *flow, const tt_class *cls, tt_slot_role role)
+{
+    return slot_context(flow, cls, role, &(tt_store){0});
+}
+
+/* Of several exits, that which has changed the most counts. */
+tt_context *tt_cleared_context(tt_flow *flow, const tt_class *cls, tt_slot_role role)
+{
+    const tt_context *clear = tt_slot_context(flow, cls, TT_SLOT_CLEAR);
+    const tt_exit *done = NULL;
+    for (size_t i = 0; clear && i < clear->summary->exits.count; i++) {
+        const tt_exit *exit = &clear->summary->exits.items[i];
+        if (!exit->thrown && (!done || exit->store->bindings.count > done->store->bindings.count))
+            done = exit;
+    }
+    if (!done)
+        return NULL;
+    tt_store *entry = tt_store_copy(flow->arena, done->store);
+    TT_KEEP(binding, entry->bindings, !tt_term_is_local(binding->location));
+    TT_KEEP(fact, entry->facts, !tt_is_status(fact->term));
+    return slot_context(flow, cls, role, entry);
 }
 
 tt_context *tt_entry_context(tt_flow *flow, const tt_function *function)
 {
-    return solved_entry(flow, function, NULL, false);
+    return solved_entry(flow, function, NULL, false, &(tt_store){0});
 }
 
 tt_context *tt_call_context(tt_flow *flow, const tt_function *function, const tt_node *call)

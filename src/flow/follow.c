@@ -206,3 +206,15 @@ const tt_frame *tt_frame_beside(const tt_frame *frame, const tt_frame *other)
             beside = frame->caller;
     return beside;
 }
+
+const tt_frame *tt_frame_naming(const tt_frame *frame, const tt_term *value)
+{
+    for (bool passed = true; passed && frame->caller;) {
+        passed = false;
+        TT_EACH (argument, frame->caller->event->arguments)
+            passed |= *argument == value ||
+                      ((*argument)->kind == TT_TERM_ADDRESS && tt_term_derives(value, (*argument)->base));
+        frame = passed ? frame->caller : frame;
+    }
+    return frame;
+}

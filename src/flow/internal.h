@@ -293,6 +293,9 @@ tt_targets tt_pointer_targets(const tt_call *call, const tt_node *pointer, const
 const tt_term *tt_slot_term(tt_flow *flow, const tt_field *field, const tt_term *type, const char *name);
 const tt_term *tt_slot_by_id(tt_flow *flow, const tt_node *call, const tt_term *type, const tt_term *id);
 
+/* visits.c */
+bool tt_is_pythons_type(const tt_term *type);
+
 /* verdicts.c */
 extern const tt_api tt_harmless;
 /* It has no `api` for a body that is walked, and for a target that gets no site. */

@@ -73,8 +73,9 @@ static void end_path(value_trace *trace, value_state state, const tt_event *end)
     trace->reached = true;
     trace->held = tt_held_either(trace->held, state.is.test ? trace->tests.items[state.is.test - 1] : trace->source);
     trace->owned |= state.is.taken && state.is.references >= 0;
-    trace->borrowed |= !state.is.taken && !state.is.lost;
-    trace->doubtful |= state.is.taken ? state.is.references < 0 : state.is.lost;
+    /* One reference does not serve two members. Which of them has it, the releases tell. */
+    trace->borrowed |= (!state.is.taken || state.is.references < 0) && !state.is.lost;
+    trace->doubtful |= (!state.is.taken || state.is.references < 0) && state.is.lost;
 }
 
 static tt_state follow_value(void *data, tt_state bits, const tt_event *event, const tt_path *path)

@@ -52,7 +52,7 @@ static void branch(tt_solver *solver, tt_store *store, const tt_term *condition,
     const tt_node *node = block->condition ? block->condition : block->subject;
     if (!next)
         return;
-    if (tt_is_asserted(node) && condition->kind != TT_TERM_CONSTANT) {
+    if (tt_is_asserted(node) && !(node->flags & TT_NODE_KNOWN)) {
         arrive(solver, store, next);
         return;
     }

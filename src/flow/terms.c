@@ -201,9 +201,14 @@ const tt_term *tt_term_pointer(const tt_term *location)
     return location ? outermost(location)->base : NULL;
 }
 
+const tt_term *tt_term_whole(const tt_term *location)
+{
+    return location->kind == TT_TERM_ELEMENT ? location->base : location;
+}
+
 bool tt_term_is_local(const tt_term *location)
 {
-    location = location ? outermost(location) : NULL;
+    location = location && tt_is_location(location) ? outermost(location) : NULL;
     return tt_term_is(location, TT_TERM_TEMPORARY) ||
            (tt_term_is(location, TT_TERM_VARIABLE) && !(location->variable->flags & TT_VARIABLE_STATIC));
 }

@@ -122,7 +122,7 @@ tt_events tt_repeated_visits(tt_flow *flow, tt_arena *arena, const tt_context *c
     return repeated;
 }
 
-static bool is_pythons_type(const tt_term *type)
+bool tt_is_pythons_type(const tt_term *type)
 {
     const tt_term *named = tt_term_is(type, TT_TERM_ADDRESS) ? type->base : tt_term_source(type);
     return tt_term_is(named, TT_TERM_VARIABLE) && named->variable->origin == TT_FROM_PYTHON;
@@ -137,7 +137,7 @@ static void note_hand_over(tt_visits *visits, const tt_event *event)
         return;
     if (tt_term_is(event->type, TT_TERM_SLOT) && tt_term_is_own_type(event->type->base))
         visits->own_base = true;
-    else if (!is_pythons_type(event->type) && (event->opaque || event->slot))
+    else if (!tt_is_pythons_type(event->type) && (event->opaque || event->slot))
         visits->hands_over = true;
 }
 

@@ -1,0 +1,141 @@
+/* gc-unowned-visit: a traverse function reports a reference that its object does not own, so that the collector counts
+ * it once too often. */
+#include "gc_members.h"
+
+typedef struct {
+    tt_check *check;
+    const tt_class *cls;
+} search;
+
+static bool has_dictionary(const tt_class *cls)
+{
+    for (; cls; cls = cls->base)
+        if (tt_class_adds_dict(cls) == TT_YES || cls->unknown_base || (cls->builtin && cls->builtin->has_dict))
+            return true;
+    return false;
+}
+
+/* Whether the object is read at the tp_dictoffset of the instance's actual type, which may be a subclass. */
+static bool is_dictionary_of_subclass(tt_check *check, const tt_term *object)
+{
+    const tt_term *place = tt_term_source(object);
+    if (!tt_term_is(place, TT_TERM_ELEMENT))
+        return false;
+    const tt_function *getter = place->base->kind == TT_TERM_RESULT ? place->base->node->function : NULL;
+    if (getter)
+        return tt_term_is(place->base->base, TT_TERM_SELF) && tt_list_has(TT_LIST_MANAGED_DICT_GETTERS, getter->name);
+    const tt_field *offset = tt_term_field(place->index);
+    return place->base->kind == TT_TERM_SELF && offset &&
+           tt_term_is_own_type(tt_term_pointer(tt_term_source(place->index))) &&
+           tt_list_has(TT_LIST_DICT_OFFSET_FIELDS, tt_field_name(check->arena, offset));
+}
+
+/* What Python's own traverse function visits for a subclass. */
+static const char *visited_for_subclasses(const search *self, tt_diagnostic *diagnostic, const tt_event *event)
+{
+    const tt_class *cls = self->cls;
+    bool managed = event->kind == TT_EVENT_EFFECT && tt_term_is(event->object, TT_TERM_SELF);
+    const char *what = NULL;
+    if (cls->kind == TT_CLASS_STATIC && event->kind == TT_EVENT_VISIT && tt_term_is_own_type(event->object)) {
+        diagnostic->variant = TT_UNOWNED_TYPE;
+        what = "is static, but visits the type of its object";
+    } else if (!has_dictionary(cls) && (managed ? tt_class_has(cls, TT_FLAG_MANAGED_DICT) == TT_NO
+                                                : is_dictionary_of_subclass(self->check, event->object))) {
+        diagnostic->variant = TT_UNOWNED_DICTIONARY;
+        what = "visits a dictionary that only its subclasses have";
+    }
+    if (!what || !(cls->flags.some & TT_FLAG_BASE_TYPE))
+        return NULL;
+    tt_add_note(self->check, &diagnostic->notes, cls->nodes.flags,
+                "'%s' can be subclassed, and Python makes that visit for a subclass", cls->name);
+    return what;
+}
+
+/* Whether the object lies in another of the project's objects, which visits it itself. */
+static const tt_class *other_owner(const search *self, const tt_term *object)
+{
+    const tt_term *holder = tt_term_pointer(tt_term_source(object));
+    const tt_field *field = tt_term_field(object);
+    if (!field || !tt_member_of(self->cls, holder) || !tt_term_source(holder))
+        return NULL;
+    TT_EACH (other, tt_classes_with_record(self->check->model, field->record)) {
+        const tt_member *member = tt_class_member(*other, field);
+        if (member && tt_is_object_record(field->record) && tt_class_has(*other, TT_FLAG_GC) == TT_YES &&
+            tt_member_visited(self->check->flow, *other, member).done == TT_YES)
+            return *other;
+    }
+    return NULL;
+}
+
+static bool is_released(const search *self, const tt_term *object)
+{
+    tt_arena *scratch = tt_arena_new();
+    bool released = false;
+    for (tt_slot_role role = TT_SLOT_CLEAR; role <= TT_SLOT_DEALLOC; role++)
+        TT_EACH (event,
+                 tt_events_below(self->check->flow, scratch, tt_slot_context(self->check->flow, self->cls, role)))
+            released |= (*event)->kind == TT_EVENT_EFFECT && (*event)->effect->kind == TT_EFFECT_RELEASE &&
+                        (*event)->object == object;
+    tt_arena_free(scratch);
+    return released;
+}
+
+static const char *not_its_own(const search *self, tt_diagnostic *diagnostic, const tt_term *object)
+{
+    tt_check *check = self->check;
+    const tt_member *member = tt_member_of(self->cls, object);
+    const tt_member_facts *facts = member ? tt_facts_of_member(check->flow, self->cls, member) : NULL;
+    if (facts && facts->ownership == TT_BORROWED && facts->holds != TT_HOLDS_INERT) {
+        diagnostic->callee = member->name;
+        TT_PUSH(check->arena, diagnostic->members, member);
+        tt_add_note(check, &diagnostic->notes, facts->ownership_node, "'%s' %s", member->name, facts->ownership_reason);
+        return tt_format(check->arena, "visits '%s', which it only borrows", member->name);
+    }
+    diagnostic->variant = TT_UNOWNED_SHARED;
+    const tt_term *source = tt_term_source(object);
+    if (tt_term_is(source, TT_TERM_VARIABLE) && source->variable->origin == TT_FROM_PROJECT &&
+        source->variable->flags & TT_VARIABLE_STATIC && self->cls->kind != TT_CLASS_MODULE &&
+        !is_released(self, object)) {
+        diagnostic->callee = source->variable->name;
+        return tt_format(check->arena, "visits the global '%s' once for each instance", diagnostic->callee);
+    }
+    const tt_class *other = member ? NULL : other_owner(self, object);
+    if (!other || is_released(self, object))
+        return NULL;
+    diagnostic->callee = tt_term_field(object)->name;
+    tt_add_note(check, &diagnostic->notes,
+                tt_member_visited(check->flow, other, tt_class_member(other, tt_term_field(object))).node,
+                "'%s' visits it here", other->name);
+    return tt_format(check->arena, "visits '%s', which belongs to a '%s'", diagnostic->callee, other->name);
+}
+
+static tt_state step(void *data, tt_state state, const tt_event *event, const tt_path *path)
+{
+    const search *self = data;
+    if (!tt_is_visit(event))
+        return state;
+    tt_diagnostic diagnostic = {.rule = TT_RULE_GC_UNOWNED_VISIT,
+                                .callee = self->cls->identifier,
+                                .owner = self->cls,
+                                .role = TT_SLOT_TRAVERSE};
+    const char *fault = visited_for_subclasses(self, &diagnostic, event);
+    fault = fault || event->kind != TT_EVENT_VISIT ? fault : not_its_own(self, &diagnostic, event->object);
+    if (!fault)
+        return state;
+    diagnostic.message = tt_format(self->check->arena, "'%s' %s", self->cls->name, fault);
+    diagnostic.trace = tt_path_trace(self->check->arena, path);
+    diagnostic.node = tt_visible_node(
+        self->check, tt_frame_naming(diagnostic.trace.items[diagnostic.trace.count - 1], event->object));
+    tt_report(self->check, &diagnostic);
+    return state;
+}
+
+void tt_check_gc_unowned_visit(tt_check *check)
+{
+    TT_EACH (cls, check->model->classes) {
+        search self = {check, *cls};
+        if (tt_class_is_checkable(*cls) && (*cls)->slots[TT_SLOT_TRAVERSE].function)
+            tt_follow(tt_slot_context(check->flow, *cls, TT_SLOT_TRAVERSE),
+                      &(tt_automaton){.step = step, .data = &self});
+    }
+}

@@ -1,0 +1,20 @@
+// A wrapper's release() gives the reference up without dropping it.
+// RUN: cp %s . && %expect --checks='-*,gc-unsafe-clear,gc-use-after-clear,gc-null-visit' -- %py315_flags -std=c++17
+#include <nanobind/nanobind.h>
+namespace nb = nanobind;
+
+#define CLASS(Name, body)                                                                                 \
+    struct Name { nb::object item; };                                                                     \
+    static int Name##_traverse(PyObject *op, visitproc visit, void *arg)                                  \
+    { Py_VISIT(Py_TYPE(op)); if (nb::inst_ready(op)) Py_VISIT(nb::inst_ptr<Name>(op)->item.ptr()); return 0; } \
+    static int Name##_clear(PyObject *op) { Name *self = nb::inst_ptr<Name>(op); body; return 0; }        \
+    PyType_Slot Name##_slots[] = {{Py_tp_traverse, (void *)Name##_traverse}, {Py_tp_clear, (void *)Name##_clear}, {0, 0}}
+CLASS(Leaks, self->item.release());   // expect: gc-unsafe-clear
+CLASS(Dangles, self->item.dec_ref()); // expect: gc-unsafe-clear
+CLASS(Drops, self->item.release().dec_ref());
+CLASS(Resets, self->item.reset());
+CLASS(Assigns, self->item = nb::object());
+CLASS(Moves, nb::object old = std::move(self->item));
+
+#define BIND(Name) nb::class_<Name>(m, #Name, nb::type_slots(Name##_slots)).def_rw("item", &Name::item)
+NB_MODULE(m, m) { BIND(Leaks); BIND(Dangles); BIND(Drops); BIND(Resets); BIND(Assigns); BIND(Moves); }
