@@ -5,6 +5,7 @@
 static const struct {
     void (*draft)(tt_draft *draft, const tt_diagnostic *diagnostic);
     const char *why_none; /* For a rule without a function. */
+    bool ordered;         /* See tt_keep_order. */
 } fixes[TT_RULE_COUNT] = {
     [TT_RULE_REFCOUNT] = {.draft = tt_fix_call},
     [TT_RULE_TEMPORARY_REFERENCE] = {.draft = tt_fix_call},
@@ -14,6 +15,24 @@ static const struct {
     [TT_RULE_IGNORED_RESULT] = {.draft = tt_fix_ignored_result},
     [TT_RULE_MISSING_MANAGED_DICT] = {.draft = tt_fix_managed_dict},
     [TT_RULE_MISSING_TYPE_VISIT] = {.draft = tt_fix_type_visit},
+    [TT_RULE_GC_ALLOCATOR_MISMATCH] = {.draft = tt_fix_allocator_mismatch, .ordered = true},
+    [TT_RULE_GC_BASE_CHAIN] = {.draft = tt_fix_base_chain, .ordered = true},
+    [TT_RULE_GC_LATE_UNTRACK] = {.draft = tt_fix_late_untrack, .ordered = true},
+    [TT_RULE_GC_MISSING_FLAG] = {.draft = tt_fix_missing_flag, .ordered = true},
+    [TT_RULE_GC_NEVER_TRACKED] = {.draft = tt_fix_never_tracked, .ordered = true},
+    [TT_RULE_GC_NO_SUPPORT] = {.draft = tt_fix_no_support, .ordered = true},
+    [TT_RULE_GC_NULL_VISIT] = {.draft = tt_fix_null_visit, .ordered = true},
+    [TT_RULE_GC_RESURRECTION] = {.draft = tt_fix_resurrection, .ordered = true},
+    [TT_RULE_GC_TRACKED_EARLY] = {.draft = tt_fix_tracked_early, .ordered = true},
+    [TT_RULE_GC_TRASHCAN] = {.draft = tt_fix_trashcan, .ordered = true},
+    [TT_RULE_GC_TYPE_REFERENCE] = {.draft = tt_fix_type_reference, .ordered = true},
+    [TT_RULE_GC_UNCLEARED_MEMBER] = {.draft = tt_fix_uncleared_member, .ordered = true},
+    [TT_RULE_GC_UNOWNED_VISIT] = {.draft = tt_fix_unowned_visit, .ordered = true},
+    [TT_RULE_GC_UNRELEASED_MEMBER] = {.draft = tt_fix_unreleased_member, .ordered = true},
+    [TT_RULE_GC_UNSAFE_CLEAR] = {.draft = tt_fix_unsafe_clear, .ordered = true},
+    [TT_RULE_GC_UNVISITED_MEMBER] = {.draft = tt_fix_unvisited_member, .ordered = true},
+    [TT_RULE_GC_USE_AFTER_CLEAR] = {.draft = tt_fix_use_after_clear, .ordered = true},
+    [TT_RULE_GC_WEAK_REFERENCES] = {.draft = tt_fix_weak_references, .ordered = true},
     [TT_RULE_ALLOCATION] = {.why_none = "traversal must be written so that it needs no new object"},
     [TT_RULE_NATIVE_ALLOCATION] = {.why_none = "traversal must be written so that it needs no new memory"},
     [TT_RULE_PYTHON_CALL] = {.why_none = "what Python computes here must be stored beforehand"},
@@ -86,6 +105,8 @@ void tt_fix_attach(tt_check *check)
     TT_EACH (diagnostic, fixable) {
         tt_draft draft = {.fixer = &fixer};
         fixes[(*diagnostic)->rule].draft(&draft, *diagnostic);
+        if (fixes[(*diagnostic)->rule].ordered)
+            tt_keep_order(&draft);
         conclude(&draft, &(*diagnostic)->finding);
     }
 }

@@ -1,0 +1,240 @@
+/* The fixes of gc-unsafe-clear and gc-use-after-clear: tp_clear empties before it releases, and what runs later allows
+ * for that. */
+#include "gc.h"
+#include "layout.h"
+
+#include <string.h>
+
+/* The statement after this one, if it only sets the same thing to NULL. */
+static const tt_statement *emptying_after(tt_draft *draft, const tt_body *body, const tt_statement *statement,
+                                          const char *released)
+{
+    const tt_statement *next = tt_next_statement(body, statement);
+    TT_EACH (node, body->nodes) {
+        const tt_node *value = tt_node_is(*node, TT_NODE_ASSIGN, TT_OP_ASSIGN) ? tt_operand(*node, 1) : NULL;
+        if (value && next && (*node)->statement == next && !(*node)->parent && value->flags & TT_NODE_KNOWN &&
+            !value->value && tt_operand(*node, 0)->extent.file &&
+            tt_equal(tt_span_text(draft, tt_operand(*node, 0)->extent), released))
+            return next;
+    }
+    return NULL;
+}
+
+static bool releases_storage(const tt_node *release)
+{
+    const tt_node *object = tt_operand(release, release->operands.count - 1);
+    bool written = false;
+    for (size_t i = 0; object && i < object->casts.count; i++)
+        written |= object->casts.items[i].written && object->casts.items[i].extent.file &&
+                   object->casts.items[i].extent.begin != object->extent.begin &&
+                   tt_span_compare(object->casts.items[i].extent, release->extent);
+    return object && !written &&
+           (object->kind == TT_NODE_FIELD || object->kind == TT_NODE_INDEX || object->op == TT_OP_DEREFERENCE);
+}
+
+void tt_release_by_clearing(tt_draft *draft, const tt_node *release)
+{
+    const tt_statement *statement = tt_sole_statement(release);
+    tt_span name = statement ? tt_callee_span(release) : TT_NOWHERE;
+    const char *callee = tt_span_text(draft, name);
+    draft->title = "Use 'Py_CLEAR'";
+    if (statement && tt_equal(callee, "dec_ref")) {
+        draft->title = "Empty the wrapper before the release";
+        tt_draft_replace(draft, name, "release().dec_ref");
+        return;
+    }
+    if (!statement || !tt_list_has(TT_LIST_BARE_RELEASES, callee) || !releases_storage(release)) {
+        tt_draft_decline(draft, TT_NOWHERE, "the statement does not release the member itself");
+        return;
+    }
+    tt_draft_replace(draft, name, "Py_CLEAR");
+    tt_doubt_left_out(draft, release->body->function, name.end);
+    const char *released = tt_argument_text(draft, name, 0);
+    const tt_statement *emptying = emptying_after(draft, release->body, statement, released);
+    if (emptying)
+        tt_move_out(draft, emptying);
+    tt_span rest = {name.file, (emptying ? emptying : statement)->extent.end, release->body->function->extent.end};
+    if (strstr(tt_span_text(draft, rest), released) || strstr(released, "++") || strstr(released, "--"))
+        tt_draft_doubt(draft, TT_NOWHERE, "the function goes on to use what is then NULL");
+}
+
+/* "self->on.read" for a location in the surveyed object itself. Else NULL. */
+static const char *spell_location(const tt_survey *survey, const tt_term *location, const tt_statement *at)
+{
+    const char *path = "";
+    const tt_field *first = NULL;
+    for (; tt_term_is(location, TT_TERM_MEMBER); location = location->base) {
+        path = tt_format(survey->arena, "%s%s%s", location->field->name, *path ? "." : "", path);
+        first = location->field;
+    }
+    bool own = first && tt_term_is(location, TT_TERM_ELEMENT) && !tt_term_source(location->base) &&
+               location->origin == survey->object;
+    if (!own || (!tt_variable_prefix(survey, first, at) &&
+                 (!survey->context->arguments.count || survey->context->arguments.items[0] != survey->object)))
+        return NULL;
+    return tt_format(survey->arena, "%s%s", tt_field_prefix(survey, first, at), path);
+}
+
+static bool survey_of(tt_survey *survey, tt_draft *draft, const tt_class *cls, tt_slot_role role, const tt_body *body)
+{
+    if (!tt_survey_slot(survey, draft, cls, role))
+        return false;
+    const tt_context *context = NULL;
+    tt_events events = tt_slot_events(draft->fixer, cls, role);
+    TT_EACH (event, events)
+        context = (*event)->context->function->body == body ? (*event)->context : context;
+    bool done = tt_survey_object(survey, draft, context, survey->object);
+    survey->cls = cls;
+    return done;
+}
+
+/* Empties the location in the innermost function that can name it: before the statement if that works on a copy. */
+static void empty_location(tt_draft *draft, const tt_diagnostic *diagnostic)
+{
+    const tt_frame *frame = diagnostic->trace.items[diagnostic->trace.count - 1];
+    const tt_term *location = tt_term_source(frame->event->object);
+    draft->title = "Empty the pointer";
+    for (; frame; frame = frame->caller) {
+        const tt_node *node = frame->event->node;
+        const tt_statement *statement = tt_written_statement(node);
+        tt_draft trial = {.fixer = draft->fixer};
+        tt_survey survey;
+        const char *target = statement && survey_of(&survey, &trial, diagnostic->owner, TT_SLOT_CLEAR, node->body)
+                                 ? spell_location(&survey, location, statement)
+                                 : NULL;
+        if (!target || trial.obstacle)
+            continue;
+        bool reads = false;
+        TT_EACH (event, frame->event->context->events) {
+            tt_events below = (*event)->node && tt_statement_within((*event)->node->statement, statement)
+                                  ? tt_with_callees(draft->fixer, *event)
+                                  : (tt_events){0};
+            TT_EACH (each, below)
+                reads |= (*each)->kind == TT_EVENT_LOAD && (*each)->location == location;
+        }
+        if (statement->kind != TT_STATEMENT_EXPRESSION && !statement->place.macro)
+            break;
+        tt_draft_doubt(draft, TT_NOWHERE, "other fields, such as a length, may have to be reset too");
+        (reads ? tt_put_after : tt_put_before)(draft, statement, tt_format(survey.arena, "%s = NULL;", target));
+        return;
+    }
+    tt_draft_decline(draft, TT_NOWHERE, "no statement here can empty the pointer");
+}
+
+static void release_forgotten(tt_draft *draft, const tt_node *store)
+{
+    const tt_statement *statement = tt_sole_statement(store);
+    draft->title = "Release the member";
+    tt_draft_doubt(draft, TT_NOWHERE, "other code may release it");
+    if (statement && store->kind == TT_NODE_CALL)
+        tt_draft_replace(draft, (tt_span){store->extent.file, store->extent.end, store->extent.end}, ".dec_ref()");
+    else if (statement && store->kind == TT_NODE_ASSIGN &&
+             tt_node_is(tt_operand(store, 1), TT_NODE_CONSTANT, TT_OP_NONE))
+        tt_put_instead(draft, statement,
+                       tt_format(draft->fixer->arena, "Py_CLEAR(%s);",
+                                 tt_span_text(draft, tt_written_span(tt_operand(store, 0)))));
+    else
+        tt_draft_decline(draft, TT_NOWHERE, "the store is not a statement of its own");
+}
+
+static const tt_term *dropped_by(const tt_diagnostic *diagnostic)
+{
+    return diagnostic->trace.count ? diagnostic->trace.items[diagnostic->trace.count - 1]->event->object : NULL;
+}
+
+/* The same fault for the memory that the member lies in, or NULL. Its fix mends both. */
+static const tt_diagnostic *outer_fault(const tt_check *check, const tt_diagnostic *diagnostic)
+{
+    TT_EACH (other, check->diagnostics)
+        if ((*other)->rule == diagnostic->rule && (*other)->owner == diagnostic->owner && dropped_by(*other) &&
+            dropped_by(*other) != dropped_by(diagnostic) && tt_term_derives(dropped_by(diagnostic), dropped_by(*other)))
+            return *other;
+    return NULL;
+}
+
+void tt_fix_unsafe_clear(tt_draft *draft, const tt_diagnostic *diagnostic)
+{
+    const tt_node *node = diagnostic->node;
+    if (diagnostic->variant == TT_CLEAR_FORGOTTEN) {
+        release_forgotten(draft, node);
+    } else if (diagnostic->variant == TT_CLEAR_ENDS_OBJECT) {
+        tt_draft_decline(draft, TT_NOWHERE, "this belongs in the deallocator, which may rely on it here");
+    } else if (outer_fault(draft->fixer->check, diagnostic)) {
+        empty_location(draft, outer_fault(draft->fixer->check, diagnostic));
+    } else {
+        tt_draft direct = {.fixer = draft->fixer};
+        tt_release_by_clearing(&direct, node);
+        if (direct.obstacle) {
+            empty_location(draft, diagnostic);
+            return;
+        }
+        draft->title = direct.title;
+        tt_draft_include(draft, &direct);
+        if (node->body->function != tt_class_slot(diagnostic->owner, TT_SLOT_CLEAR).function)
+            tt_draft_doubt(draft, tt_place_span(node->body->function->place), "other code may call this function");
+        tt_allow_null(draft, diagnostic->owner, &diagnostic->members);
+    }
+}
+
+/* The statement as a draft takes code: without its own indentation, and with plain line ends. */
+static const char *code_of(tt_draft *draft, const tt_text *text, const tt_statement *statement)
+{
+    const char *indentation = tt_indentation(draft->fixer->arena, text, statement->extent.begin);
+    tt_buffer code = {.arena = draft->fixer->arena};
+    for (const char *at = tt_span_text(draft, tt_statement_span(text, statement)); *at; at++) {
+        tt_buffer_add(&code, at, *at != '\r');
+        at += *at == '\n' && tt_starts_with(at + 1, indentation) ? strlen(indentation) : 0;
+    }
+    return tt_buffer_text(&code);
+}
+
+/* The pointer in the object that the statement loads, with that name if one is given. */
+static const tt_term *pointer_used(const tt_survey *survey, const tt_statement *statement, const char *name)
+{
+    TT_EACH (each, survey->context->events) {
+        const tt_event *event = *each;
+        const tt_field *field = event->kind == TT_EVENT_LOAD && event->node->statement ? event->location->field : NULL;
+        if (field && tt_statement_within(event->node->statement, statement) &&
+            tt_type_is(field->type, TT_TYPE_POINTER) && field->origin == TT_FROM_PROJECT &&
+            tt_ends_with(name, field->name) && event->location->origin == survey->object)
+            return event->location;
+    }
+    return NULL;
+}
+
+void tt_guard_use(tt_draft *draft, const tt_diagnostic *diagnostic, tt_slot_role role, const tt_node *use)
+{
+    const tt_statement *statement = tt_written_statement(use);
+    tt_survey survey;
+    draft->title = "Test the member for NULL";
+    tt_draft_doubt(draft, TT_NOWHERE, "what the statement does is then left out for such an object");
+    const tt_text *text = tt_draft_text(draft, statement ? statement->extent : TT_NOWHERE);
+    if (!text || !statement || !survey_of(&survey, draft, diagnostic->owner, role, use->body))
+        return;
+    const char *pointer = spell_location(&survey, pointer_used(&survey, statement, diagnostic->callee), statement);
+    bool may_return = survey.function != tt_class_slot(survey.cls, role).function &&
+                      tt_type_is(survey.function->type->target, TT_TYPE_VOID);
+    if (!pointer || tt_does(&survey, statement, TT_FREES) || statement->kind == TT_STATEMENT_RETURN ||
+        (statement->kind == TT_STATEMENT_DECLARATION && !may_return))
+        tt_draft_decline(draft, TT_NOWHERE, "only the author knows what to do without the member");
+    else if (statement->kind == TT_STATEMENT_DECLARATION)
+        tt_put_before(draft, statement,
+                      tt_under(draft, survey.cls, tt_format(survey.arena, "if (%s == NULL)", pointer), "return;"));
+    else
+        tt_put_instead(draft, statement,
+                       tt_under(draft, survey.cls, tt_format(survey.arena, "if (%s != NULL)", pointer),
+                                code_of(draft, text, statement)));
+}
+
+void tt_fix_use_after_clear(tt_draft *draft, const tt_diagnostic *diagnostic)
+{
+    tt_span name = diagnostic->node ? tt_callee_span(diagnostic->node) : TT_NOWHERE;
+    if (name.file && tt_equal(tt_span_text(draft, name), "Py_DECREF")) {
+        draft->title = "Use 'Py_XDECREF'";
+        tt_draft_replace(draft, name, "Py_XDECREF");
+    } else if (diagnostic->node && diagnostic->callee) {
+        tt_guard_use(draft, diagnostic, diagnostic->role, diagnostic->node);
+    } else {
+        tt_draft_decline(draft, TT_NOWHERE, "the instance must hold what this needs");
+    }
+}

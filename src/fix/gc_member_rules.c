@@ -1,0 +1,112 @@
+/* The fixes of gc-unvisited-member, gc-uncleared-member and gc-unreleased-member. */
+#include "gc.h"
+
+/* A visit or a release is sure to be right only for a member that the class's other slots treat as owned and set. */
+static void doubt_ownership(tt_draft *draft, const tt_diagnostic *diagnostic)
+{
+    tt_flow *flow = draft->fixer->check->flow;
+    const tt_class *cls = diagnostic->owner;
+    TT_EACH (member, diagnostic->members) {
+        bool owned = (*member)->writable || tt_member_cleared(flow, cls, *member).done == TT_YES ||
+                     (diagnostic->role == TT_SLOT_TRAVERSE && tt_member_released(flow, cls, *member).done == TT_YES) ||
+                     (diagnostic->role == TT_SLOT_DEALLOC && tt_member_visited(flow, cls, *member).done == TT_YES);
+        if (!owned)
+            tt_draft_doubt(draft, tt_place_span((*member)->field->place), "no other slot treats this member as owned");
+    }
+    tt_classes family = tt_family_of(draft->fixer->arena, cls);
+    TT_EACH (each, family)
+        TT_EACH (allocation, (*each)->allocations)
+            if (!((*allocation)->effect->flags & TT_EFFECT_ZEROED))
+                tt_draft_doubt(draft, tt_place_span((*allocation)->call->place),
+                               "this allocation leaves the members unset at first");
+}
+
+static void mend_inverted_test(tt_draft *draft, const tt_node *test)
+{
+    draft->title = "Return only when the visit fails";
+    tt_draft_doubt(draft, TT_NOWHERE, "the visits that follow have never run");
+    while (test->parent && test->parent->kind != TT_NODE_ASSIGN && test->op != TT_OP_NOT && test->op != TT_OP_EQUAL)
+        test = test->parent;
+    const tt_statement *statement = test->statement;
+    if (statement && statement->kind == TT_STATEMENT_IF && !test->place.macro &&
+        (test->op == TT_OP_NOT || test->op == TT_OP_EQUAL))
+        tt_draft_replace(draft, test->place.spelled, test->op == TT_OP_NOT ? "" : "!=");
+    else
+        tt_draft_decline(draft, TT_NOWHERE, "only the author knows what the test was meant to be");
+}
+
+void tt_fix_unvisited_member(tt_draft *draft, const tt_diagnostic *diagnostic)
+{
+    const tt_class *cls = diagnostic->owner;
+    if (diagnostic->variant == TT_UNVISITED_SKIPPED) {
+        mend_inverted_test(draft, diagnostic->node);
+        return;
+    }
+    draft->title = "Visit the members";
+    doubt_ownership(draft, diagnostic);
+    tt_doubt_collecting(draft, cls, cls->kind == TT_CLASS_MODULE);
+    if (cls->slots[TT_SLOT_TRAVERSE].store || diagnostic->members.items[0]->introducer != cls)
+        tt_add_members(draft, cls, TT_SLOT_TRAVERSE, &diagnostic->members);
+    else
+        tt_write_slots(draft, cls,
+                       (tt_new_slots){.wanted = {[TT_SLOT_TRAVERSE] = true, [TT_SLOT_CLEAR] = true}, .gc = true});
+}
+
+void tt_fix_uncleared_member(tt_draft *draft, const tt_diagnostic *diagnostic)
+{
+    const tt_class *cls = diagnostic->owner;
+    draft->title = "Clear the members";
+    tt_draft_doubt(draft, TT_NOWHERE, "the type's other code can then meet NULL in them");
+    if (!cls->slots[TT_SLOT_CLEAR].store) {
+        bool inherits = !cls->slots[TT_SLOT_TRAVERSE].store && cls->kind != TT_CLASS_MODULE;
+        tt_write_slots(
+            draft, cls,
+            (tt_new_slots){.wanted = {[TT_SLOT_TRAVERSE] = inherits, [TT_SLOT_CLEAR] = true}, .gc = inherits});
+        return;
+    }
+    tt_add_members(draft, cls, TT_SLOT_CLEAR, &diagnostic->members);
+    tt_allow_null(draft, cls, &diagnostic->members);
+}
+
+/* Where dealloc calls tp_clear, the members that this is told to clear too need nothing more. */
+static const tt_diagnostic *left_to_clear(tt_fixer *fixer, const tt_diagnostic *diagnostic)
+{
+    const tt_function *clear = diagnostic->owner->slots[TT_SLOT_CLEAR].function;
+    bool called = false;
+    tt_events events = tt_slot_events(fixer, diagnostic->owner, TT_SLOT_DEALLOC);
+    TT_EACH (event, events)
+        called |= (*event)->context->function == clear;
+    TT_EACH (other, fixer->check->diagnostics)
+        if (called && (*other)->rule == TT_RULE_GC_UNCLEARED_MEMBER && (*other)->owner == diagnostic->owner &&
+            (*other)->members.count == diagnostic->members.count &&
+            tt_members_have(&(*other)->members, diagnostic->members.items[0]))
+            return *other;
+    return NULL;
+}
+
+static bool has_managed_dict(const tt_class *cls)
+{
+    return tt_class_has(cls, TT_FLAG_MANAGED_DICT) == TT_YES;
+}
+
+void tt_fix_unreleased_member(tt_draft *draft, const tt_diagnostic *diagnostic)
+{
+    const tt_class *cls = diagnostic->owner;
+    tt_survey dealloc;
+    draft->title = "Release the members";
+    if (diagnostic->variant == TT_UNRELEASED_NO_DEALLOC) {
+        tt_write_slots(draft, cls, (tt_new_slots){.wanted[TT_SLOT_DEALLOC] = true});
+    } else if (diagnostic->variant == TT_UNRELEASED_MEMBERS && left_to_clear(draft->fixer, diagnostic)) {
+        tt_fix_uncleared_member(draft, left_to_clear(draft->fixer, diagnostic));
+    } else if (diagnostic->variant == TT_UNRELEASED_MEMBERS) {
+        doubt_ownership(draft, diagnostic);
+        tt_add_members(draft, cls, TT_SLOT_DEALLOC, &diagnostic->members);
+    } else if (tt_survey_slot(&dealloc, draft, cls, TT_SLOT_DEALLOC)) {
+        const tt_statement *end = tt_first_doing(&dealloc, TT_FREES);
+        draft->title = "Release the managed dictionary";
+        tt_require_of_all(draft, dealloc.function, has_managed_dict, "has no managed dictionary");
+        tt_doubt_other_builds(draft, cls, dealloc.function);
+        tt_untrack_before(&dealloc, end);
+        tt_put_before(draft, end, tt_clear_dict_code(draft->fixer, tt_spell_self(&dealloc)));
+    }
+}

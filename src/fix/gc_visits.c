@@ -1,0 +1,91 @@
+/* The fixes of gc-unowned-visit and gc-null-visit. */
+#include "gc.h"
+
+/* The `return` whose whole value the node is, or NULL. */
+static const tt_statement *returning(const tt_node *node)
+{
+    return tt_node_is(node->parent, TT_NODE_RETURN, TT_OP_NONE) && !node->parent->place.macro ? node->statement : NULL;
+}
+
+/* Whether the call also visits what the object owns, for this class or for another that runs it. */
+static bool visits_owned(tt_fixer *fixer, const tt_diagnostic *diagnostic)
+{
+    const tt_node *node = diagnostic->node;
+    tt_classes runners = tt_classes_running(fixer, node->body->function);
+    TT_EACH (cls, runners) {
+        if (diagnostic->variant >= TT_UNOWNED_TYPE && (*cls)->kind != diagnostic->owner->kind &&
+            !tt_class_derives(*cls, diagnostic->owner))
+            return true;
+        tt_events events = tt_slot_events(fixer, *cls, TT_SLOT_TRAVERSE);
+        TT_EACH (event, events) {
+            tt_events below = (*event)->node == node ? tt_with_callees(fixer, *event) : (tt_events){0};
+            TT_EACH (each, below) {
+                const tt_member *member = tt_handled_member(*cls, *each, TT_SLOT_TRAVERSE);
+                if (member && tt_facts_of_member(fixer->check->flow, *cls, member)->ownership == TT_OWNED)
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool visits_once(tt_fixer *fixer, const tt_diagnostic *diagnostic, const tt_statement *statement)
+{
+    tt_events events = tt_slot_events(fixer, diagnostic->owner, TT_SLOT_TRAVERSE);
+    TT_EACH (event, events)
+        if (tt_gives_status(*event) && (*event)->node != diagnostic->node &&
+            tt_statement_within((*event)->node->statement, statement))
+            return false;
+    return true;
+}
+
+void tt_fix_unowned_visit(tt_draft *draft, const tt_diagnostic *diagnostic)
+{
+    const tt_node *node = diagnostic->node;
+    const tt_statement *statement = tt_written_statement(node);
+    draft->title = "Remove the visit";
+    tt_draft_doubt(draft, TT_NOWHERE,
+                   diagnostic->variant == TT_UNOWNED_BORROWED ? "the member may be meant to own its reference"
+                                                              : "a subtype may rely on this visit");
+    if (visits_owned(draft->fixer, diagnostic))
+        tt_draft_decline(draft, TT_NOWHERE, "the same code also visits what is owned");
+    else if (tt_sole_statement(node) ||
+             (statement && statement->place.macro && visits_once(draft->fixer, diagnostic, statement)))
+        tt_take_out(draft, node->body, statement);
+    else if (node->kind == TT_NODE_CALL && node->parent && !node->place.macro)
+        tt_draft_replace(draft, node->extent, "0");
+    else
+        tt_draft_decline(draft, TT_NOWHERE, "the visit is written by a macro");
+}
+
+void tt_fix_null_visit(tt_draft *draft, const tt_diagnostic *diagnostic)
+{
+    tt_arena *arena = draft->fixer->arena;
+    const tt_node *call = diagnostic->node;
+    tt_span name = tt_calls_visitproc(call) && !call->place.macro ? tt_place_span(call->target->place) : TT_NOWHERE;
+    const char *object = tt_argument_text(draft, name, 0);
+    const tt_node *operand = tt_operand(call, 0);
+    if (draft->obstacle)
+        return;
+    TT_EACH (node, call->body->nodes)
+        if (tt_span_within((*node)->place.spelled, operand->extent) &&
+            ((*node)->kind == TT_NODE_CALL || tt_written(*node)))
+            tt_draft_doubt(draft, TT_NOWHERE, "the argument is then evaluated twice");
+    bool usual = tt_equal(tt_span_text(draft, name), "visit") && tt_equal(tt_argument_text(draft, name, 1), "arg") &&
+                 tt_type_is(call->body->function->type->target, TT_TYPE_INTEGER);
+    const char *code =
+        tt_format(arena, "Py_VISIT(%s);", operand->extent.file ? tt_span_text(draft, operand->extent) : object);
+    draft->title = "Use 'Py_VISIT'";
+    if (usual && returning(call)) {
+        tt_put_instead(draft, returning(call), tt_format(arena, "%s\nreturn 0;", code));
+    } else if (usual && tt_sole_statement(call)) {
+        tt_put_instead(draft, tt_sole_statement(call), code);
+    } else {
+        bool bare = returning(call) ||
+                    (call->parent && (call->parent->kind == TT_NODE_DECLARE || call->parent->op == TT_OP_ASSIGN));
+        draft->title = "Test the member for NULL";
+        tt_draft_replace(
+            draft, call->extent,
+            tt_format(arena, bare ? "%s ? %s : 0" : "(%s ? %s : 0)", object, tt_span_text(draft, call->extent)));
+    }
+}
