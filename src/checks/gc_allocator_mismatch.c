@@ -104,8 +104,9 @@ static tt_state step_instance(void *data, tt_state state, const tt_event *event,
     if (!tt_allocates(event, instance))
         return state;
     int variant = state & RAW_MEMORY && self->gc == TT_YES ? TT_MISMATCH_RAW_MEMORY : misfit(self->gc, effect);
-    /* None of these zeroes what a subclass adds, or leaves room for it. */
-    bool fixed = state & RAW_MEMORY || effect->flags & TT_EFFECT_PLAIN;
+    /* None of these both leaves room for what a subclass adds and zeroes it. The last is a free list. */
+    bool fixed = state & RAW_MEMORY || !(effect->flags & (TT_EFFECT_ZEROED | TT_EFFECT_IN_PLACE)) ||
+                 tt_term_source(instance->object);
     if (!variant && fixed && makes_subclasses(self))
         variant = TT_MISMATCH_SUBCLASS_ALLOCATOR;
     if (variant)

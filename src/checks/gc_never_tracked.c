@@ -223,15 +223,28 @@ static void check_instance(tt_check *check, const tt_instance *made)
         report(found, found->escape, TT_UNTRACKED_ALWAYS, track);
 }
 
+/* What a tp_alloc leaves untracked, the functions that call it may track. */
+static bool is_left_to_constructor(tt_check *check, const tt_instance *instance)
+{
+    if (instance->start->function != tt_class_slot(instance->cls, TT_SLOT_ALLOC).function)
+        return false;
+    TT_EACH (allocation, instance->cls->allocations) {
+        const tt_context *context = tt_entry_context(check->flow, (*allocation)->call->body->function);
+        tt_events events = tt_events_below(check->flow, check->arena, context);
+        TT_EACH (event, events)
+            if ((*event)->opaque || ((*event)->kind == TT_EVENT_EFFECT && (*event)->effect->kind == TT_EFFECT_TRACK))
+                return true;
+    }
+    return false;
+}
+
 void tt_check_gc_never_tracked(tt_check *check)
 {
     tt_instances all = tt_all_instances(check);
     TT_EACH (instance, all) {
         const tt_function *function = instance->start->function;
-        /* What a tp_alloc leaves untracked is for tp_new to track. A wrong allocator is another rule's. */
-        bool skipped = function == tt_class_slot(instance->cls, TT_SLOT_ALLOC).function &&
-                       tt_slot_context(check->flow, instance->cls, TT_SLOT_NEW);
-        if (function == instance->allocation->call->body->function && !skipped &&
+        /* A wrong allocator is another rule's. */
+        if (function == instance->allocation->call->body->function && !is_left_to_constructor(check, instance) &&
             !(instance->allocation->effect->flags & TT_EFFECT_PLAIN))
             check_instance(check, instance);
     }

@@ -31,7 +31,8 @@ static bool is_of_base(const tt_dealloc *dealloc, const tt_member *member)
     const tt_class *base = dealloc->cls->base;
     const tt_member *inherited =
         member->introducer != dealloc->cls && base ? tt_class_member(base, member->field) : NULL;
-    return inherited && tt_member_released(dealloc->check->flow, base, inherited).done != TT_YES;
+    return inherited && (tt_member_released(dealloc->check->flow, base, inherited).done != TT_YES ||
+                         tt_breaks_chain(dealloc->check, dealloc->cls, TT_SLOT_DEALLOC));
 }
 
 static const char *subject_of(const tt_dealloc *dealloc)

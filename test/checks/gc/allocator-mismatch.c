@@ -28,6 +28,10 @@ void undone_well(void) { Box *box = PyObject_GC_New(Box, &gc_type); if (box) PyO
 void tracks_plain(void) { PyObject_GC_Track(PyType_GenericAlloc(&plain_type, 0)); } // expect: gc-allocator-mismatch
 
 NEW(fixed, OPEN) { return PyObject_New(PyObject, type); } // expect: gc-allocator-mismatch
+NEW(unzeroed, GC | Py_TPFLAGS_BASETYPE) { return PyObject_GC_New(PyObject, type); } // expect: gc-allocator-mismatch
+static PyObject *spare;
+NEW(pooled, OPEN) { return spare ? PyObject_Init(spare, type) : type->tp_alloc(type, 0); } // expect: gc-allocator-mismatch
+NEW(pooled_exact, OPEN) { return spare && type == &pooled_exact_type ? PyObject_Init(spare, type) : type->tp_alloc(type, 0); }
 NEW(final) { return PyObject_New(PyObject, type); }
 NEW(exact, OPEN) { return type == &exact_type ? PyObject_New(PyObject, type) : type->tp_alloc(type, 0); }
 NEW(ignores, OPEN) { return PyObject_New(PyObject, &ignores_type); }

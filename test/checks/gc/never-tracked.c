@@ -68,3 +68,11 @@ METHOD(lazy_set)
 
 CLASS(Text);
 METHOD(text_new) { NEW(Text); self->item = PyUnicode_FromString("text"); DONE; }
+
+#define OWN_ALLOC(T, track) CLASS(T); \
+    static PyObject *T##_alloc(PyTypeObject *type, Py_ssize_t n) { return (PyObject *)PyObject_GC_New(T, type); } \
+    static PyObject *T##_new(PyTypeObject *type, PyObject *arg, PyObject *k) { T *self = (T *)type->tp_alloc(type, 0); FILL; track; DONE; } \
+    METHOD(T##_set) { Py_SETREF(((T *)module)->item, Py_NewRef(arg)); Py_RETURN_NONE; } \
+    void T##_prepare(void) { T##_type.tp_alloc = T##_alloc; T##_type.tp_new = T##_new; }
+OWN_ALLOC(Unfinished, ) // expect: gc-never-tracked
+OWN_ALLOC(Finished, PyObject_GC_Track(self))
