@@ -270,7 +270,8 @@ static bool find_callees(callee *found, const tt_call *call, const tt_targets *t
             continue;
         tt_call own = call_for(call, target);
         found[i].context = tt_context_for(&found[i].widened, &own, target->function);
-        if (found[i].context->summary->stage == TT_UNSOLVED) {
+        const tt_flow *flow = call->solver->flow;
+        if (found[i].context->summary->stage == TT_UNSOLVED && (!flow->bounded || flow->spare_steps > 0)) {
             call->solver->wanted = found[i].context;
             return false;
         }

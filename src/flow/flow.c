@@ -119,7 +119,10 @@ tt_context *tt_cleared_context(tt_flow *flow, const tt_class *cls, tt_slot_role 
 
 tt_context *tt_entry_context(tt_flow *flow, const tt_function *function)
 {
-    return solved_entry(flow, function, NULL, false, &(tt_store){0});
+    flow->bounded = true;
+    tt_context *context = solved_entry(flow, function, NULL, false, &(tt_store){0});
+    flow->bounded = false;
+    return context;
 }
 
 tt_context *tt_call_context(tt_flow *flow, const tt_function *function, const tt_node *call)

@@ -278,7 +278,7 @@ static tt_held held_in(const tt_scope *scope, const tt_term *value, int depth)
         const tt_event *event = *each;
         if (event->kind == TT_EVENT_EFFECT && event->result == value && event->effect->kind == TT_EFFECT_ALLOCATE)
             return allocated(scope->flow, event, event->effect);
-        if (event->kind == TT_EVENT_CALL && (event->result == value || (value->number && event->node == value->node)))
+        if (event->kind == TT_EVENT_CALL && event->node == value->node && (value->number || event->result == value))
             call = event;
     }
     return call ? of_result(scope, call, value, depth) : unknown;

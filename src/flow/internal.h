@@ -14,6 +14,7 @@ enum {
     TT_BUDGET_NODES = 200000,   /* Of such further contexts, below one entry. */
     TT_BUDGET_CALLBACKS = 4096, /* Contexts of one function that differ only in the functions that it is given. */
     TT_BUDGET_PASSES = 512,     /* How often a context may evaluate its average node. */
+    TT_BUDGET_ENTRY_STEPS = 20000, /* Nodes evaluated below a function that fills no slot, before calls go unentered. */
     TT_BUDGET_FOLLOW = 4000000, /* Steps of one automaton. */
 };
 
@@ -111,6 +112,8 @@ struct tt_flow {
     tt_contexts traversed, entries;
     tt_contexts waiting; /* Detached, and not solved yet. */
     int64_t spare_nodes;
+    bool bounded;        /* The present entry is solved within TT_BUDGET_ENTRY_STEPS, */
+    int64_t spare_steps; /* of which these are left. */
     uint64_t searches;
 };
 

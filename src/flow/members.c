@@ -133,8 +133,10 @@ static bool may_handle(const tt_class *cls, const tt_member *member, tt_slot_rol
     bool for_self = call->arguments.count && call->arguments.items[0]->kind == TT_TERM_SELF;
     if (call->kind == TT_EVENT_CALL && call->slot && for_self) {
         bool is_own = tt_equal(member->path.items[0]->record->key, cls->record->key) && member->introducer == cls;
-        return tt_slot_role_named(call->slot) <= TT_SLOT_DEALLOC &&
-               (tt_term_is_own_type(call->type) || (!is_own && !(cls->builtin && !cls->base)));
+        /* A call of a base that the definition does not show means that the struct may be that base's. */
+        bool is_unseen = cls->builtin ? cls->builtin->is_object : !is_own;
+        return tt_slot_role_named(call->slot) <= TT_SLOT_DEALLOC && (tt_term_is_own_type(call->type) || is_unseen) &&
+               !(call->type->origin->variable && call->type->origin->variable->origin == TT_FROM_PYTHON);
     }
     if (role != TT_SLOT_TRAVERSE && !call->opaque && !call->widened)
         return false;
@@ -170,6 +172,13 @@ static bool is_effect(const tt_event *event, tt_effect_kind kind)
     return event->kind == TT_EVENT_EFFECT && event->effect->kind == kind && event->object;
 }
 
+static bool releases(const tt_class *cls, const tt_member *member, const tt_event *event)
+{
+    if (event->kind == TT_EVENT_CALL && event->function && tt_equal(event->function->name, "PyBuffer_Release"))
+        return member->field->origin == TT_FROM_PYTHON && is_given(cls, member, event);
+    return is_effect(event, TT_EFFECT_RELEASE) && tt_member_of(cls, event->object) == member;
+}
+
 /* Whether it is a destructor, or another method that may empty it, of a wrapper or a container on the member's path. */
 static bool destroys(const tt_class *cls, const tt_member *member, const tt_event *event)
 {
@@ -192,7 +201,7 @@ static tt_answer answer_of(const tt_class *cls, const tt_member *member, tt_slot
                                          : is_effect(event, TT_EFFECT_RELEASE) || is_effect(event, TT_EFFECT_STEAL);
     if (acts && tt_member_of(cls, event->object) == member)
         return role == TT_SLOT_TRAVERSE && event->nullness == TT_ZERO ? TT_NO : TT_YES;
-    if (role != TT_SLOT_TRAVERSE && destroys(cls, member, event))
+    if (role != TT_SLOT_TRAVERSE && (releases(cls, member, event) || destroys(cls, member, event)))
         return TT_YES;
     if (event->kind == TT_EVENT_STORE && (role == TT_SLOT_CLEAR || (role == TT_SLOT_DEALLOC && member->owning)) &&
         tt_member_of(cls, event->location) == member)
@@ -259,7 +268,7 @@ const tt_node *tt_release_in_slot(tt_flow *flow, const tt_class *cls, const tt_m
     const tt_context *context = tt_slot_context(flow, cls, role);
     tt_events events = context ? slot_events(flow, context) : (tt_events){0};
     TT_EACH (event, events)
-        if (is_effect(*event, TT_EFFECT_RELEASE) && tt_member_of(cls, (*event)->object) == member)
+        if (releases(cls, member, *event))
             return tt_project_node(&events, *event);
     return NULL;
 }

@@ -10,6 +10,8 @@ typedef struct {
     tt_member_facts *facts;
     tt_held held;
     tt_function_list functions; /* Those to read: the writers, and then callers. */
+    tt_map stores_read;
+    const tt_node *slot_release; /* With this, no store has to show who owns the member. */
     const tt_node *owning_store, *borrowing_store, *release;
     bool doubtful; /* Some store may or may not own. */
 } inference;
@@ -94,7 +96,7 @@ static tt_state follow_value(void *data, tt_state bits, const tt_event *event, c
     if (state.is.references + gained >= -MOST_REFERENCES && state.is.references + gained <= MOST_REFERENCES)
         state.is.references = (int8_t)(state.is.references + gained);
     state.is.taken |= gained > 0;
-    state.is.stored |= event == trace->store;
+    state.is.stored |= event->kind == TT_EVENT_STORE && event->node == trace->store->node && event->object == value;
     if (event->kind == TT_EVENT_CALL && event->opaque) {
         state.is.lost |= event->result == value || value->node == event->node;
         TT_EACH (argument, event->arguments)
@@ -105,6 +107,30 @@ static tt_state follow_value(void *data, tt_state bits, const tt_event *event, c
     return state.bits;
 }
 
+static bool is_tested(const tt_scope *scope, const tt_term *value)
+{
+    tt_held tested;
+    TT_EACH (event, scope->events)
+        if (tt_held_after_test(&tested, scope, *event, value) && tested.holds != TT_HOLDS_ANY)
+            return true;
+    return false;
+}
+
+/* Paths are followed only where they can change an answer. */
+static value_trace trace_of(inference *state, const tt_scope *scope, const tt_event *store)
+{
+    value_trace trace = {.scope = scope, .store = store, .source = tt_held_in(scope, store->object)};
+    bool is_owned = state->slot_release || state->member->owning;
+    if (is_owned && (trace.source.holds < TT_HOLDS_UNKNOWN || !is_tested(scope, store->object))) {
+        trace.held = trace.source;
+        return trace;
+    }
+    state->facts->complete &= tt_follow(scope->context, &(tt_automaton){.step = follow_value, .data = &trace});
+    if (!trace.reached)
+        trace.held = trace.source.holds < TT_HOLDS_UNKNOWN ? trace.source : (tt_held){.holds = TT_HOLDS_UNKNOWN};
+    return trace;
+}
+
 static bool is_parameter(const tt_scope *scope, const tt_term *term)
 {
     const tt_term *origin = term->origin;
@@ -113,12 +139,18 @@ static bool is_parameter(const tt_scope *scope, const tt_term *term)
            origin->variable->function == scope->context->function;
 }
 
-static void add_function(inference *state, const tt_function *function)
+static bool is_listed(const inference *state, const tt_function *function)
 {
     TT_EACH (known, state->functions)
         if (*known == function)
-            return;
-    TT_PUSH(state->flow->arena, state->functions, function);
+            return true;
+    return false;
+}
+
+static void add_function(inference *state, const tt_function *function)
+{
+    if (!is_listed(state, function))
+        TT_PUSH(state->flow->arena, state->functions, function);
 }
 
 /* False if the function has no callers to judge in. */
@@ -165,10 +197,12 @@ static void read_store(inference *state, const tt_scope *scope, const tt_event *
     if ((is_parameter(scope, store->object) || is_parameter(scope, object)) &&
         add_callers(state, scope->context->function) && store->object->kind != TT_TERM_RESULT)
         return;
-    value_trace trace = {.scope = scope, .store = store, .source = tt_held_in(scope, store->object)};
-    facts->complete &= tt_follow(scope->context, &(tt_automaton){.step = follow_value, .data = &trace});
-    if (!trace.reached)
-        trace.held = trace.source.holds < TT_HOLDS_UNKNOWN ? trace.source : (tt_held){.holds = TT_HOLDS_UNKNOWN};
+    const void *key[] = {scope->context, store->node, store->object, object};
+    void **seen = tt_map_slot(state->flow->arena, &state->stores_read, (const void *)key, sizeof key);
+    if (*seen)
+        return;
+    *seen = state;
+    value_trace trace = trace_of(state, scope, store);
     add_held(state, trace.held, node);
     if (trace.owned && !trace.doubtful && !trace.borrowed && !state->owning_store)
         state->owning_store = node;
@@ -195,10 +229,9 @@ static void read_insertion(inference *state, const tt_scope *scope, const tt_eve
         const tt_term *item = event->kind == TT_EVENT_EFFECT ? event->object : event->arguments.items[i];
         if (!item || (is_parameter(scope, item) && add_callers(state, scope->context->function)))
             continue;
-        value_trace trace = {.scope = scope, .store = &(tt_event){.object = item}, .source = tt_held_in(scope, item)};
-        tt_follow(scope->context, &(tt_automaton){.step = follow_value, .data = &trace});
-        if (trace.source.holds != TT_HOLDS_ANY || trace.tests.count) {
-            if (event->kind != TT_EVENT_EFFECT && trace.source.holds > TT_HOLDS_INERT)
+        tt_held held = tt_held_in(scope, item);
+        if (held.holds != TT_HOLDS_ANY || is_tested(scope, item)) {
+            if (event->kind != TT_EVENT_EFFECT && held.holds > TT_HOLDS_INERT)
                 add_held(state, (tt_held){.holds = TT_HOLDS_UNKNOWN}, node);
             continue;
         }
@@ -206,7 +239,7 @@ static void read_insertion(inference *state, const tt_scope *scope, const tt_eve
             state->facts->filled = state->facts->filled ? state->facts->filled : node;
             continue;
         }
-        add_held(state, trace.source, node);
+        add_held(state, held, node);
         if (is_existing(state, scope, event->arguments.items[0]))
             state->facts->set_again = state->facts->set_to_any = node;
     }
@@ -239,6 +272,8 @@ static void read_function(inference *state, const tt_function *function)
         if (event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_RELEASE && !state->release &&
             tt_object_with(member, event->object))
             state->release = tt_project_node(&scope.events, event);
+        /* The budget may keep the solver out of a function that stores. */
+        state->facts->complete &= !(event->kind == TT_EVENT_CALL && event->callee && is_listed(state, event->callee->function));
         bool escapes = (event->kind == TT_EVENT_CALL && event->opaque) || event->widened;
         TT_EACH (argument, event->arguments)
             state->facts->complete &=
@@ -286,12 +321,10 @@ static void decide_ownership(inference *state)
 {
     const tt_member *member = state->member;
     tt_member_facts *facts = state->facts;
-    const tt_node *release = tt_release_in_slot(state->flow, state->cls, member, TT_SLOT_CLEAR);
-    release = release ? release : tt_release_in_slot(state->flow, state->cls, member, TT_SLOT_DEALLOC);
     if (member->owning)
         set_ownership(facts, TT_OWNED, NULL, "is an owning wrapper");
-    else if (release)
-        set_ownership(facts, TT_OWNED, release, "is released here");
+    else if (state->slot_release)
+        set_ownership(facts, TT_OWNED, state->slot_release, "is released here");
     else if (member->writable && member->kind == TT_MEMBER_POINTER)
         set_ownership(facts, TT_OWNED, member->descriptor, "can be set from Python here");
     else if (member->is_dict)
@@ -332,12 +365,15 @@ const tt_member_facts *tt_facts_of_member(tt_flow *flow, const tt_class *cls, co
     tt_member_facts *facts = TT_NEW(flow->arena, tt_member_facts);
     facts->complete = true;
     inference state = {.flow = flow, .cls = cls, .member = member, .facts = facts};
+    for (tt_slot_role role = TT_SLOT_CLEAR; role <= TT_SLOT_DEALLOC && !state.slot_release; role++)
+        state.slot_release = tt_release_in_slot(flow, cls, member, role);
     TT_EACH (write, member->writes)
         add_function(&state, (*write)->body->function);
     for (size_t i = 0; i < state.functions.count; i++)
         read_function(&state, state.functions.items[i]);
     read_descriptor(&state);
-    if (!facts->complete)
+    /* Python fills a Py_buffer with the object that exports it. */
+    if (!facts->complete || member->field->origin != cls->record->origin)
         add_held(&state, (tt_held){.holds = TT_HOLDS_UNKNOWN}, member->writes.count ? member->writes.items[0] : NULL);
     decide_ownership(&state);
 

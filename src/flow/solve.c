@@ -155,6 +155,7 @@ static bool run_block(tt_solver *solver)
         const tt_node *node = nodes->items[solver->position];
         for (; solver->next < solver->before.count; solver->next++) {
             solver->steps--;
+            solver->flow->spare_steps--;
             tt_evaluate(solver, solver->before.items[solver->next], node);
             if (solver->wanted)
                 return false;
@@ -218,7 +219,8 @@ void tt_solve(tt_flow *flow, tt_context *context)
     tt_arena *scratch = tt_arena_new();
     TT_VEC(tt_solver *) stack = {0};
     flow->spare_nodes = TT_BUDGET_NODES;
-    while (context || stack.count || flow->waiting.count) {
+    flow->spare_steps = TT_BUDGET_ENTRY_STEPS;
+    while (context || stack.count || (flow->waiting.count && !flow->bounded)) {
         if (!context && !stack.count)
             context = flow->waiting.items[--flow->waiting.count];
         if (context && context->summary->stage == TT_UNSOLVED)
@@ -233,5 +235,6 @@ void tt_solve(tt_flow *flow, tt_context *context)
             stack.count--;
         }
     }
+    flow->waiting.count = 0;
     tt_arena_free(scratch);
 }

@@ -35,9 +35,9 @@ ROOT(only_tests) { if (S->b) Py_VISIT(S->a); return 0; } // expect: missing-memb
 TYPE(only_tests, .tp_clear = clear);
 ROOT(through_base) { return complete_type.tp_traverse(op, visit, arg); }
 TYPE(through_base, .tp_clear = clear);
-ROOT(unknown_base) { return Py_TYPE(op)->tp_base->tp_traverse(op, visit, arg); }
+ROOT(unknown_base) { return Py_TYPE(op)->tp_base->tp_traverse(op, visit, arg); } // expect: unchecked-code
 TYPE(unknown_base, .tp_clear = clear);
-ROOT(by_pointer) { for (PyObject **p = &S->a; p <= &S->b; p++) Py_VISIT(*p); return 0; }
+ROOT(by_pointer) { for (PyObject **p = &S->a; p <= &S->b; p++) Py_VISIT(*p); return 0; } // expect: unchecked-code
 TYPE(by_pointer, .tp_clear = clear);
 
 static void drop(PyObject **place) { PyObject *old = *place; *place = NULL; Py_XDECREF(old); }

@@ -61,6 +61,7 @@ PUT(Plain)
         return NULL;
     SET(self->text, item);
     self->number = PyLong_FromLong(1);
+    Py_DECREF(Py_NewRef(self->number));
     SET(self->marker, Py_None);
     self->parent = item;
     Py_RETURN_NONE;
@@ -84,6 +85,12 @@ TRAVERSE(Tagged)
     return 0;
 }
 GC_TYPE(Tagged);
+
+// It holds the object that exports it.
+STRUCT(Viewer, Py_buffer view);
+CLEAR(Viewer) { PyBuffer_Release(&self->view); return 0; }
+TRAVERSE(Viewer) { return 0; } // expect: gc-unvisited-member
+GC_TYPE(Viewer, CLEARED(Viewer));
 
 // The base's finding covers a subclass that calls it.
 typedef struct { Pair base; PyObject *more; } Sub;
