@@ -78,7 +78,7 @@ static bool starts_at_self(const tt_class *cls, const tt_term *term)
 {
     while (term && term->kind != TT_TERM_SELF && term->kind != TT_TERM_VARIABLE)
         term = term->base;
-    if (term)
+    if (term && !tt_term_is_local(term))
         return term->kind == TT_TERM_SELF;
     return cls->kind == TT_CLASS_MODULE || tt_class_is_bound(cls);
 }

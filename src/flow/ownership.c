@@ -273,7 +273,8 @@ static void read_function(inference *state, const tt_function *function)
             tt_object_with(member, event->object))
             state->release = tt_project_node(&scope.events, event);
         /* The budget may keep the solver out of a function that stores. */
-        state->facts->complete &= !(event->kind == TT_EVENT_CALL && event->callee && is_listed(state, event->callee->function));
+        state->facts->complete &=
+            !(event->kind == TT_EVENT_CALL && event->callee && is_listed(state, event->callee->function));
         bool escapes = (event->kind == TT_EVENT_CALL && event->opaque) || event->widened;
         TT_EACH (argument, event->arguments)
             state->facts->complete &=

@@ -35,7 +35,8 @@ struct Tree {
 // CHECK: 'tree_traverse' does not visit 'nodes[].value' or 'leaves', which 'Tree' owns
 static int tree_traverse(PyObject *self, visitproc visit, void *arg) // expect: gc-unvisited-member missing-managed-dict
 {
-    Tree &tree = py::cast<Tree &>(py::handle(self));
+    auto held = reinterpret_cast<py::detail::instance *>(self)->get_value_and_holder();
+    Tree &tree = *held.value_ptr<Tree>();
     for (const Node &node : tree.nodes)
         Py_VISIT(node.key.ptr());
     Py_VISIT(tree.root.ptr());
