@@ -52,14 +52,16 @@ static bool is_ruled_out(const tt_class *cls, const tt_event *event)
 }
 
 typedef struct {
-    const tt_dealloc *dealloc;
+    tt_dealloc dealloc;
     tt_dealloc_step *step;
 } follower;
 
 static tt_state step_if_possible(void *data, tt_state state, const tt_event *event, const tt_path *path)
 {
     const follower *self = data;
-    return is_ruled_out(self->dealloc->cls, event) ? TT_STOP : self->step(self->dealloc, state, event, path);
+    if (*self->dealloc.reported || is_ruled_out(self->dealloc.cls, event))
+        return TT_STOP;
+    return self->step(&self->dealloc, state, event, path);
 }
 
 static tt_diagnostic completed(const tt_dealloc *dealloc, const tt_path *path, tt_diagnostic diagnostic)
@@ -82,11 +84,15 @@ void tt_report_dealloc(const tt_dealloc *dealloc, const tt_path *path, tt_diagno
 {
     diagnostic = completed(dealloc, path, diagnostic);
     tt_report(dealloc->check, &diagnostic);
+    if (dealloc->reported)
+        *dealloc->reported = true;
 }
 
 void tt_follow_dealloc(const tt_dealloc *dealloc, tt_dealloc_step *step)
 {
-    follower self = {.dealloc = dealloc, .step = step};
+    bool reported = false;
+    follower self = {.dealloc = *dealloc, .step = step};
+    self.dealloc.reported = &reported;
     if (!dealloc->self || tt_follow(dealloc->context, &(tt_automaton){.step = step_if_possible, .data = &self}))
         return;
     tt_diagnostic diagnostic = completed(dealloc, NULL, (tt_diagnostic){.message = "it has too many paths"});
@@ -236,7 +242,8 @@ bool tt_exposes_self(const tt_dealloc *dealloc, const tt_event *event)
 {
     if (tt_event_does(event, TT_EFFECT_KEEP))
         return event->object == dealloc->self;
-    return position_among(&event->arguments, dealloc->self) != SIZE_MAX &&
+    size_t position = position_among(&event->arguments, dealloc->self);
+    return position != SIZE_MAX && tt_record_of(tt_converted_type(tt_operand(event->node, position))) &&
            (tt_calls_listed(event, TT_LIST_OBJECT_CALLS) || tt_calls_listed(event, TT_LIST_TAKES_REFERENCES)) &&
            !prints_address(event->node);
 }

@@ -16,6 +16,7 @@ typedef struct {
     const tt_context *context; /* Of the function in that slot. NULL if the project has none. */
     const tt_term *self;
     const void *data; /* The rule's own. */
+    bool *reported;   /* While its paths are followed. */
 } tt_dealloc;
 
 /* Calls `check_one` for the deallocator of each type that can be checked. `rule` gives the check, the rule and the
@@ -25,7 +26,8 @@ void tt_each_dealloc(tt_dealloc rule, void (*check_one)(tt_dealloc *));
 tt_dealloc tt_other_slot(const tt_dealloc *dealloc, tt_slot_role role);
 
 typedef tt_state tt_dealloc_step(const tt_dealloc *, tt_state, const tt_event *, const tt_path *);
-/* As tt_follow from state 0, without the paths that the class's flags rule out. It says so when it gives up. */
+/* As tt_follow from state 0, without the paths that the class's flags rule out. It ends at the first report,
+ * since the other paths mostly show the same fault, and says so when it gives up. */
 void tt_follow_dealloc(const tt_dealloc *dealloc, tt_dealloc_step *step);
 
 /* What an event does to the dying object itself. */

@@ -16,31 +16,46 @@ static const char *danger_of(const tt_dealloc *dealloc, const tt_event *event, t
 {
     if (tt_drops_references(dealloc, event))
         return "releases a reference";
+    if (act == TT_ACT_STORE)
+        return "keeps the object";
     if (act == TT_ACT_CLEAR_WEAKREFS && !(event->effect->flags & TT_EFFECT_NO_CALLBACKS))
         return "runs the callbacks of weak references";
     /* What Python does to the object itself, such as finalizing it, is an act of its own. */
     if (!tt_event_does(event, TT_EFFECT_RUN_PYTHON) ||
         (event->arguments.count && event->arguments.items[0] == dealloc->self) ||
-        (event->function && tt_list_matches(TT_LIST_EXCEPTION_SAVERS, event->function->name)))
+        (event->function && (tt_list_matches(TT_LIST_EXCEPTION_SAVERS, event->function->name) ||
+                             tt_list_has(TT_LIST_EXCEPTION_SETTERS, event->function->name))))
         return NULL;
     if (event->effect->flags & TT_EFFECT_BY_ALLOCATION)
         return dealloc->check->settings->min_python < 12 ? "may start a collection" : NULL;
     return "may let Python code run";
 }
 
+/* The call in the deallocator itself, before which the object must be untracked. A helper may serve other types too. */
+static const tt_node *outermost_node(const tt_dealloc *dealloc, const tt_path *path)
+{
+    tt_trace trace = tt_path_trace(dealloc->check->arena, path);
+    const tt_frame *frame = trace.items[trace.count - 1];
+    while (frame->caller)
+        frame = frame->caller;
+    return frame->event->node;
+}
+
 static void report(const tt_dealloc *dealloc, const tt_event *event, const tt_path *path, const char *danger)
 {
     tt_check *check = dealloc->check;
     const tt_event *untrack = dealloc->data;
-    const tt_node *node = tt_present_node(dealloc, path);
+    const tt_node *cause = tt_present_node(dealloc, path);
     const tt_node *tracked = tt_last_act(dealloc, path, TT_ACT_TRACK);
-    tt_diagnostic diagnostic = {.variant = TT_UNTRACK_MISSING};
-    if (tracked) {
-        diagnostic = (tt_diagnostic){.variant = TT_UNTRACK_UNDONE, .related = tracked};
-        tt_add_note(check, &diagnostic.notes, tracked, "the object is tracked again here");
-    } else if (untrack) {
-        diagnostic = (tt_diagnostic){.variant = TT_UNTRACK_LATE, .related = untrack->node};
-        tt_add_note(check, &diagnostic.notes, untrack->node, "it is untracked only here");
+    const tt_node *node = tracked && cause ? cause : outermost_node(dealloc, path);
+    tt_diagnostic diagnostic = {.variant = TT_UNTRACK_MISSING, .node = node, .callee = tt_written_name(node)};
+    if (cause && cause != node)
+        tt_add_note(check, &diagnostic.notes, cause, "'%s' %s here", tt_written_name(cause), danger);
+    if (tracked || untrack) {
+        diagnostic.variant = tracked ? TT_UNTRACK_UNDONE : TT_UNTRACK_LATE;
+        diagnostic.related = tracked ? tracked : untrack->node;
+        tt_add_note(check, &diagnostic.notes, diagnostic.related, "it is %s here",
+                    tracked ? "tracked again" : "untracked only");
     }
     const tt_member *member = tt_member_of(dealloc->cls, event->object);
     if (member)
@@ -48,13 +63,13 @@ static void report(const tt_dealloc *dealloc, const tt_event *event, const tt_pa
                     "'%s' gets its object here", member->name);
     tt_add_note(check, &diagnostic.notes, dealloc->cls->nodes.flags, "'%s' takes part in garbage collection",
                 dealloc->cls->name);
-    if (event->kind == TT_EVENT_STORE)
+    if (event->kind == TT_EVENT_STORE && node == cause)
         diagnostic.message =
             tt_format(check->arena, "a dead '%s' is kept while it is still tracked", dealloc->cls->name);
     else
-        diagnostic.message = tt_format(check->arena, "'%s' %s while the dying '%s' is still tracked",
-                                       node ? tt_written_name(node) : "this", danger, dealloc->cls->name);
-    tt_report_dealloc(dealloc, path, diagnostic);
+        diagnostic.message = tt_format(check->arena, "'%s' %s while the dying '%s' is still tracked", diagnostic.callee,
+                                       danger, dealloc->cls->name);
+    tt_report_dealloc(dealloc, NULL, diagnostic);
 }
 
 static tt_state step(const tt_dealloc *dealloc, tt_state state, const tt_event *event, const tt_path *path)
@@ -69,7 +84,7 @@ static tt_state step(const tt_dealloc *dealloc, tt_state state, const tt_event *
         act == TT_ACT_SET_COUNT)
         return TT_STOP;
     const char *danger = state == TRACKED ? danger_of(dealloc, event, act) : NULL;
-    if (!danger && !(state == TRACKED && act == TT_ACT_STORE))
+    if (!danger)
         return state;
     report(dealloc, event, path, danger);
     return TT_STOP;

@@ -15,7 +15,7 @@ static tt_state report(const tt_dealloc *dealloc, const tt_path *path, tt_diagno
     static const char *const messages[] = {
         [TT_TRASHCAN_NOT_GC] = "uses the trashcan, which needs Py_TPFLAGS_HAVE_GC",
         [TT_TRASHCAN_TRACKED] = "enters the trashcan without untracking the object",
-        [TT_TRASHCAN_WRONG_NAME] = "names another deallocator to the trashcan, which then does nothing",
+        [TT_TRASHCAN_WRONG_NAME] = "names another function to the trashcan, which then does nothing",
         [TT_TRASHCAN_BEFORE] = "releases a reference before the trashcan, and again if the object is put aside",
         [TT_TRASHCAN_RETURN] = "returns from inside the trashcan",
         [TT_TRASHCAN_AFTER] = "goes on after the trashcan, even if the object was put aside",
@@ -81,19 +81,22 @@ static tt_state step(const tt_dealloc *dealloc, tt_state state, const tt_event *
     return is_final_release(dealloc, event) ? state | RELEASED : state;
 }
 
-/* The macro compares its argument with the object's tp_dealloc. */
+/* The macro compares its argument with the object's tp_dealloc, which may be that of a subclass. */
 static bool names_another(const tt_dealloc *dealloc, const char *name)
 {
-    if (!name || tt_equal(name, dealloc->context->function->identifier))
-        return false;
+    const tt_function *own = dealloc->context->function;
     const trashcan *can = dealloc->data;
+    bool is_function = false;
+    if (!name || tt_equal(name, own->identifier) || can->function != own)
+        return false;
+    TT_EACH (function, own->unit->functions)
+        is_function |= tt_equal(name, (*function)->identifier);
     TT_EACH (other, dealloc->check->model->classes) {
         const tt_function *function = (*other)->slots[TT_SLOT_DEALLOC].function;
-        if (function && tt_equal(name, function->identifier) && can->function == dealloc->context->function &&
-            !tt_class_derives(*other, dealloc->cls))
-            return true;
+        if (function && tt_equal(name, function->identifier) && tt_class_derives(*other, dealloc->cls))
+            return false;
     }
-    return false;
+    return is_function;
 }
 
 static void check_missing(const tt_dealloc *dealloc)

@@ -1,7 +1,7 @@
 /* gc-type-reference: a deallocator does not release a heap type exactly once, after it frees the instance. */
 #include "gc_dealloc.h"
 
-enum { FREED = 1, RELEASED = 2 };
+enum { FREED = 1, RELEASED = 2, RECYCLED = 4 };
 
 static bool is_type(const tt_dealloc *dealloc, const tt_term *term)
 {
@@ -13,8 +13,9 @@ static bool is_type(const tt_dealloc *dealloc, const tt_term *term)
 static bool loses_type(const tt_dealloc *dealloc, tt_state state, const tt_event *event)
 {
     if (tt_event_does(event, TT_EFFECT_RELEASE))
-        return state == FREED && !is_type(dealloc, event->object) && event->object->kind != TT_TERM_CONTENT &&
-               event->object->kind != TT_TERM_CONSTANT && event->object->kind != TT_TERM_RESULT;
+        return state && !(state & RELEASED) && !is_type(dealloc, event->object) &&
+               event->object->kind != TT_TERM_CONTENT && event->object->kind != TT_TERM_CONSTANT &&
+               event->object->kind != TT_TERM_RESULT;
     if (event->kind == TT_EVENT_STORE || tt_event_does(event, TT_EFFECT_ACQUIRE) ||
         tt_event_does(event, TT_EFFECT_STEAL) || tt_event_does(event, TT_EFFECT_NEW_REFERENCE))
         return is_type(dealloc, event->object);
@@ -67,12 +68,25 @@ static tt_state after_release(const tt_dealloc *dealloc, tt_state state, const t
     return state & RELEASED ? report(dealloc, path, TT_TYPE_RELEASED_TWICE) : state | RELEASED;
 }
 
+/* PyObject_Init takes a new reference to the type. A free list that revives in another way may keep the old one. */
+static bool is_revived_with_type(const tt_class *cls)
+{
+    bool found = false;
+    TT_EACH (allocation, cls->allocations) {
+        if ((*allocation)->effect->flags & TT_EFFECT_IN_PLACE && !(*allocation)->type)
+            return false;
+        found |= ((*allocation)->effect->flags & TT_EFFECT_IN_PLACE) != 0;
+    }
+    return found;
+}
+
 static tt_state step(const tt_dealloc *dealloc, tt_state state, const tt_event *event, const tt_path *path)
 {
     tt_act act = tt_act_of(dealloc, event);
     if (act == TT_ACT_FREE || (act == TT_ACT_CHAIN && tt_chains_to_builtin(dealloc, event)))
-        return state == RELEASED ? report(dealloc, path, TT_TYPE_RELEASED_EARLY) : state | FREED;
-    /* A free list may or may not keep the type, by how it revives its objects. */
+        return (state & ~RECYCLED) == RELEASED ? report(dealloc, path, TT_TYPE_RELEASED_EARLY) : state | FREED;
+    if (act == TT_ACT_STORE && is_revived_with_type(dealloc->cls))
+        return state | RECYCLED;
     if (act == TT_ACT_CHAIN || act == TT_ACT_STORE || act == TT_ACT_ESCAPE || loses_type(dealloc, state, event))
         return TT_STOP;
     if (state & FREED && reads_type(dealloc, event))
@@ -81,7 +95,7 @@ static tt_state step(const tt_dealloc *dealloc, tt_state state, const tt_event *
         return after_release(dealloc, state, path);
     if (event->kind == TT_EVENT_ASSUME && is_type(dealloc, event->object) && event->nullness == TT_ZERO)
         return TT_STOP;
-    if (event->kind == TT_EVENT_END && state == FREED && dealloc->cls->kind == TT_CLASS_HEAP)
+    if (event->kind == TT_EVENT_END && state && !(state & RELEASED) && dealloc->cls->kind == TT_CLASS_HEAP)
         return report(dealloc, path, TT_TYPE_NOT_RELEASED);
     return state;
 }

@@ -39,11 +39,14 @@ STATIC_TYPE(only_a_string, GC);
 
 static void drop(PyObject **place)
 {
-    Py_CLEAR(*place); // expect: gc-late-untrack
+    Py_CLEAR(*place);
 }
 static void before_base(PyObject *self)
 {
-    drop(&BOX(self)->item);
+    // CHECK: :[[@LINE+2]]:5: error: 'drop' releases a reference while the dying 'before_base' is still tracked
+    // CHECK: :[[@LINE-5]]:5: note: 'Py_CLEAR' releases a reference here
+    drop(&BOX(self)->item); // expect: gc-late-untrack
+    Py_CLEAR(BOX(self)->weak);
     right_type.tp_dealloc(self);
 }
 STATIC_TYPE(before_base, GC, .tp_base = &right_type);
@@ -57,13 +60,13 @@ STATIC_TYPE(only_base, GC, .tp_base = &right_type);
 
 static void plain_base(PyObject *self)
 {
-    Py_CLEAR(BOX(self)->item); // expect: gc-late-untrack
+    Py_CLEAR(BOX(self)->item);
     Py_TYPE(self)->tp_free(self);
 }
 STATIC_TYPE(plain_base, Py_TPFLAGS_BASETYPE);
 static void over_plain_base(PyObject *self)
 {
-    plain_base_type.tp_dealloc(self);
+    plain_base_type.tp_dealloc(self); // expect: gc-late-untrack
 }
 STATIC_TYPE(over_plain_base, GC, .tp_base = &plain_base_type);
 
@@ -133,6 +136,14 @@ static void other_threads(PyObject *self)
     PyObject_GC_Del(self);
 }
 STATIC_TYPE(other_threads, GC);
+
+static void only_raises(PyObject *self)
+{
+    if (BOX(self)->flag)
+        PyErr_SetString(PyExc_SystemError, "still open");
+    right(self);
+}
+STATIC_TYPE(only_raises, GC);
 
 static void finalized(PyObject *self)
 {

@@ -35,6 +35,7 @@ static void member_passed(PyObject *self)
     SAVE;
     Py_XDECREF(PyObject_CallMethod(BOX(self)->item, "close", NULL));
     PyErr_WarnFormat(PyExc_ResourceWarning, 1, "unclosed box at %p", self);
+    Py_XDECREF(PyObject_CallFunction(BOX(self)->item, "n", (Py_ssize_t)self));
     PyErr_WriteUnraisable(NULL);
     RESTORE;
     PyObject_Free(self);

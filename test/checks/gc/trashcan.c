@@ -46,6 +46,16 @@ static void copied(PyObject *self)
 }
 STATIC_TYPE(copied, GC);
 
+static void names_clear(PyObject *self)
+{
+    PyObject_GC_UnTrack(self);
+    Py_TRASHCAN_BEGIN(self, box_clear) // expect: gc-trashcan
+    box_clear(self);
+    PyObject_GC_Del(self);
+    Py_TRASHCAN_END
+}
+STATIC_TYPE(names_clear, GC);
+
 static void before(PyObject *self)
 {
     PyObject_GC_UnTrack(self);

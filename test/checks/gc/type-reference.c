@@ -124,6 +124,27 @@ static void recycled(PyObject *self)
 }
 HEAP_TYPE(recycled, 0);
 
+static Box *pool;
+PyObject *pooled_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
+{
+    return pool ? PyObject_Init((PyObject *)pool, type) : type->tp_alloc(type, 0);
+}
+static void pooled(PyObject *self) // expect: gc-type-reference
+{
+    if (pool)
+        right(self);
+    else
+        pool = BOX(self);
+}
+HEAP_TYPE(pooled, 0, {Py_tp_new, pooled_new}, );
+
+static void pooled_and_released(PyObject *self)
+{
+    pool = BOX(self);
+    Py_DECREF(Py_TYPE(self));
+}
+HEAP_TYPE(pooled_and_released, 0, {Py_tp_new, pooled_new}, );
+
 void release_later(PyTypeObject *type);
 static void out_of_sight(PyObject *self)
 {
