@@ -257,10 +257,8 @@ static tt_held of_location(const tt_scope *scope, const tt_term *location, int d
     return held.holds ? held : unknown;
 }
 
-static tt_held held_in(const tt_scope *scope, const tt_term *value, int depth)
+static tt_held of_value(const tt_scope *scope, const tt_term *value, int depth)
 {
-    if (!value || depth > DEEPEST_VALUE)
-        return unknown;
     if (value->kind == TT_TERM_CONSTANT)
         return (tt_held){0};
     if ((value->kind == TT_TERM_ADDRESS || value->kind == TT_TERM_CONTENT) && tt_term_is_local(value->base))
@@ -282,6 +280,21 @@ static tt_held held_in(const tt_scope *scope, const tt_term *value, int depth)
             call = event;
     }
     return call ? of_result(scope, call, value, depth) : unknown;
+}
+
+static tt_held held_in(const tt_scope *scope, const tt_term *value, int depth)
+{
+    if (!value || depth > DEEPEST_VALUE)
+        return unknown;
+    const uint64_t key[] = {value->id, (uint64_t)depth};
+    struct {
+        bool known;
+        tt_held held;
+    } *memo = tt_map_object(scope->arena, scope->values, key, sizeof key, sizeof *memo);
+    if (!memo->known)
+        memo->held = of_value(scope, value, depth);
+    memo->known = true;
+    return memo->held;
 }
 
 /* NOLINTEND(misc-no-recursion) */

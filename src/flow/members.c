@@ -149,7 +149,8 @@ static bool may_be(const tt_class *cls, const tt_member *member, const tt_term *
     access_path path = path_to(value);
     if (value->kind == TT_TERM_CONSTANT || path.of_type)
         return false;
-    if (tt_term_is_untraced(value))
+    tt_term_kind origin = value->origin->kind;
+    if (tt_term_is_untraced(value) || (!path.count && (origin == TT_TERM_UNKNOWN || origin == TT_TERM_MERGED)))
         return true;
     const tt_member *other = tt_member_of(cls, value);
     const tt_term *source = tt_term_source(value);

@@ -18,6 +18,8 @@ typedef struct {
     tt_flow *flow;
     const tt_context *context;
     tt_events events;
+    tt_arena *arena;
+    tt_map *values; /* What each is known to hold. */
 } tt_scope;
 
 /* members.c */

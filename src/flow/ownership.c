@@ -35,7 +35,7 @@ typedef union {
     tt_state bits;
 } value_state;
 
-enum { MOST_REFERENCES = 3, MOST_TESTS = 8 };
+enum { MOST_REFERENCES = 3, MOST_TESTS = 8, MOST_FUNCTIONS = 32 };
 
 static int references_gained(const tt_event *event, const tt_term *value)
 {
@@ -157,7 +157,7 @@ static void add_function(inference *state, const tt_function *function)
 static bool add_callers(inference *state, const tt_function *function)
 {
     tt_node_list calls;
-    if (!tt_linked_calls(&calls, state->flow->model, function))
+    if (!tt_linked_calls(&calls, state->flow->model, function) || state->functions.count + calls.count > MOST_FUNCTIONS)
         return false;
     TT_EACH (call, calls)
         add_function(state, (*call)->body->function);
@@ -260,6 +260,9 @@ static void read_function(inference *state, const tt_function *function)
     const tt_member *member = state->member;
     tt_scope scope = {.flow = state->flow, .context = tt_entry_context(state->flow, function)};
     tt_arena *scratch = tt_arena_new();
+    tt_map values = {0};
+    scope.arena = scratch;
+    scope.values = &values;
     scope.events = tt_events_below(state->flow, scratch, scope.context);
     state->facts->complete &= scope.context && !scope.context->incomplete;
     TT_EACH (each, scope.events) {

@@ -144,6 +144,9 @@ static void list_pointer(listing *state, step at, const tt_type *target)
     } else if (tt_type_is(target, TT_TYPE_POINTER) || tt_is_library_wrapper(target->record)) {
         at.pointers++;
         list_type(state, elements_of(state, at), target);
+    } else if (target->record && tt_list_matches(TT_LIST_CONTAINERS, target->record->name)) {
+        at.pointers++;
+        list_type(state, at, target);
     } else if (may_own(state, &at, target->record)) {
         at.pointers++;
         at.joint = "->";
