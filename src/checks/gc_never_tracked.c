@@ -8,7 +8,6 @@ enum { MADE = 1, UNTRACKED = 2, BY_CHOICE = 4, FILLED = 8, HANDED_OUT = 16 };
 typedef struct {
     tt_check *check;
     const tt_instance *instance;
-    bool changes;                  /* As in tt_cycle_edge. */
     const tt_node *track;          /* Where some path tracks the object, or hands it to what may. */
     bool leaves_tracked;           /* Some path hands it out tracked. */
     tt_node_list tracked_returns;  /* The returns of a tracked object. */
@@ -54,7 +53,8 @@ static bool keeps_for_good(const tt_event *event)
 static void leave(search *self, tt_state state, const tt_event *event, const tt_path *path)
 {
     tt_arena *arena = self->check->arena;
-    bool matters = state & UNTRACKED && (self->changes || state & FILLED);
+    /* What the members may hold is dear to infer, so it is asked last. */
+    bool matters = state & UNTRACKED && (state & FILLED || tt_cycle_edge_of(self->check, self->instance->cls).changes);
     if (event->kind == TT_EVENT_RETURN && !(state & UNTRACKED))
         TT_PUSH(arena, self->tracked_returns, event->node);
     else if (event->kind == TT_EVENT_RETURN && matters && !(state & BY_CHOICE))
@@ -88,12 +88,22 @@ static tt_state step(void *data, tt_state state, const tt_event *event, const tt
     bool handed = hands_out(event, instance);
     if (handed && keeps_for_good(event))
         return TT_STOP;
-    if (handed || (state & HANDED_OUT && event->kind == TT_EVENT_END))
+    if (event->kind == TT_EVENT_RETURN ? handed : state & HANDED_OUT && event->kind == TT_EVENT_END)
         leave(self, state, event, path);
     if (event->kind == TT_EVENT_STORE && tt_term_derives(event->location, instance->object) &&
         !tt_type_is(event->node->type, TT_TYPE_INTEGER) && !is_inert(event->object))
         state |= FILLED;
     return handed ? state | HANDED_OUT : state;
+}
+
+/* Whether the event makes the object, or untracks it. */
+static bool renews(const tt_event *event, const tt_term *object)
+{
+    if (event->kind != TT_EVENT_EFFECT)
+        return false;
+    if (event->effect->kind == TT_EFFECT_ALLOCATE)
+        return tt_term_derives(object, tt_object_made_by(event));
+    return event->effect->kind == TT_EFFECT_UNTRACK && event->object == object;
 }
 
 /* Whether a function tracks an object that it is given, and reads or sets a member of the class in it. */
@@ -106,15 +116,10 @@ static bool tracks_later(tt_check *check, const tt_class *cls, const tt_function
         bool member = false;
         bool renewed = false;
         TT_EACH (other, events) {
-            const tt_effect *effect = (*other)->kind == TT_EVENT_EFFECT ? (*other)->effect : NULL;
             const tt_term *object = NULL;
             member |=
                 (*other)->location && tt_member_in(&object, cls, (*other)->location) && object == (*track)->object;
-            if (effect && effect->kind == TT_EFFECT_ALLOCATE)
-                renewed |=
-                    tt_term_derives((*track)->object, effect->flags & TT_EFFECT_IN_PLACE ? (*other)->arguments.items[0]
-                                                                                         : (*other)->result);
-            renewed |= effect && effect->kind == TT_EFFECT_UNTRACK && (*other)->object == (*track)->object;
+            renewed |= renews(*other, (*track)->object);
         }
         if (member && !renewed && !tt_term_is((*track)->object, TT_TERM_MERGED))
             return true;
@@ -138,7 +143,8 @@ static void report(const search *found, tt_trace trace, int variant, const tt_no
 {
     tt_check *check = found->check;
     const tt_instance *instance = found->instance;
-    if (is_tracked_on_demand(check, instance->cls))
+    tt_cycle_edge edge = tt_cycle_edge_of(check, instance->cls);
+    if (!edge.visit || is_tracked_on_demand(check, instance->cls))
         return;
     const tt_node *node = instance->allocation->call;
     const tt_node *handed = NULL;
@@ -160,7 +166,6 @@ static void report(const search *found, tt_trace trace, int variant, const tt_no
         .role = TT_SLOT_COUNT,
         .related = handed,
         .variant = variant};
-    tt_cycle_edge edge = tt_cycle_edge_of(check, instance->cls);
     tt_add_note(check, &diagnostic.notes, handed, "it is handed out here");
     tt_add_note(check, &diagnostic.notes, track, "other paths track it here");
     tt_note_cycle_edge(check, &diagnostic.notes, &edge);
@@ -208,10 +213,9 @@ static void check_instance(tt_check *check, const tt_instance *made)
     for (size_t i = 0; i < work.count; i++) {
         tt_instance *instance = TT_NEW(check->arena, tt_instance);
         *instance = work.items[i];
-        tt_cycle_edge edge = instance->gc == TT_YES ? tt_cycle_edge_of(check, instance->cls) : (tt_cycle_edge){0};
-        search found = {.check = check, .instance = instance, .changes = edge.changes};
-        if (!edge.visit || !tt_follow_instance(check, TT_RULE_GC_NEVER_TRACKED, instance,
-                                               &(tt_automaton){.step = step, .data = &found}))
+        search found = {.check = check, .instance = instance};
+        if (instance->gc != TT_YES || !tt_follow_instance(check, TT_RULE_GC_NEVER_TRACKED, instance,
+                                                          &(tt_automaton){.step = step, .data = &found}))
             continue;
         track = found.track ? found.track : track;
         if (found.track || found.leaves_tracked)

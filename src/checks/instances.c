@@ -8,7 +8,7 @@ static const tt_allocation *allocation_at(const tt_check *check, const tt_event 
     return tt_allocation_at(check->model, event->node);
 }
 
-static const tt_term *object_made_by(const tt_event *event)
+const tt_term *tt_object_made_by(const tt_event *event)
 {
     return event->effect->flags & TT_EFFECT_IN_PLACE && event->arguments.count ? event->arguments.items[0]
                                                                                : event->result;
@@ -64,7 +64,7 @@ tt_instances tt_instances_in(tt_check *check, const tt_function *function)
             known = known || tt_allocates(event, other);
         if (known)
             continue;
-        instance.object = object_made_by(event);
+        instance.object = tt_object_made_by(event);
         instance.type = event->effect->argument >= 0 ? event->object : NULL;
         if (!instance.object || instance.object->vague || !describe(check, &instance, event))
             continue;
@@ -90,7 +90,7 @@ tt_instances tt_all_instances(tt_check *check)
 bool tt_allocates(const tt_event *event, const tt_instance *instance)
 {
     return event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_ALLOCATE &&
-           event->node == instance->allocation->call && object_made_by(event) == instance->object;
+           event->node == instance->allocation->call && tt_object_made_by(event) == instance->object;
 }
 
 static bool is_resized(const tt_term *value)

@@ -26,6 +26,8 @@ tt_instances tt_instances_in(tt_check *check, const tt_function *function);
 /* Those of each function that allocates, tracks or resizes. */
 tt_instances tt_all_instances(tt_check *check);
 
+/* The object of a TT_EFFECT_ALLOCATE. */
+const tt_term *tt_object_made_by(const tt_event *event);
 bool tt_allocates(const tt_event *event, const tt_instance *instance);
 /* Whether the value is the object, also after a resize or where paths have joined. `value` may be NULL. */
 bool tt_is_instance(const tt_instance *instance, const tt_term *value);
