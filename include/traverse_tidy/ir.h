@@ -240,6 +240,7 @@ enum {
     TT_FUNCTION_CXX = 1 << 13,      /* It has C++ linkage. */
     TT_FUNCTION_IMPLICIT = 1 << 14, /* The compiler wrote it. */
     TT_FUNCTION_CONST = 1 << 15,    /* A const member function. */
+    TT_FUNCTION_WEAK = 1 << 16,     /* Another unit's definition replaces it. */
     /* Clang did not understand it, so it has no body. The exception is one that registers a root: only that counts. */
     TT_FUNCTION_INVALID = 1 << 24,
 };

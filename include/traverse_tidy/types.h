@@ -64,6 +64,7 @@ typedef struct {
     tt_type *type;
     unsigned flags;
     uint32_t offset; /* In bytes. */
+    uint32_t bits;   /* The width of a bit-field, or zero. */
     tt_origin origin;
     tt_place place;
 } tt_field;

@@ -88,6 +88,18 @@ static bool forgets(const search *self, const tt_event *store)
            tt_facts_of_member(self->check->flow, self->cls, member)->ownership == TT_OWNED;
 }
 
+/* Where tp_clear never empties the location, a tag or a count of the object says what it holds. */
+static bool resets_tag(const search *self, const tt_event *event)
+{
+    if (event->kind != TT_EVENT_STORE || event->location->origin->kind != TT_TERM_SELF || !event->location->field ||
+        tt_type_is(event->location->field->type, TT_TYPE_POINTER))
+        return false;
+    TT_EACH (other, self->events)
+        if ((*other)->kind == TT_EVENT_STORE && tt_term_derives(self->value, (*other)->location))
+            return false;
+    return true;
+}
+
 static tt_state step(void *data, tt_state state, const tt_event *event, const tt_path *path)
 {
     const search *self = data;
@@ -99,6 +111,8 @@ static tt_state step(void *data, tt_state state, const tt_event *event, const tt
         return TT_STOP;
     if (event->kind == TT_EVENT_STORE && state == HELD && tt_term_derives(self->value, event->location))
         return event->old == self->value && forgets(self, event) ? EMPTIED : SETTLED;
+    if (state == HELD && resets_tag(self, event))
+        return SETTLED;
     if (event->kind != TT_EVENT_END || state != EMPTIED)
         return state;
     tt_trace trace = tt_path_trace(self->check->arena, path);

@@ -277,6 +277,16 @@ tt_node *Body::name(const ValueDecl *declaration, SourceLocation location, const
         node->field = front.types.field(field);
         return node;
     }
+    if (const auto *binding = dyn_cast<BindingDecl>(declaration); binding && source) {
+        const auto *part = dyn_cast_or_null<MemberExpr>(binding->getBinding());
+        if (part && isa<FieldDecl>(part->getMemberDecl())) {
+            tt_node *whole = name(binding->getDecomposedDecl(), location, nullptr);
+            tt_node *node = add(TT_NODE_FIELD, location, source);
+            node->field = front.types.field(cast<FieldDecl>(part->getMemberDecl()));
+            push(node, whole);
+            return node;
+        }
+    }
     const bool stored = isa<VarDecl, BindingDecl>(declaration);
     tt_node *node = add(stored ? TT_NODE_VARIABLE : TT_NODE_CONSTANT, location, source);
     node->variable = stored ? front.symbols.variable(declaration) : nullptr;

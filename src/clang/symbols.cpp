@@ -86,7 +86,7 @@ unsigned Symbols::flagsOf(const FunctionDecl *declaration)
                 TT_FUNCTION_EXTERNAL) |
            flag(text, TT_FUNCTION_DEFINED) | flag(lambda, TT_FUNCTION_LAMBDA) |
            flag(method && method->isImplicitObjectMemberFunction() && !lambda, TT_FUNCTION_METHOD) |
-           flag(constructor, TT_FUNCTION_CONSTRUCTOR) |
+           flag(constructor, TT_FUNCTION_CONSTRUCTOR) | flag(text && text->hasAttr<WeakAttr>(), TT_FUNCTION_WEAK) |
            flag(isa<CXXDestructorDecl>(declaration), TT_FUNCTION_DESTRUCTOR) |
            flag(declaration->getOverloadedOperator() == OO_Equal, TT_FUNCTION_ASSIGNMENT) |
            flag(declaration->getTemplateInstantiationPattern(), TT_FUNCTION_TEMPLATE) |

@@ -238,6 +238,9 @@ tt_field *Types::field(const FieldDecl *declaration)
     tt_field *added = addField(record(outer->getParent()), places.intern(declaration->getName()),
                                declaration->getType(), declaration->getLocation());
     added->offset = bits / context.getCharWidth();
+    if (const Expr *width = declaration->getBitWidth(); width && !width->isValueDependent())
+        if (const auto number = width->getIntegerConstantExpr(context))
+            added->bits = number->getLimitedValue(64);
     added->flags = (shared ? TT_FIELD_SHARED : 0) |
                    (outer->getAccess() == AS_private || outer->getAccess() == AS_protected ? TT_FIELD_PRIVATE : 0);
     return fields[declaration] = added;

@@ -287,6 +287,13 @@ void tt_evaluate_call(tt_solver *solver, tt_store *store, const tt_node *node)
     for (size_t i = 0; i < node->operands.count; i++)
         TT_PUSH(solver->flow->arena, call.arguments, argument_of(solver, store, node, i));
     call.event = (tt_event){.node = node, .arguments = call.arguments};
+    /* `delete` tests its pointer. */
+    if (node->function && node->function->flags & TT_FUNCTION_DESTRUCTOR && call.arguments.count &&
+        tt_term_is_zero(call.arguments.items[0])) {
+        tt_yield(solver, store, node, NULL);
+        return;
+    }
+    tt_judge_macro_call(&call);
     tt_targets targets = targets_of(&call);
     callee *callees = TT_ARRAY(solver->arena, callee, targets.each.count);
     if (!find_callees(callees, &call, &targets))

@@ -81,6 +81,11 @@ const tt_term *tt_load(tt_solver *solver, tt_store *store, const tt_node *node, 
 void tt_assign(tt_solver *solver, tt_store *store, const tt_node *node, const tt_term *location, const tt_term *value)
 {
     bool local = tt_term_is_local(location);
+    if (location->field && location->field->bits && tt_type_is(location->field->type, TT_TYPE_INTEGER)) {
+        tt_type narrow = *location->field->type;
+        narrow.size = location->field->bits;
+        value = tt_converted(solver->flow, value, location->field->type, &narrow);
+    }
     bool first = local || node->kind == TT_NODE_NEW || node->flags & TT_NODE_INITIALIZES;
     tt_emit(solver, store,
             (tt_event){.kind = local ? TT_EVENT_ASSIGN : TT_EVENT_STORE,

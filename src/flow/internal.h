@@ -305,6 +305,8 @@ extern const tt_api tt_harmless;
 /* It has no `api` for a body that is walked, and for a target that gets no site. */
 tt_judgement tt_judge_target(tt_program *program, const tt_call *call, const tt_target *target);
 /* Adds the sites that are no calls: macros of the tables, throws, writes to a count, and a thread-local's first use. */
+/* Adds the site of a macro that may turn out to do nothing, at the call that it makes. */
+void tt_judge_macro_call(const tt_call *call);
 void tt_judge_node(tt_solver *solver, const tt_store *store, const tt_node *node);
 
 /* effects.c: a call that is not entered. */

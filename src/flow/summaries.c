@@ -58,14 +58,23 @@ const tt_term *tt_generalized(tt_flow *flow, const tt_term *value, bool function
     return kept ? value : NULL;
 }
 
+/* A constant that the caller was given and passes on is kept. Recursion makes no new one of these. */
+static bool is_passed_on(const tt_context *caller, const tt_term *value)
+{
+    for (size_t i = 0; caller && tt_term_is(value, TT_TERM_CONSTANT) && i < caller->arguments.count; i++)
+        if (caller->arguments.items[i] == value)
+            return true;
+    return false;
+}
+
 static tt_context *general_context(tt_flow *flow, const tt_function *function, const tt_terms *arguments,
-                                   const tt_store *store)
+                                   const tt_store *store, const tt_context *caller)
 {
     tt_arena *scratch = tt_arena_new();
     bool functions = tt_facts_of(flow, function)->contexts < TT_BUDGET_CALLBACKS;
     tt_terms kept = {0};
     TT_EACH (argument, *arguments)
-        TT_PUSH(scratch, kept, tt_generalized(flow, *argument, functions));
+        TT_PUSH(scratch, kept, functions && is_passed_on(caller, *argument) ? *argument : tt_generalized(flow, *argument, functions));
     tt_store entry = {0};
     for (size_t i = 0; store && i < store->bindings.count; i++) {
         tt_binding binding = store->bindings.items[i];
@@ -81,7 +90,7 @@ static tt_context *general_context(tt_flow *flow, const tt_function *function, c
 tt_context *tt_detached_context(tt_flow *flow, const tt_function *function, const tt_terms *arguments,
                                 const tt_store *store)
 {
-    tt_context *context = general_context(flow, function, arguments, store);
+    tt_context *context = general_context(flow, function, arguments, store, NULL);
     if (context->summary->stage == TT_UNSOLVED && !context->detached)
         TT_PUSH(flow->arena, flow->waiting, context);
     context->detached = true;
@@ -135,7 +144,7 @@ tt_context *tt_context_for(bool *widened, const tt_call *call, const tt_function
     /* A recursive call would have the variables of its caller. */
     *widened = facts->active > 0;
     if (*widened)
-        return general_context(flow, function, &call->arguments, call->store);
+        return general_context(flow, function, &call->arguments, call->store, call->solver->context);
     tt_store entry = projection(call, function);
     tt_context *known = *slot_of(flow, function, &call->arguments, &entry);
     if (!known && facts->contexts >= TT_BUDGET_CONTEXTS) {
@@ -143,7 +152,7 @@ tt_context *tt_context_for(bool *widened, const tt_call *call, const tt_function
         *widened = flow->spare_nodes < 0;
     }
     if (*widened)
-        return general_context(flow, function, &call->arguments, call->store);
+        return general_context(flow, function, &call->arguments, call->store, NULL);
     TT_EACH (argument, call->arguments)
         *widened |= (*argument)->vague && (*argument)->origin != flow->unknown;
     return known ? known : tt_context_of(flow, function, &call->arguments, &entry);

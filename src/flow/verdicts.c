@@ -37,11 +37,26 @@ static tt_judgement judge_slot(tt_program *program, const tt_call *call, const t
     return judged;
 }
 
+/* The destructor of a local wrapper runs even after a move or a release(), and then has only NULL to release. */
+static bool may_be_idle(const tt_solver *solver, const char *name)
+{
+    const tt_context *context = solver->context;
+    const tt_term *object = context->function->flags & TT_FUNCTION_DESTRUCTOR ? context->arguments.items[0] : NULL;
+    return tt_term_is(object, TT_TERM_ADDRESS) && tt_term_is_local(object->base) &&
+           tt_list_has(TT_LIST_IDLE_FOR_NULL, name);
+}
+
+static bool is_idle(const tt_call *call, const char *name)
+{
+    return call->arguments.count && may_be_idle(call->solver, name) &&
+           tt_nullness_of(tt_range_of(call->store, call->arguments.items[0])) == TT_ZERO;
+}
+
 static const tt_api *api_of(tt_program *program, const tt_call *call, const tt_function *function)
 {
     bool tries = call->arguments.count > 1 && tt_term_is_zero(call->arguments.items[1]) &&
                  tt_list_has(TT_LIST_WAITS_UNLESS_ZERO, function->name);
-    if (tries || tt_is_allowed(program, function->name))
+    if (tries || is_idle(call, function->name) || tt_is_allowed(program, function->name))
         return &tt_harmless;
     const tt_api *api = function == call->node->function ? tt_judge(call->node).api : tt_function_api(function);
     if (api)
@@ -70,10 +85,19 @@ static bool writes_count(tt_arena *arena, const tt_node *node)
     return field && field->origin == TT_FROM_PYTHON && tt_list_has(TT_LIST_COUNT_FIELDS, tt_field_name(arena, field));
 }
 
+void tt_judge_macro_call(const tt_call *call)
+{
+    const tt_judgement *macro = call->solver->shape->judged[call->node->index];
+    if (macro && may_be_idle(call->solver, macro->name) && !is_idle(call, macro->name))
+        tt_add_site(call->solver, call->store, (tt_site){.node = call->node, .judged = *macro});
+}
+
 void tt_judge_node(tt_solver *solver, const tt_store *store, const tt_node *node)
 {
     const tt_judgement *macro = solver->shape->judged[node->index];
     tt_site site = {.node = node, .judged.place = node->place};
+    if (macro && may_be_idle(solver, macro->name))
+        return;
     if (macro) {
         const tt_node *before = solver->position ? node->block->nodes.items[solver->position - 1] : NULL;
         site.judged = before && solver->shape->judged[before->index] == macro ? site.judged : *macro;

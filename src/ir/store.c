@@ -90,6 +90,7 @@ static void code_field(tt_codec *codec, tt_unit *unit, tt_field *field)
     codec->failed |= !field->record || !field->type;
     TT_CODE(codec, field->flags, UINT32_MAX);
     TT_CODE(codec, field->offset, UINT32_MAX);
+    TT_CODE(codec, field->bits, 64);
     TT_CODE(codec, field->origin, TT_FROM_LIBRARY);
     code_place(codec, unit, &field->place);
 }

@@ -73,7 +73,12 @@ static void add_once(tt_program *program, tt_functions *found, tt_map *texts, tt
 /* A project can hold several extensions that define the same name, and no link command says which is meant. */
 static tt_functions nearest_definitions(tt_program *program, const tt_function *function)
 {
-    tt_functions all = *functions_at(program, &program->index->exported, function->key);
+    tt_functions exported = *functions_at(program, &program->index->exported, function->key);
+    tt_functions all = {0};
+    TT_EACH (each, exported)
+        if (!((*each)->flags & TT_FUNCTION_WEAK))
+            TT_PUSH(program->arena, all, *each);
+    all = all.count ? all : exported;
     size_t best = 0;
     TT_EACH (each, all) {
         size_t folders = closeness((*each)->unit->file, function->unit->file);
@@ -107,6 +112,10 @@ tt_functions tt_definitions(tt_program *program, const tt_function *function)
             known->functions = nearest_definitions(program, function);
         return known->functions;
     }
+    if (function->flags & TT_FUNCTION_WEAK && ask_for_body(program, need))
+        known->functions = nearest_definitions(program, function);
+    if (known->functions.count)
+        return known->functions;
     need.file = function->unit->file;
     if (!program->index->sealed && !(function->flags & TT_FUNCTION_COMPLETE))
         tt_ask(program, need);

@@ -50,3 +50,17 @@ ROOT(referred) { bool own = false; set(own); if (own) Py_INCREF(s->a); return 0;
 ROOT(optional) { std::optional<int> n; if (s->kind) n = 1; if (n) Py_INCREF(s->a); return 0; } // expect: refcount
 void risky();
 ROOT(caught) { bool own = false; try { own = true; risky(); own = false; } catch (...) {} if (own) Py_INCREF(s->a); return 0; } // expect: unresolved-call refcount
+
+struct Owner { PyObject *object; ~Owner() { Py_XDECREF(object); } void release() { object = nullptr; } };
+ROOT(given_up) { Owner owner{s->a}; owner.release(); return 0; }
+ROOT(owned) { Owner owner{s->a}; return 0; } // expect: refcount
+
+using Hook = void (*)(PyObject *);
+static void fine(PyObject *) {}
+static void keep(PyObject *item) { Py_INCREF(item); } // expect: refcount
+static struct Hooks { Hook first = fine, second = fine; } bound;
+void bind_hook() { auto &[first, second] = bound; second = keep; }
+ROOT(decomposed) { bound.second(s->a); return 0; }
+static struct Chosen { Hook hook = fine; } chosen;
+void choose_hook(Hook Chosen::*which, Hook hook) { chosen.*which = hook; }
+ROOT(by_member) { chosen.hook(s->a); return 0; } // expect: unresolved-call

@@ -84,3 +84,13 @@ static int append(PyObject *item, void *list) { return PyList_Append(list, item)
 static int drop(PyObject *item, void *unused) { Py_DECREF(item); return 0; } // expect: refcount
 int as_list(Box *s, PyObject *list) { return each(s, append, list); }
 ROOT(walked) { return each(s, visit, arg) || each(s, drop, NULL); }
+
+// A flag keeps its value through a recursion, and a bit-field only the bits that fit.
+static int tree(Box *s, int clear) { if (!s) return 0; if (clear) BAD; return tree(s->peer, clear); }
+static int pong(Box *s, int clear);
+static int ping(Box *s, int clear) { if (clear) BAD; return s->peer ? pong(s->peer, clear) : 0; }
+static int pong(Box *s, int clear) { return ping(s, clear); }
+static int flip(Box *s, int clear) { if (clear) BAD; return s->peer ? flip(s->peer, !clear) : 0; } // expect: refcount
+ROOT(flagged) { return tree(s, 0) || pong(s, 0) || flip(s, 0); }
+static void packed(Box *s, int value) { struct { unsigned on : 1; } bits; bits.on = value; if (!bits.on) BAD; } // expect: refcount
+ROOT(truncated) { packed(s, 2); return 0; }

@@ -93,3 +93,15 @@ HEAP(by_state, with_type);
 HEAP(by_def, with_type);
 HEAP(careful, with_type);
 HEAP(held, traverse);
+
+// A tag that is reset first does what NULL does.
+typedef struct { PyObject_HEAD int is_object; union { long number; PyObject *object; } as; } Tagged;
+#define G ((Tagged *)op)
+void put_tagged(Tagged *self, PyObject *value) { self->as.object = Py_NewRef(value); self->is_object = 1; }
+TRAVERSE(by_tag) { if (G->is_object) Py_VISIT(G->as.object); return 0; }
+CLEAR(tag_first) { if (G->is_object) { G->is_object = 0; Py_DECREF(G->as.object); } return 0; }
+#define TAGGED(name, clear) PyTypeObject name = {PyVarObject_HEAD_INIT(NULL, 0).tp_basicsize = sizeof(Tagged), \
+    .tp_flags = Py_TPFLAGS_HAVE_GC, .tp_traverse = by_tag, .tp_clear = clear}
+TAGGED(TagFirst, tag_first);
+CLEAR(tag_last) { if (G->is_object) { Py_DECREF(G->as.object); G->is_object = 0; } return 0; } // expect: gc-unsafe-clear
+TAGGED(TagLast, tag_last);

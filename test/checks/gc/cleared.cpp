@@ -18,3 +18,11 @@ CLASS(Moves, nb::object old = std::move(self->item));
 
 #define BIND(Name) nb::class_<Name>(m, #Name, nb::type_slots(Name##_slots)).def_rw("item", &Name::item)
 NB_MODULE(m, m) { BIND(Leaks); BIND(Dangles); BIND(Drops); BIND(Resets); BIND(Assigns); BIND(Moves); }
+
+// `delete` tests its pointer.
+struct Part { PyObject *item; ~Part() { Py_XDECREF(item); } };
+struct Whole { PyObject_HEAD Part *part; };
+static int whole_traverse(Whole *self, visitproc visit, void *arg) { if (self->part) Py_VISIT(self->part->item); return 0; }
+static int whole_clear(Whole *self) { Part *part = self->part; self->part = nullptr; delete part; return 0; }
+static PyType_Slot whole_slots[] = {{Py_tp_traverse, (void *)whole_traverse}, {Py_tp_clear, (void *)whole_clear}, {0, 0}};
+PyType_Spec whole_spec = {"Whole", sizeof(Whole), 0, Py_TPFLAGS_HAVE_GC, whole_slots};
