@@ -1,4 +1,4 @@
-/* An extension that remembers a function's results. It works, but its traversal has three faults.
+/* An extension that remembers a function's results. It works, but it has faults that only the collector brings out.
  *
  *     >>> import memo
  *     >>> square = memo.Memo(lambda n: n * n)
@@ -79,7 +79,6 @@ static int memo_clear(PyObject *op)
 static void memo_dealloc(PyObject *op)
 {
     PyTypeObject *type = Py_TYPE(op);
-    PyObject_GC_UnTrack(op);
     memo_clear(op);
     type->tp_free(op);
     Py_DECREF(type);
