@@ -74,7 +74,8 @@ static tt_context *general_context(tt_flow *flow, const tt_function *function, c
     bool functions = tt_facts_of(flow, function)->contexts < TT_BUDGET_CALLBACKS;
     tt_terms kept = {0};
     TT_EACH (argument, *arguments)
-        TT_PUSH(scratch, kept, functions && is_passed_on(caller, *argument) ? *argument : tt_generalized(flow, *argument, functions));
+        TT_PUSH(scratch, kept,
+                functions && is_passed_on(caller, *argument) ? *argument : tt_generalized(flow, *argument, functions));
     tt_store entry = {0};
     for (size_t i = 0; store && i < store->bindings.count; i++) {
         tt_binding binding = store->bindings.items[i];

@@ -37,13 +37,14 @@ static tt_judgement judge_slot(tt_program *program, const tt_call *call, const t
     return judged;
 }
 
-/* The destructor of a local wrapper runs even after a move or a release(), and then has only NULL to release. */
+/* The destructor of a wrapper in a local variable runs even after a move or a release(), and then has only NULL to
+ * release. */
 static bool may_be_idle(const tt_solver *solver, const char *name)
 {
     const tt_context *context = solver->context;
     const tt_term *object = context->function->flags & TT_FUNCTION_DESTRUCTOR ? context->arguments.items[0] : NULL;
     return tt_term_is(object, TT_TERM_ADDRESS) && tt_term_is_local(object->base) &&
-           tt_list_has(TT_LIST_IDLE_FOR_NULL, name);
+           object->base->origin->kind == TT_TERM_VARIABLE && tt_list_has(TT_LIST_IDLE_FOR_NULL, name);
 }
 
 static bool is_idle(const tt_call *call, const char *name)

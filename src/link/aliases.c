@@ -253,7 +253,8 @@ static void follow_operator(search *state, alias at, const tt_node *user, size_t
             escape(state, at);
         else if (!tt_type_is(user->type, TT_TYPE_POINTER) || !tt_type_is(user->type->target, TT_TYPE_FUNCTION))
             pass_to(state, at, user, false);
-    } else if (user->op == TT_OP_OTHER && !position && at.path->field && user->parent && tt_written(user->parent) == user) {
+    } else if (user->op == TT_OP_OTHER && !position && at.path->field && user->parent &&
+               tt_written(user->parent) == user) {
         escape(state, at); /* A store through a pointer to a member. */
     } else if (position && (user->kind == TT_NODE_CHOICE || user->op == TT_OP_COMMA)) {
         pass_to(state, at, user, at.in_place && !(at.node->flags & TT_NODE_LOADED));

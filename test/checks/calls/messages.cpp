@@ -14,7 +14,7 @@ static void helper(PyObject *op, std::vector<int> &numbers)
     // CHECK: messages.cpp:[[#@LINE-1]]:5: error: 'PyErr_NoMemory' sets an exception during GC traversal of 'walk' [traverse-exception]
     // CHECK-DAG: messages.cpp:6:16: note: expanded from the macro 'FAIL'
     // CHECK-DAG: messages.cpp:[[#@LINE+14]]:5: note: 'helper' is called from 'walk' here
-    // CHECK-DAG: messages.cpp:[[#@LINE+19]]:55: note: 'walk' is registered as tp_traverse here
+    // CHECK-DAG: messages.cpp:[[#@LINE+20]]:55: note: 'walk' is registered as tp_traverse here
 }
 
 static int walk(PyObject *op, visitproc, void *)
@@ -31,6 +31,7 @@ static int walk(PyObject *op, visitproc, void *)
     op->ob_refcnt++;
     // CHECK: messages.cpp:[[#@LINE-1]]:9: error: 'ob_refcnt' is written to during GC traversal of 'walk' [traverse-refcount]
     // CHECK-NEXT: messages.cpp:{{.*}} note: 'walk' is registered
+    // CHECK-NEXT: messages.cpp:{{.*}} note: no fix:
     return op->ob_refcnt == 0;
 }
 void set_up(PyTypeObject *type) { type->tp_traverse = walk; }
