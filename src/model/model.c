@@ -149,7 +149,8 @@ static void add_unplaced(tt_builder *builder, const tt_registration *registratio
     bool is_module = tt_equal(registration->slot, "m_traverse");
     const tt_node *store = registration->store;
     const tt_field *field = store->kind == TT_NODE_ASSIGN ? tt_operand(store, 0)->field : store->field;
-    bool in_object = !field || tt_equal(field->name, "tp_traverse");
+    /* A slot array holds `void *`, and a type object a `traverseproc`. */
+    bool in_object = field ? tt_equal(field->name, "tp_traverse") : tt_is_callable(tt_written(store));
     tt_class_draft *draft = tt_add_class(builder, in_object ? TT_CLASS_EITHER : TT_CLASS_HEAP, TT_FORM_SLOTS, store);
     draft->cls.kind = is_module ? TT_CLASS_MODULE : draft->cls.kind;
     draft->cls.open = true;

@@ -129,3 +129,8 @@ void set_up(PyObject *module, PyHeapTypeObject *heap, PyTypeObject *unknown)
 
 ROOT(of_module) { return 0; }
 PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_traverse = of_module};
+
+// A slot that is set through its address does not make the type a heap type.
+static int by_address(PyObject *self, visitproc visit, void *arg) { return 0; }
+PyTypeObject ByAddress;
+void set_by_address(void) { traverseproc *slot = &ByAddress.tp_traverse; *slot = by_address; }
