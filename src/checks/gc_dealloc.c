@@ -23,6 +23,36 @@ void tt_each_dealloc(tt_dealloc rule, void (*check_one)(tt_dealloc *))
     }
 }
 
+static bool tracks(tt_check *check, const tt_function *function)
+{
+    tt_events events = tt_events_below(check->flow, check->arena, tt_entry_context(check->flow, function));
+    TT_EACH (event, events)
+        if (tt_event_does(*event, TT_EFFECT_TRACK))
+            return true;
+    return false;
+}
+
+bool tt_may_be_tracked(tt_check *check, const tt_class *cls)
+{
+    const tt_function *constructor = tt_class_slot(cls, TT_SLOT_NEW).function;
+    if (!cls->allocations.count || tt_class_has(cls, TT_FLAG_BASE_TYPE) != TT_NO || (constructor && !constructor->body))
+        return true;
+    TT_EACH (allocation, cls->allocations) {
+        const tt_function *maker = (*allocation)->call->body->function;
+        if ((*allocation)->effect->flags & TT_EFFECT_TRACKED || tracks(check, maker))
+            return true;
+        tt_node_list calls;
+        tt_linked_calls(&calls, check->model, maker);
+        TT_EACH (call, calls)
+            if (tracks(check, (*call)->body->function))
+                return true;
+    }
+    TT_EACH (writer, cls->writers)
+        if (tracks(check, *writer))
+            return true;
+    return false;
+}
+
 /* The flag of the object's own type that a branch tests, or zero. */
 static uint64_t tested_flag(const tt_term *test)
 {

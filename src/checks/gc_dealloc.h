@@ -22,6 +22,9 @@ typedef struct {
 /* Calls `check_one` for the deallocator of each type that can be checked. `rule` gives the check, the rule and the
  * data. */
 void tt_each_dealloc(tt_dealloc rule, void (*check_one)(tt_dealloc *));
+/* False if the project makes every instance untracked, and neither a function that makes one nor one that sets a member
+ * tracks anything. */
+bool tt_may_be_tracked(tt_check *check, const tt_class *cls);
 /* The same view of another slot. */
 tt_dealloc tt_other_slot(const tt_dealloc *dealloc, tt_slot_role role);
 

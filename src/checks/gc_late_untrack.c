@@ -86,7 +86,8 @@ static tt_state step(const tt_dealloc *dealloc, tt_state state, const tt_event *
     const char *danger = state == TRACKED ? danger_of(dealloc, event, act) : NULL;
     if (!danger)
         return state;
-    report(dealloc, event, path, danger);
+    if (tt_may_be_tracked(dealloc->check, dealloc->cls))
+        report(dealloc, event, path, danger);
     return TT_STOP;
 }
 

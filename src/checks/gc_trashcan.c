@@ -157,6 +157,18 @@ static void check_one(tt_dealloc *dealloc)
         check_missing(dealloc);
 }
 
+/* A metaclass may choose among deallocators at run time, and a trashcan can be judged without the rest of its type. */
+static void check_candidates(tt_dealloc rule)
+{
+    TT_EACH (candidate, rule.cls->slots[TT_SLOT_DEALLOC].candidates) {
+        tt_dealloc dealloc = rule;
+        dealloc.context =
+            tt_is_linked(rule.check->program, *candidate) ? tt_entry_context(rule.check->flow, *candidate) : NULL;
+        dealloc.self = dealloc.context && dealloc.context->arguments.count ? dealloc.context->arguments.items[0] : NULL;
+        check_one(&dealloc);
+    }
+}
+
 void tt_check_gc_trashcan(tt_check *check)
 {
     enum { AUTOMATIC_FROM = 14 };
@@ -164,5 +176,11 @@ void tt_check_gc_trashcan(tt_check *check)
         return;
     macros names = {.begins = tt_with_wrappers(check, TT_LIST_TRASHCAN_BEGINS),
                     .ends = tt_with_wrappers(check, TT_LIST_TRASHCAN_ENDS)};
-    tt_each_dealloc((tt_dealloc){.check = check, .rule = TT_RULE_GC_TRASHCAN, .data = &names}, check_one);
+    tt_dealloc rule = {.check = check, .rule = TT_RULE_GC_TRASHCAN, .role = TT_SLOT_DEALLOC, .data = &names};
+    tt_each_dealloc(rule, check_one);
+    TT_EACH (cls, check->model->classes) {
+        rule.cls = *cls;
+        if (!rule.cls->generated && !rule.cls->partial && (rule.cls->open || rule.cls->slots[TT_SLOT_DEALLOC].unknown))
+            check_candidates(rule);
+    }
 }

@@ -204,3 +204,45 @@ static void trashcan(PyObject *self)
     Py_TRASHCAN_END
 }
 STATIC_TYPE(trashcan, GC);
+
+#define ITERATOR(name)                                                                          \
+    PyTypeObject name##_type = {PyVarObject_HEAD_INIT(NULL, 0).tp_name = #name, .tp_flags = GC, \
+                                .tp_basicsize = sizeof(name), .tp_traverse = box_traverse, .tp_dealloc = name##_dealloc}
+
+typedef struct {
+    PyObject_HEAD
+    PyObject *over;
+} Hidden;
+static void Hidden_dealloc(PyObject *self)
+{
+    Py_DECREF(((Hidden *)self)->over);
+    PyObject_GC_Del(self);
+}
+ITERATOR(Hidden);
+PyObject *never_tracked(PyObject *over)
+{
+    Hidden *made = PyObject_GC_New(Hidden, &Hidden_type);
+    if (made)
+        made->over = PyObject_GetIter(over);
+    return (PyObject *)made;
+}
+
+typedef struct {
+    PyObject_HEAD
+    PyObject *over;
+} Seen;
+static void Seen_dealloc(PyObject *self)
+{
+    Py_DECREF(((Seen *)self)->over); // expect: gc-late-untrack
+    PyObject_GC_Del(self);
+}
+ITERATOR(Seen);
+PyObject *tracked_by_hand(PyObject *over)
+{
+    Seen *made = PyObject_GC_New(Seen, &Seen_type);
+    if (made) {
+        made->over = PyObject_GetIter(over);
+        PyObject_GC_Track(made);
+    }
+    return (PyObject *)made;
+}

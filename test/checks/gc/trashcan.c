@@ -140,3 +140,23 @@ static void holds_nothing(PyObject *self)
     PyObject_GC_Del(self);
 }
 STATIC_TYPE(holds_nothing, GC);
+
+static void chosen(PyObject *self)
+{
+    Py_TRASHCAN_BEGIN(self, chosen) // expect: gc-trashcan
+    Py_TYPE(self)->tp_free(self);
+    Py_TRASHCAN_END
+}
+
+PyObject *metaclass_new(PyTypeObject *metaclass, PyObject *args, PyObject *keywords)
+{
+    PyTypeObject *made = (PyTypeObject *)PyType_Type.tp_new(metaclass, args, NULL);
+    if (keywords) {
+        made->tp_flags &= ~GC;
+        made->tp_dealloc = chosen;
+    } else {
+        made->tp_flags |= GC;
+        made->tp_dealloc = right_type.tp_dealloc;
+    }
+    return (PyObject *)made;
+}
