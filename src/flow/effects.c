@@ -52,10 +52,10 @@ static const tt_term *known_result(const tt_call *call, const tt_effect *effects
             return call->node->flags & TT_NODE_LVALUE ? call->arguments.items[position] : values->items[position];
         if (effect->kind == TT_EFFECT_TYPE_OF && position != SIZE_MAX)
             return tt_intern(flow, (tt_term){.kind = TT_TERM_TYPE, .base = values->items[position]});
-        if ((effect->kind == TT_EFFECT_PURE || effect->kind == TT_EFFECT_TEST_TYPE ||
-             effect->kind == TT_EFFECT_IS_READY) &&
-            (values->count <= 2 || effect->kind == TT_EFFECT_PURE))
-            return accessor(call, values, effect->kind == TT_EFFECT_PURE ? effect->type : NULL);
+        if (effect->kind == TT_EFFECT_PURE)
+            return accessor(call, values, effect->type);
+        if ((effect->kind == TT_EFFECT_TEST_TYPE || effect->kind == TT_EFFECT_IS_READY) && values->count <= 2)
+            return accessor(call, values, NULL);
     }
     bool changes = tt_effect_among(effects, TT_EFFECT_IS_TRACKED);
     return is_accessor(call) && values->count <= 2 && !changes ? accessor(call, values, NULL) : NULL;

@@ -266,6 +266,8 @@ static const tt_term *evaluate_aggregate(tt_solver *solver, tt_store *store, con
         return node->operands.count == 1 ? term_of(solver, store, tt_operand(node, 0)) : NULL;
     tt_write(solver, store, whole, flow->zero);
     TT_EACH (entry, node->operands) {
+        if (!*entry)
+            continue;
         const tt_term *value = term_of(solver, store, *entry);
         const tt_term *part = whole;
         if ((*entry)->field)

@@ -91,7 +91,10 @@ static tt_context *slot_context(tt_flow *flow, const tt_class *cls, tt_slot_role
     bool of_instance = role != TT_SLOT_NEW && role != TT_SLOT_ALLOC;
     const tt_term *self = of_instance ? tt_intern(flow, (tt_term){.kind = TT_TERM_SELF, .owner = cls}) : NULL;
     bool linked = slot.function && !slot.unknown && tt_is_linked(flow->program, slot.function);
-    return linked ? solved_entry(flow, slot.function, self, role == TT_SLOT_TRAVERSE, entry) : NULL;
+    flow->bounded = role == TT_SLOT_NEW || role == TT_SLOT_INIT;
+    tt_context *context = linked ? solved_entry(flow, slot.function, self, role == TT_SLOT_TRAVERSE, entry) : NULL;
+    flow->bounded = false;
+    return context;
 }
 
 tt_context *tt_slot_context(tt_flow *flow, const tt_class *cls, tt_slot_role role)
@@ -134,7 +137,9 @@ tt_context *tt_call_context(tt_flow *flow, const tt_function *function, const tt
                 known ? tt_constant(flow, tt_convert((*operand)->value, tt_converted_type(*operand))) : NULL);
     }
     tt_context *context = tt_context_of(flow, function, &arguments, &(tt_store){0});
+    flow->bounded = true;
     tt_solve(flow, context);
+    flow->bounded = false;
     return context;
 }
 

@@ -39,7 +39,7 @@ typedef struct {
 
 static void add(follower *self, tt_path path)
 {
-    if (path.vertex->doomed)
+    if (!path.vertex || path.vertex->doomed)
         return;
     const uint64_t key[] = {(uintptr_t)path.vertex, path.state, (uintptr_t)path.within};
     void **seen = tt_map_slot(self->arena, &self->seen, key, sizeof key);

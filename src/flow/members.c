@@ -207,7 +207,8 @@ static tt_answer answer_of(const tt_class *cls, const tt_member *member, tt_slot
     if (event->kind == TT_EVENT_STORE && (role == TT_SLOT_CLEAR || (role == TT_SLOT_DEALLOC && member->owning)) &&
         tt_member_of(cls, event->location) == member)
         return TT_YES;
-    return (acts ? may_be(cls, member, event->object) : may_handle(cls, member, role, event)) ? TT_MAYBE : TT_NO;
+    bool possible = acts ? may_be(cls, member, event->object) : may_handle(cls, member, role, event);
+    return possible ? TT_MAYBE : TT_NO;
 }
 
 static tt_events slot_events(tt_flow *flow, const tt_context *context)

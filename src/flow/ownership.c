@@ -135,7 +135,7 @@ static bool is_parameter(const tt_scope *scope, const tt_term *term)
 {
     const tt_term *origin = term->origin;
     origin = origin->kind == TT_TERM_MERGED && origin->index ? origin->index : origin;
-    return origin->variable && origin->variable->flags & TT_VARIABLE_PARAMETER &&
+    return scope->context && origin->variable && origin->variable->flags & TT_VARIABLE_PARAMETER &&
            origin->variable->function == scope->context->function;
 }
 
@@ -344,7 +344,8 @@ static void decide_ownership(inference *state)
         set_ownership(facts, TT_BORROWED, state->borrowing_store, "is stored without a new reference here");
 }
 
-/* Whether a user can make an instance refer to any object. */
+/* Whether a user can make an instance refer to any object.
+ * NOLINTNEXTLINE(misc-no-recursion): bounded by the members that are being inferred */
 static bool can_lead_on(tt_flow *flow,
                         const tt_class *cls) /* NOLINT(misc-no-recursion): each member is inferred once */
 {

@@ -158,16 +158,22 @@ static bool shares_storage(const tt_term *location, const tt_term *member)
     return location && location != member && location->field && location->field->flags & TT_FIELD_SHARED;
 }
 
-static void write_one(tt_solver *solver, tt_store *store, const tt_term *location, const tt_term *value)
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as a term */
+static void overwrite_unions(tt_solver *solver, tt_store *store, const tt_term *location, const tt_term *member)
 {
-    for (const tt_term *member = location; member; member = tt_enclosing(member)) {
-        if (!member->field || !(member->field->flags & TT_FIELD_SHARED))
-            continue;
+    if (member->field && member->field->flags & TT_FIELD_SHARED) {
         TT_EACH (binding, store->bindings)
             if (shares_storage(binding->location, member) || binding->location == member->base)
                 binding->value = changed_value(solver->flow, binding->location, location);
         TT_KEEP(fact, store->facts, !shares_storage(tt_term_source(tt_tested(fact->term)), member));
     }
+    if (tt_enclosing(member))
+        overwrite_unions(solver, store, location, tt_enclosing(member));
+}
+
+static void write_one(tt_solver *solver, tt_store *store, const tt_term *location, const tt_term *value)
+{
+    overwrite_unions(solver, store, location, location);
     TT_KEEP(binding, store->bindings, binding->location == location || !lies_in(binding->location, location));
     if (location->base) {
         TT_EACH (binding, store->bindings)

@@ -188,6 +188,23 @@ static tt_nullness nullness_of_exit(tt_solver *solver, const tt_store *store)
     return result ? tt_nullness_of(tt_range_of(store, result)) : TT_MAYBE_ZERO;
 }
 
+/* Of many writes, a caller learns those to the object's own fields, and those that change what it knows. */
+static void forget_writes(tt_solver *solver, tt_store *store)
+{
+    struct tt_summary *summary = solver->context->summary;
+    size_t before = store->bindings.count;
+    if (before <= summary->entry->bindings.count + TT_BUDGET_BINDINGS)
+        return;
+    TT_KEEP(binding, store->bindings,
+            tt_term_is_local(binding->location) || tt_term_is(tt_term_pointer(binding->location), TT_TERM_SELF) ||
+                tt_term_is(tt_term_pointer(binding->location), TT_TERM_ACCESSOR) ||
+                tt_bound(summary->entry, binding->location));
+    if (store->bindings.count == before)
+        return;
+    summary->clobbers = true;
+    TT_KEEP(fact, store->facts, !tt_term_source(tt_tested(fact->term)));
+}
+
 void tt_add_exit(tt_solver *solver, tt_store *store, bool thrown)
 {
     if (!thrown && !tt_bound(store, solver->returned)) {
@@ -195,6 +212,7 @@ void tt_add_exit(tt_solver *solver, tt_store *store, bool thrown)
         tt_write(solver, store, solver->returned, solver->flow->zero);
     }
     tt_prune(solver, store, UINT32_MAX, NULL);
+    forget_writes(solver, store);
     struct tt_summary *summary = solver->context->summary;
     tt_exit *similar = NULL;
     int likeness = 0;
@@ -207,9 +225,11 @@ void tt_add_exit(tt_solver *solver, tt_store *store, bool thrown)
         }
     }
     if (similar && (likeness > 2 || summary->exits.count >= TT_BUDGET_STATES))
-        tt_join(solver, similar->store, store, solver->context);
-    else
+{        tt_join(solver, similar->store, store, solver->context);
+        forget_writes(solver, similar->store);
+}    else {
         TT_PUSH(solver->flow->arena, summary->exits, (tt_exit){.store = store, .thrown = thrown});
+}
 }
 
 static bool is_callees(const tt_context *callee, const tt_term *origin)

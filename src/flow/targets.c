@@ -22,8 +22,8 @@ const tt_term *tt_slot_by_id(tt_flow *flow, const tt_node *call, const tt_term *
     return tt_slot_term(flow, NULL, type, name);
 }
 
-const tt_class *tt_class_of_type(const tt_flow *flow,
-                                 const tt_term *type) /* NOLINT(misc-no-recursion): as deep as a term */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as a term */
+const tt_class *tt_class_of_type(const tt_flow *flow, const tt_term *type)
 {
     if (tt_term_is_own_type(type))
         return type->base->owner;
@@ -63,7 +63,7 @@ static const tt_record *dynamic_type(const tt_call *call)
         type = whole->variable->type;
     else if (whole->kind == TT_TERM_TEMPORARY && whole->node)
         type = whole->node->type;
-    else if (whole->kind == TT_TERM_MEMBER && !whole->field->record->arguments.count)
+    else if (whole->kind == TT_TERM_MEMBER && whole->field && !whole->field->record->arguments.count)
         type = whole->field->type;
     else if (made && tt_node_is(made->parent, TT_NODE_NEW, TT_OP_NONE))
         type = made->parent->type->target;
