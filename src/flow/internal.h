@@ -8,14 +8,14 @@
 enum {
     TT_BUDGET_TERM_DEPTH = 24,    /* Steps in an access path. */
     TT_BUDGET_FACTS = 48,         /* In one state. */
-    TT_BUDGET_BINDINGS = 64, /* Of memory that a context has written, in one of its exits. */
+    TT_BUDGET_BINDINGS = 64,      /* Of memory that a context and its callees have written. */
     TT_BUDGET_STATES = 8,         /* At one block, and among the exits of one context. */
     TT_BUDGET_TARGETS = 8,        /* Of one call, if they are to be entered. */
     TT_BUDGET_CONTEXTS = 8,       /* Of each function. Further ones draw on the next. */
     TT_BUDGET_NODES = 200000,     /* Of such further contexts, below one entry. */
     TT_BUDGET_CALLBACKS = 4096,   /* Contexts of one function that differ only in the functions that it is given. */
     TT_BUDGET_PASSES = 512,       /* How often a context may evaluate its average node. */
-    TT_BUDGET_SMALL_BODY = 64,    /* Nodes of a function that is entered even past the next. */
+    TT_BUDGET_SMALL_BODY = 64,    /* Nodes of a function that is entered up to twice the next. */
     TT_BUDGET_ENTRY_STEPS = 5000, /* Nodes evaluated below a writer or constructor, before calls go unentered. */
     TT_BUDGET_FOLLOW = 4000000,   /* Steps of one automaton. */
 };

@@ -110,8 +110,8 @@ static tt_term part_of(const tt_term *merged, const tt_term *value)
         if (each->kind == TT_TERM_MERGED && each->identity == merged->identity && each->index == merged->index &&
             each->node == merged->node)
             return (tt_term){.number = each->number | status, .base = each->base};
-    bool constant =
-        tt_term_is(value, TT_TERM_CONSTANT) || (tt_term_is(value, TT_TERM_MERGED) && value->number & TT_MERGED_CONSTANTS);
+    bool constant = tt_term_is(value, TT_TERM_CONSTANT) ||
+                    (tt_term_is(value, TT_TERM_MERGED) && value->number & TT_MERGED_CONSTANTS);
     return constant ? (tt_term){.number = TT_MERGED_CONSTANTS | status} : (tt_term){.number = status, .base = value};
 }
 

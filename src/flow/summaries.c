@@ -188,7 +188,16 @@ static tt_nullness nullness_of_exit(tt_solver *solver, const tt_store *store)
     return result ? tt_nullness_of(tt_range_of(store, result)) : TT_MAYBE_ZERO;
 }
 
-/* Of many writes, a caller learns those to the object's own fields, and those that change what it knows. */
+/* Whether it is a fixed part of the object or of a variable. */
+static bool is_fixed(const tt_term *location)
+{
+    bool named = location->origin->kind == TT_TERM_SELF || location->origin->kind == TT_TERM_VARIABLE;
+    for (; named && location; location = location->base)
+        named = location->kind != TT_TERM_ELEMENT || location->index->kind == TT_TERM_CONSTANT;
+    return named;
+}
+
+/* Of many writes, only those to fixed locations are kept, and those that change what the caller knows. */
 static void forget_writes(tt_solver *solver, tt_store *store)
 {
     struct tt_summary *summary = solver->context->summary;
@@ -196,8 +205,7 @@ static void forget_writes(tt_solver *solver, tt_store *store)
     if (before <= summary->entry->bindings.count + TT_BUDGET_BINDINGS)
         return;
     TT_KEEP(binding, store->bindings,
-            tt_term_is_local(binding->location) || tt_term_is(tt_term_pointer(binding->location), TT_TERM_SELF) ||
-                tt_term_is(tt_term_pointer(binding->location), TT_TERM_ACCESSOR) ||
+            tt_term_is_local(binding->location) || is_fixed(binding->location) ||
                 tt_bound(summary->entry, binding->location));
     if (store->bindings.count == before)
         return;
@@ -224,12 +232,12 @@ void tt_add_exit(tt_solver *solver, tt_store *store, bool thrown)
             likeness = alike;
         }
     }
-    if (similar && (likeness > 2 || summary->exits.count >= TT_BUDGET_STATES))
-{        tt_join(solver, similar->store, store, solver->context);
+    if (similar && (likeness > 2 || summary->exits.count >= TT_BUDGET_STATES)) {
+        tt_join(solver, similar->store, store, solver->context);
         forget_writes(solver, similar->store);
-}    else {
+    } else {
         TT_PUSH(solver->flow->arena, summary->exits, (tt_exit){.store = store, .thrown = thrown});
-}
+    }
 }
 
 static bool is_callees(const tt_context *callee, const tt_term *origin)
@@ -342,6 +350,7 @@ static void leave(const tt_call *call, const tt_context *callee, const tt_exit *
     event.object = event.result;
     if (!general)
         TT_KEEP(binding, store->bindings, !is_callees(callee, binding->location->origin));
+    forget_writes(solver, store);
     tt_emit(solver, store, event);
     store->vertex->exit = (uint32_t)(exit - callee->summary->exits.items) + 1;
     if (exit->thrown)
