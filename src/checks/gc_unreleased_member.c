@@ -15,10 +15,25 @@ static bool outlives_calls(const tt_dealloc *dealloc, const tt_member *member, c
            (facts->complete && !facts->emptied);
 }
 
+/* A module whose state holds one of its own types dies only through the collector, which as a rule calls m_clear. */
+static bool is_left_to_clear(const tt_dealloc *dealloc, const tt_member *member)
+{
+    tt_check *check = dealloc->check;
+    if (dealloc->cls->kind != TT_CLASS_MODULE || check->settings->strict ||
+        tt_member_cleared(check->flow, dealloc->cls, member).done == TT_NO)
+        return false;
+    TT_EACH (other, dealloc->cls->members) {
+        const tt_class *held = tt_class_in_field(check->model, (*other)->field);
+        if (held && held->kind == TT_CLASS_HEAP)
+            return true;
+    }
+    return false;
+}
+
 static bool is_leaked(const tt_dealloc *dealloc, const tt_member *member)
 {
     tt_flow *flow = dealloc->check->flow;
-    if (tt_member_released(flow, dealloc->cls, member).done != TT_NO)
+    if (tt_member_released(flow, dealloc->cls, member).done != TT_NO || is_left_to_clear(dealloc, member))
         return false;
     const tt_member_facts *facts = tt_facts_of_member(flow, dealloc->cls, member);
     bool is_set = facts->holds != TT_HOLDS_NOTHING || member->is_dict;

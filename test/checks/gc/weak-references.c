@@ -1,5 +1,6 @@
 // RUN: cp %s %S/Inputs/dealloc.h . && %expect --checks='-*,gc-weak-references' -- %py315_flags
 // RUN: %expect --checks='-*,gc-weak-references' -- %sys_flags
+// RUN: not %tt --checks='-*,gc-weak-references' --strict -- %py315_flags | FileCheck %s
 #include "dealloc.h"
 
 #define WEAK .tp_weaklistoffset = offsetof(Box, weak)
@@ -55,6 +56,15 @@ static void chained(PyObject *self)
     right_type.tp_dealloc(self);
 }
 STATIC_TYPE(chained, GC, .tp_base = &right_type);
+
+static void members_first(PyObject *self)
+{
+    PyObject_GC_UnTrack(self);
+    // CHECK: :[[@LINE+1]]:5: error: a member of 'members_first' is released before the weak references
+    Py_CLEAR(BOX(self)->item);
+    right_type.tp_dealloc(self);
+}
+STATIC_TYPE(members_first, GC, .tp_base = &right_type);
 
 static void not_chained(PyObject *self) // expect: gc-weak-references
 {
