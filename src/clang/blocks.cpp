@@ -26,6 +26,9 @@ std::vector<const CFGBlock *> liveBlocks(const CFG &graph,
         if (!block->hasNoReturnElement())
             for (const CFGBlock::AdjacentBlock &successor : block->succs())
                 next.push_back(successor.getReachableBlock());
+        // An arm of `?:` that does not return must be lowered before the join, which would else take its call.
+        if (next.size() == 2 && next[1] && next[1]->hasNoReturnElement())
+            std::swap(next[0], next[1]);
         llvm::append_range(next, handlersOf(block));
         stack.emplace_back(block, std::move(next));
     };

@@ -86,6 +86,12 @@ TRAVERSE(Tagged)
 }
 GC_TYPE(Tagged);
 
+// The form that `assert` has in strict C and in C++ ends only the path on which it fails.
+STRUCT(Asserting, PyObject *item);
+PUT(Asserting) { SET(self->item, item); Py_RETURN_NONE; }
+TRAVERSE(Asserting) { self->item != Py_None ? (void)0 : abort(); Py_VISIT(self->item); return 0; }
+GC_TYPE(Asserting);
+
 // It holds the object that exports it.
 STRUCT(Viewer, Py_buffer view);
 CLEAR(Viewer) { PyBuffer_Release(&self->view); return 0; }
