@@ -5,7 +5,8 @@ typedef struct {
     tt_check *check;
     tt_diagnostic diagnostic;
     const char *(*harm_of)(const tt_event *event, const tt_term *value);
-    tt_events stores; /* Those of NULL into the object, by tp_clear. */
+    tt_events stores;   /* Those of NULL into the object, by tp_clear. */
+    tt_events reported; /* Those of them that have a finding. */
 } search;
 
 bool tt_can_be_cleared(tt_check *check, const tt_class *cls)
@@ -33,14 +34,19 @@ static const tt_event *emptying(const search *self, const tt_event *load)
     return NULL;
 }
 
-static void report(const search *self, const tt_event *load, const tt_path *path, const char *harm)
+static void report(search *self, const tt_event *load, const tt_path *path, const char *harm)
 {
     tt_check *check = self->check;
+    const tt_event *store = emptying(self, load);
+    TT_EACH (earlier, self->reported)
+        if (*earlier == store)
+            return;
+    TT_PUSH(check->arena, self->reported, store);
     tt_diagnostic diagnostic = self->diagnostic;
     const tt_class *cls = diagnostic.owner;
     const tt_member *member = tt_member_of(cls, load->location);
     diagnostic.callee = member ? member->name : tt_term_field(load->location)->name;
-    diagnostic.related = emptying(self, load)->node;
+    diagnostic.related = store->node;
     diagnostic.trace = tt_path_trace(check->arena, path);
     diagnostic.message =
         tt_format(check->arena, "'%s' %s in the %s of '%s', but is NULL once %s has run", diagnostic.callee, harm,
@@ -54,7 +60,7 @@ static void report(const search *self, const tt_event *load, const tt_path *path
 /* The state is the last load of something that was emptied. */
 static tt_state step(void *data, tt_state state, const tt_event *event, const tt_path *path)
 {
-    const search *self = data;
+    search *self = data;
     const tt_event *load = tt_state_event(state);
     const char *harm = load ? self->harm_of(event, load->object) : NULL;
     if (harm)

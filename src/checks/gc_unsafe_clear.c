@@ -88,16 +88,20 @@ static bool forgets(const search *self, const tt_event *store)
            tt_facts_of_member(self->check->flow, self->cls, member)->ownership == TT_OWNED;
 }
 
+/* Whether tp_clear stores to the location, or to a pointer on the way to it. */
+static bool is_overwritten(const search *self)
+{
+    TT_EACH (event, self->events)
+        if ((*event)->kind == TT_EVENT_STORE && tt_term_derives(self->value, (*event)->location))
+            return true;
+    return false;
+}
+
 /* Where tp_clear never empties the location, a tag or a count of the object says what it holds. */
 static bool resets_tag(const search *self, const tt_event *event)
 {
-    if (event->kind != TT_EVENT_STORE || event->location->origin->kind != TT_TERM_SELF || !event->location->field ||
-        tt_type_is(event->location->field->type, TT_TYPE_POINTER))
-        return false;
-    TT_EACH (other, self->events)
-        if ((*other)->kind == TT_EVENT_STORE && tt_term_derives(self->value, (*other)->location))
-            return false;
-    return true;
+    return event->kind == TT_EVENT_STORE && event->location->origin->kind == TT_TERM_SELF && event->location->field &&
+           !tt_type_is(event->location->field->type, TT_TYPE_POINTER) && !is_overwritten(self);
 }
 
 static tt_state step(void *data, tt_state state, const tt_event *event, const tt_path *path)
@@ -146,7 +150,7 @@ static bool may_change_unseen(const search *self)
 static void find_later_use(search *self, tt_arena *scratch)
 {
     static const tt_slot_role roles[] = {TT_SLOT_DEALLOC, TT_SLOT_CLEAR, TT_SLOT_TRAVERSE};
-    for (size_t i = 0; i < TT_COUNT(roles) && !self->again && !may_change_unseen(self); i++) {
+    for (size_t i = 0; i < TT_COUNT(roles) && !self->again && !is_overwritten(self) && !may_change_unseen(self); i++) {
         self->again_in = roles[i];
         TT_EACH (event, tt_events_below(self->check->flow, scratch,
                                         tt_cleared_context(self->check->flow, self->cls, roles[i])))

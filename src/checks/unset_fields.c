@@ -28,7 +28,7 @@ typedef struct {
 static uint32_t offset_of(const tt_term *location)
 {
     uint32_t offset = 0;
-    for (const tt_term *pointer = tt_term_pointer(location); location != pointer; location = location->base)
+    for (const tt_term *pointer = tt_term_pointer(location); location && location != pointer; location = location->base)
         offset += location->field ? location->field->offset : 0;
     return offset;
 }
@@ -156,9 +156,9 @@ static void try_slot(trial *self, tt_diagnostic diagnostic, const char *action)
     diagnostic.owner = cls;
     diagnostic.role = TT_SLOT_COUNT;
     diagnostic.related = self->read;
-    diagnostic.variant = self->null                      ? TT_EARLY_NULL_FIELD
-                         : self->role == TT_SLOT_DEALLOC ? TT_EARLY_RELEASE
-                                                         : TT_EARLY_TRACK;
+    diagnostic.variant = self->role == TT_SLOT_DEALLOC ? TT_EARLY_RELEASE : TT_EARLY_TRACK;
+    if (self->null)
+        diagnostic.variant = TT_EARLY_NULL_FIELD;
     if (member)
         TT_PUSH(check->arena, diagnostic.members, member);
     tt_add_note(check, &diagnostic.notes, self->read, "%s reads %s'%s' here", tt_slot_name(cls, self->role),

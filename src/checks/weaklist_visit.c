@@ -10,9 +10,9 @@ static bool is_argument(const tt_context *context, const tt_term *object)
     return false;
 }
 
-/* It is reported in the function that names the member. */
-static void report(tt_check *check, const tt_event *event,
-                   const tt_term *object) /* NOLINT(misc-no-recursion): up the calls */
+/* It is reported in the function that names the member.
+ * NOLINTNEXTLINE(misc-no-recursion): up the calls */
+static void report(tt_check *check, const tt_event *event, const tt_term *object)
 {
     const tt_context *context = event->context;
     if (is_argument(context, object) || tt_is_hidden(check, context->function)) {

@@ -105,3 +105,19 @@ CLEAR(tag_first) { if (G->is_object) { G->is_object = 0; Py_DECREF(G->as.object)
 TAGGED(TagFirst, tag_first);
 CLEAR(tag_last) { if (G->is_object) { Py_DECREF(G->as.object); G->is_object = 0; } return 0; } // expect: gc-unsafe-clear
 TAGGED(TagLast, tag_last);
+
+// A table that is swapped for a shared empty one is gone.
+typedef struct { Py_ssize_t count; struct { PyObject *key; } entries[1]; } Keys;
+typedef struct { PyObject_HEAD Keys *keys; } Table;
+static Keys no_keys;
+CLEAR(to_shared)
+{
+    Table *self = (Table *)op;
+    if (!self->keys || self->keys == &no_keys) return 0;
+    for (Py_ssize_t i = 0; i < self->keys->count; i++) Py_CLEAR(self->keys->entries[i].key);
+    if (self->keys != &no_keys) { PyMem_Free(self->keys); self->keys = &no_keys; }
+    return 0;
+}
+DEALLOC(shared_end) { to_shared(op); FREE; }
+PyTypeObject Shared = {PyVarObject_HEAD_INIT(NULL, 0).tp_basicsize = sizeof(Table), .tp_flags = Py_TPFLAGS_HAVE_GC,
+                      .tp_clear = to_shared, .tp_dealloc = shared_end};
