@@ -88,12 +88,16 @@ static bool forgets(const search *self, const tt_event *store)
            tt_facts_of_member(self->check->flow, self->cls, member)->ownership == TT_OWNED;
 }
 
-/* Whether tp_clear stores to the location, or to a pointer on the way to it. */
+/* Whether tp_clear stores to the location, to a pointer on the way to it, or to the union that it lies in. */
 static bool is_overwritten(const search *self)
 {
-    TT_EACH (event, self->events)
-        if ((*event)->kind == TT_EVENT_STORE && tt_term_derives(self->value, (*event)->location))
+    TT_EACH (event, self->events) {
+        const tt_term *location = (*event)->kind == TT_EVENT_STORE ? (*event)->location : NULL;
+        if (location && location->field && location->field->flags & TT_FIELD_SHARED)
+            location = location->base;
+        if (location && tt_term_derives(self->value, location))
             return true;
+    }
     return false;
 }
 

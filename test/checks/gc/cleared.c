@@ -121,3 +121,10 @@ CLEAR(to_shared)
 DEALLOC(shared_end) { to_shared(op); FREE; }
 PyTypeObject Shared = {PyVarObject_HEAD_INIT(NULL, 0).tp_basicsize = sizeof(Table), .tp_flags = Py_TPFLAGS_HAVE_GC,
                       .tp_clear = to_shared, .tp_dealloc = shared_end};
+
+// Emptying one member of a union empties the other.
+typedef struct { PyObject_HEAD union { PyObject *set; PyObject *nodes[1]; } u; } Either;
+CLEAR(either_clear) { Either *self = (Either *)op; PyObject *old = self->u.nodes[0]; self->u.set = NULL; Py_XDECREF(old); return 0; }
+DEALLOC(either_end) { either_clear(op); FREE; }
+PyTypeObject EitherType = {PyVarObject_HEAD_INIT(NULL, 0).tp_basicsize = sizeof(Either), .tp_flags = Py_TPFLAGS_HAVE_GC,
+                           .tp_clear = either_clear, .tp_dealloc = either_end};
