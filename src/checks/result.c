@@ -53,6 +53,11 @@ static int compare_types(const void *left_pointer, const void *right_pointer)
     return order ? order : compare_text(left->name, right->name);
 }
 
+static int trust_in(const tt_fix *fix)
+{
+    return fix ? 1 + fix->safe : 0;
+}
+
 void tt_result_finish(tt_result *result, tt_arena *arena)
 {
     TT_SORT_UNIQUE(result->types, compare_types);
@@ -74,6 +79,11 @@ void tt_result_finish(tt_result *result, tt_arena *arena)
         if (!last || tt_finding_compare(last, finding)) {
             result->findings.items[kept++] = *finding;
             continue;
+        }
+        /* A fix is as safe as in the build that trusts it least. */
+        if (trust_in(finding->fix) < trust_in(last->fix)) {
+            last->fix = finding->fix;
+            last->notes = finding->notes;
         }
         TT_EACH (build, finding->builds)
             TT_PUSH(arena, last->builds, *build);

@@ -3,6 +3,7 @@
 # For more seeds, add --seeds FIRST:END to this line.
 # RUN: %python %s %tt %clang %sys_python %py314t %py315
 import argparse
+import ast
 import json
 import re
 import subprocess
@@ -10,13 +11,12 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-INPUTS = Path(__file__).resolve().parent / "Inputs"
-sys.path.insert(0, str(INPUTS))
+sys.path.insert(0, str(Path(__file__).parent / "Inputs"))
 import modules
 
-DUTIES = modules.DUTIES
+INPUTS = Path(modules.__file__).parent
 # No fix is right for all of these on every Python, so an unsafe one may do harm.
-TRAPS = [duty for duty in DUTIES if "-old-" in duty or "-with-" in duty]
+TRAPS = [duty for duty in modules.DUTIES if "-old-" in duty or "-with-" in duty]
 
 
 def output(*command, statuses=(0,)):
@@ -35,15 +35,23 @@ class Python:
         output(options.cc, "-shared", "-fPIC", "-Wall", "-Werror", self.include, source, "-o", library)
 
     def faults(self, source, seeds):
-        library = source.with_suffix(".so").resolve()
-        self.build(source, library)
-        found = json.loads(output(self.program, "-W", "ignore", INPUTS / "behaviour.py", self.walker, library, *seeds))
-        return {int(seed): set(faults) for seed, faults in found.items()}
+        """What each of these modules of the file does wrong."""
+        if not seeds:
+            return {}
+        text, part, library = source.read_text(), source.parent.with_suffix(".c"), source.with_suffix(".so").resolve()
+        part.write_text(
+            text.split("/* Seed")[0] + "".join(f"/*{own}" for seed, own in by_seed(text).items() if seed in seeds)
+        )
+        self.build(part, library)
+        found = ast.literal_eval(
+            output(self.program, "-S", "-W", "ignore", INPUTS / "behaviour.py", self.walker, library, *seeds)
+        )
+        return {seed: set(faults) for seed, faults in found.items()}
 
 
 def by_seed(text):
     parts = re.split(r"/\* Seed (\d+)", text)
-    return dict(zip(map(int, parts[1::2]), parts[2::2]))
+    return dict(zip(map(int, parts[1::2]), parts[2::2], strict=True))
 
 
 def write(folder, name, text):
@@ -59,7 +67,7 @@ def check_batch(seeds, checked):
 
     def run(source, *arguments):
         """Returns the findings that are left for each seed."""
-        command = [options.tool, "--no-cache", "--format=json", f"--checks={options.checks}", *arguments, source]
+        command = [options.tool, "--no-cache", "--format=json", "--checks=gc-*", *arguments, source]
         report = json.loads(output(*command, "--", checked.include, statuses=(0, 1)))
         lines = source.read_text().splitlines()
         found = {}
@@ -70,12 +78,13 @@ def check_batch(seeds, checked):
         return found
 
     def generate(broken):
-        return modules.PRELUDE + "".join(modules.Module(seed, DUTIES, broken).text() for seed in seeds)
+        return modules.PRELUDE + "".join(modules.Module(seed, broken).text() for seed in seeds)
 
     folder = Path(str(seeds[0]))
     correct = write(folder, "correct", generate(False))
     broken, safe = (write(folder, name, generate(True)) for name in ("broken", "safe"))
-    yield from ((seed, f"false alarm: {rules}") for seed, rules in run(correct).items())
+    if not options.only_fixed:
+        yield from ((seed, f"false alarm: {rules}") for seed, rules in run(correct).items())
     run(safe, "--fix")
     unsafe = write(folder, "unsafe", safe.read_text())
     left = run(unsafe, "--fix", "--unsafe-fixes")
@@ -86,19 +95,24 @@ def check_batch(seeds, checked):
 
     texts = {source: by_seed(source.read_text()) for source in (broken, safe, unsafe)}
     changed = {source: [seed for seed in seeds if texts[source][seed] != texts[broken][seed]] for source in texts}
-    duties = {seed: modules.Module(seed, DUTIES, True).duty for seed in seeds}
+    duties = {seed: modules.Module(seed, True).duty for seed in seeds}
     for seed, duty in duties.items():
         tally[duty]["safe" if seed in changed[safe] else "unsafe" if seed in changed[unsafe] else "unchanged"] += 1
         if seed in left and duty not in TRAPS:
             yield seed, f"not fixed: {left[seed]}"
     for python in pythons:
-        yield from ((seed, f"wrong at first: {faults}") for seed, faults in python.faults(correct, seeds).items() if faults)
-        before = python.faults(broken, seeds)
-        for seed, faults in python.faults(safe, changed[safe]).items():
-            if faults - before[seed] and "crashes" not in before[seed]:
+        for seed, faults in python.faults(correct, [] if options.only_fixed else seeds).items():
+            if faults:
+                yield seed, f"wrong at first, with {python.program}: {faults}"
+        after = python.faults(unsafe, seeds)
+        between = {seed: after[seed] for seed in changed[safe]}
+        between |= python.faults(safe, [seed for seed in between if texts[safe][seed] != texts[unsafe][seed]])
+        before = python.faults(broken, [seed for seed in seeds if between.get(seed) or not options.only_fixed])
+        for seed, faults in between.items():
+            if faults and faults - before[seed] and "crashes" not in before[seed]:
                 yield seed, f"worse after a safe fix, with {python.program}: {faults - before[seed]}"
-        for seed, faults in python.faults(unsafe, seeds).items():
-            tally[duties[seed]]["cures"] += bool(before[seed] and not faults)
+        for seed, faults in after.items():
+            tally[duties[seed]]["cures"] += bool(before.get(seed) and not faults)
             if faults and duties[seed] not in TRAPS and (python is checked or seed in changed[unsafe]):
                 yield seed, f"not cured, with {python.program}: {faults}"
 
@@ -108,17 +122,20 @@ parser.add_argument("tool")
 parser.add_argument("cc")
 parser.add_argument("pythons", nargs="+")
 parser.add_argument("--seeds", default="0:60", metavar="FIRST:END")
-parser.add_argument("--batch", type=int, default=30, help="how many modules share a file")
-parser.add_argument("--checks", default="traverse-*,-traverse-missing-member")
+parser.add_argument("--batch", type=int, default=60, help="how many modules share a file")
+parser.add_argument("--only-fixed", action="store_true", help="run the other versions only where a fixed one fails")
 options = parser.parse_args()
 pythons = [Python(*each) for each in enumerate(options.pythons)]
-tally = {duty: Counter() for duty in DUTIES}
+tally = {duty: Counter() for duty in modules.DUTIES}
 first, end = map(int, options.seeds.split(":"))
 failed = False
 for start in range(first, end, options.batch):
-    for seed, fault in check_batch(range(start, min(start + options.batch, end)), pythons[-1 - start // options.batch % 3]):
-        print(f"seed {seed} in {start}/, {modules.Module(seed, DUTIES, True).duty}: {fault}", flush=True)
+    for seed, fault in check_batch(
+        range(start, min(start + options.batch, end)), pythons[-1 - start // options.batch % 3]
+    ):
+        print(f"seed {seed} in {start}/, {modules.Module(seed, True).duty}: {fault}", flush=True)
         failed = True
 for duty, counts in tally.items():
     print(f"{duty:30}", *(f"{counts[kind]:4} {kind}" for kind in ("safe", "unsafe", "unchanged", "cures")))
+assert options.only_fixed or any(counts["cures"] for counts in tally.values()), "no fault was observed"
 sys.exit(failed)

@@ -1,6 +1,10 @@
 // A fix that could change behaviour, in this build or another, is unsafe or declined, and a note says why.
 // RUN: cp %s . && not %tt --fix -- %py315_flags > %t
 // RUN: cmp %s unsafe.c && FileCheck %s < %t
+//
+// What one build only doubts, another may rule out.
+// RUN: not %tt --python %py315 --python %sys_python | FileCheck %s --check-prefix=BOTH
+// BOTH: note: no fix: 'Py_CLEAR' may free the object
 #include <Python.h>
 
 typedef struct {

@@ -3,19 +3,18 @@
 usage: behaviour.py WALKER LIBRARY SEED...
 """
 
+# Free-threaded Python walks every object in each collection, so few modules are loaded.
+import _imp
+import _signal
+import _weakref
 import gc
-import importlib.util
-import json
 import os
-import signal
 import sys
-import weakref
 
 
 def load(name, path):
-    spec = importlib.util.spec_from_file_location(name, path)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    module = _imp.create_dynamic(type(sys.__spec__)(name, None, origin=path))
+    _imp.exec_dynamic(module)
     return module
 
 
@@ -68,8 +67,8 @@ def life(cls):
             box, item = cls(), Item()
             before = sys.getrefcount(item), sys.getrefcount(cls)
             put(box, place, (item, box) if cyclic else item)
-            weak = weakref.ref(box, lambda _: ends.append(True)) if cls.__weakrefoffset__ else None
             ends = []
+            weak = _weakref.ref(box, ends.append) if cls.__weakrefoffset__ else None
             del box
             gc.collect()
             if sys.getrefcount(item) != before[0]:
@@ -104,7 +103,7 @@ def faults(module):
 def observe(seed):
     reading, writing = os.pipe()
     if not os.fork():
-        signal.alarm(20)
+        _signal.alarm(20)
         os.close(2)
         for fault in faults(load(f"m{seed}_", sys.argv[2])):
             os.write(writing, f"{fault}\n".encode())
@@ -118,4 +117,4 @@ def observe(seed):
 walker = load("walker", sys.argv[1])
 gc.disable()
 gc.freeze()
-json.dump({seed: observe(seed) for seed in sys.argv[3:]}, sys.stdout)
+print({int(seed): observe(seed) for seed in sys.argv[3:]})

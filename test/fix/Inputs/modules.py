@@ -26,8 +26,7 @@ DUTIES: dict[str, dict[str, object]] = {
     # A fix of these must not make things worse elsewhere.
     "type-visit-with-lookup": {"heap": True},
     "dropped-result-with-clean-up": {},
-}
-GC_DUTIES: dict[str, dict[str, object]] = {
+    # Those of the gc rules.
     "unvisited": {},
     "bare-visit": {},
     "uncleared": {"dealloc_clears": False},
@@ -99,11 +98,11 @@ def choose_style(rng: random.Random, needs: dict[str, object]) -> Style:
 class Module:
     """In its lines, `@` stands for the prefix, `self` for the typed pointer and `op` for the plain one."""
 
-    def __init__(self, seed: int, duties: dict[str, dict[str, object]], broken: bool) -> None:
+    def __init__(self, seed: int, broken: bool) -> None:
         rng = random.Random(seed)
         self.seed = seed
-        self.duty = rng.choice(sorted(duties))
-        self.style = choose_style(rng, duties[self.duty])
+        self.duty = rng.choice(sorted(DUTIES))
+        self.style = choose_style(rng, DUTIES[self.duty])
         self.fault = self.duty if broken else None
         self.members = ["first", "second", "third"][: self.style.members]
         self.victim = self.members[self.style.pick % (self.style.members - self.style.last_is_new)]
@@ -131,7 +130,8 @@ class Module:
         if style.typed_self:
             body = [re.sub(r"\bop\b", "(PyObject *)self", line) for line in body]
         elif any(re.search(r"\bself\b", line) for line in body):
-            body = ["@Box *self = (@Box *)op;", *body]
+            always = re.search(r"\bself\b", re.sub(r"(?s)#if.*?#endif", "", "\n".join(body)))
+            body = ["@Box *self = (@Box *)op;", *["(void)self;"] * (not always), *body]
         opening = [f"static {returns}", head, "{"] if style.brace_line else [f"static {returns} {head} {{"]
         return [*opening, *(line if line.startswith("#") else f"\t{line}" for line in body), "}", ""]
 
@@ -145,7 +145,13 @@ class Module:
             "Py_VISIT(self->$);",
             unvisited=[],
             bare_visit=[f"int status = {visit};", "if (status)", "\treturn status;"],
-            held_reference=["Py_XINCREF(self->$);", *checked, "Py_XDECREF(self->$);", "if (status)", "\treturn status;"],
+            held_reference=[
+                "Py_XINCREF(self->$);",
+                *checked,
+                "Py_XDECREF(self->$);",
+                "if (status)",
+                "\treturn status;",
+            ],
             new_reference=["PyObject *held = Py_XNewRef(self->$);", "Py_VISIT(held);", "Py_XDECREF(held);"],
             dropped_result=["if (self->$)", f"\t{visit};"],
             tested_result=["if (self->$) {", f"\tif ({visit} < 0)", "\t\treturn -1;", "}"],
@@ -181,7 +187,10 @@ class Module:
             "}",
         ]
         return {
-            "state-lookup": [*state_of, "void *@other_use(PyObject *op) { return @state_of(op); }"],
+            "state-lookup": [
+                *[*state_of[:2], "\tif (Py_TYPE(op)->tp_mro == NULL)", "\t\treturn NULL;", *state_of[2:]],
+                "void *@other_use(PyObject *op) { return @state_of(op); }",
+            ],
             "type-visit-with-lookup": state_of,
             "type-visit-in-old-helper": [
                 *[OLD, "#define @VISIT_TYPE(o) Py_VISIT(Py_TYPE(o))"],
