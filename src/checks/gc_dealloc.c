@@ -12,6 +12,17 @@ tt_dealloc tt_other_slot(const tt_dealloc *dealloc, tt_slot_role role)
     return other;
 }
 
+/* A base that has no constructor and that nothing allocates leaves the work to its subclasses. */
+static bool is_abstract(const tt_class *cls)
+{
+    TT_EACH (allocation, cls->allocations)
+        if ((*allocation)->exact)
+            return false;
+    bool has_no_new =
+        cls->kind == TT_CLASS_STATIC && cls->builtin && cls->builtin->is_object && !cls->slots[TT_SLOT_NEW].store;
+    return cls->subclasses.count && (has_no_new || tt_class_has(cls, TT_FLAG_NO_INSTANTIATION) == TT_YES);
+}
+
 void tt_each_dealloc(tt_dealloc rule, void (*check_one)(tt_dealloc *))
 {
     TT_EACH (cls, rule.check->model->classes) {
@@ -19,7 +30,8 @@ void tt_each_dealloc(tt_dealloc rule, void (*check_one)(tt_dealloc *))
             continue;
         rule.cls = *cls;
         tt_dealloc dealloc = tt_other_slot(&rule, TT_SLOT_DEALLOC);
-        check_one(&dealloc);
+        if (dealloc.context || !is_abstract(*cls))
+            check_one(&dealloc);
     }
 }
 

@@ -140,20 +140,23 @@ static trashcan find_trashcan(const tt_dealloc *dealloc, const macros *names)
     return can;
 }
 
-static void check_one(tt_dealloc *dealloc)
+static void check_one(tt_dealloc *rule)
 {
-    trashcan can = find_trashcan(dealloc, dealloc->data);
+    if (!rule->context)
+        return;
+    trashcan can = find_trashcan(rule, rule->data);
+    tt_dealloc own = *rule;
+    own.data = &can;
+    const tt_dealloc *dealloc = &own;
     const tt_class *base = dealloc->cls->base;
     /* A base's trashcan does nothing when a subclass's deallocator calls it. */
     bool is_own = can.end.name.file && (can.function == dealloc->context->function || !base ||
                                         can.function != tt_class_slot(base, TT_SLOT_DEALLOC).function);
-    dealloc->data = &can;
     if (is_own && names_another(dealloc, can.begin.last_argument))
         report(dealloc, NULL, (tt_diagnostic){.variant = TT_TRASHCAN_WRONG_NAME});
     else if (is_own && can.begin.name.file)
         tt_follow_dealloc(dealloc, step);
-    else if (!is_own && dealloc->context && dealloc->check->settings->strict &&
-             tt_class_has(dealloc->cls, TT_FLAG_GC) == TT_YES)
+    else if (!is_own && dealloc->check->settings->strict && tt_class_has(dealloc->cls, TT_FLAG_GC) == TT_YES)
         check_missing(dealloc);
 }
 
