@@ -55,13 +55,23 @@ static const tt_node *inverted_test(tt_check *check, const tt_class *cls, const 
     return state.exit;
 }
 
+/* An untraced value or a private tuple is too often made of strings. A Py_buffer holds a user's object. */
+static bool may_be_in_cycle(const tt_class *cls, const tt_member *member, const tt_member_facts *facts)
+{
+    if (facts->cyclic || member->field->origin != cls->record->origin)
+        return true;
+    if (facts->holds == TT_HOLDS_INSTANCE)
+        return facts->instance->kind == TT_CLASS_HEAP;
+    return facts->holds == TT_HOLDS_CONTAINER && !tt_equal(facts->type, "tuple");
+}
+
 static bool needs_visit(tt_check *check, const tt_class *cls, const tt_member *member)
 {
     if (!check->settings->enabled[TT_RULE_GC_UNVISITED_MEMBER] || !tt_class_is_checkable(cls) ||
         (cls->kind != TT_CLASS_MODULE && tt_class_has(cls, TT_FLAG_GC) == TT_NO))
         return false;
     const tt_member_facts *facts = tt_facts_of_member(check->flow, cls, member);
-    return facts->ownership == TT_OWNED && facts->holds > TT_HOLDS_INERT;
+    return facts->ownership == TT_OWNED && may_be_in_cycle(cls, member, facts);
 }
 
 /* The base's own finding covers a subclass that inherits its function or calls it, and gc-base-chain one that

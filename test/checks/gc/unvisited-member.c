@@ -86,6 +86,14 @@ TRAVERSE(Tagged)
 }
 GC_TYPE(Tagged);
 
+// Nothing shows that what it holds can lead back.
+STRUCT(Untraced, PyObject *key);
+PyObject *make_key(void);
+PUT(Untraced) { self->key = make_key(); Py_RETURN_NONE; }
+CLEAR(Untraced) { Py_CLEAR(self->key); return 0; }
+TRAVERSE(Untraced) { return 0; }
+GC_TYPE(Untraced, CLEARED(Untraced));
+
 // The form that `assert` has in strict C and in C++ ends only the path on which it fails.
 STRUCT(Asserting, PyObject *item);
 PUT(Asserting) { SET(self->item, item); Py_RETURN_NONE; }
