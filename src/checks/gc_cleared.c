@@ -75,10 +75,12 @@ void tt_report_cleared_uses(tt_check *check, tt_diagnostic diagnostic,
 {
     search self = {.check = check, .diagnostic = diagnostic, .harm_of = harm_of};
     tt_arena *scratch = tt_arena_new();
+    /* What a destructor empties is gone, as an element of a cleared vector is. */
     TT_EACH (event,
              tt_events_below(check->flow, scratch, tt_slot_context(check->flow, diagnostic.owner, TT_SLOT_CLEAR)))
         if ((*event)->kind == TT_EVENT_STORE && tt_term_is_zero((*event)->object) &&
-            tt_term_field((*event)->location) && (*event)->location->origin->kind == TT_TERM_SELF)
+            !((*event)->context->function->flags & TT_FUNCTION_DESTRUCTOR) && tt_term_field((*event)->location) &&
+            (*event)->location->origin->kind == TT_TERM_SELF)
             TT_PUSH(scratch, self.stores, *event);
     if (self.stores.count)
         tt_follow(tt_cleared_context(check->flow, diagnostic.owner, diagnostic.role),

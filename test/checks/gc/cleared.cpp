@@ -26,3 +26,17 @@ static int whole_traverse(Whole *self, visitproc visit, void *arg) { if (self->p
 static int whole_clear(Whole *self) { Part *part = self->part; self->part = nullptr; delete part; return 0; }
 static PyType_Slot whole_slots[] = {{Py_tp_traverse, (void *)whole_traverse}, {Py_tp_clear, (void *)whole_clear}, {0, 0}};
 PyType_Spec whole_spec = {"Whole", sizeof(Whole), 0, Py_TPFLAGS_HAVE_GC, whole_slots};
+
+// A cleared vector has no elements, whatever their destructors store.
+#include <vector>
+struct Held { PyObject *item; ~Held() { PyObject *old = item; item = nullptr; Py_XDECREF(old); } };
+struct Pool { PyObject_HEAD std::vector<Held> all; };
+static int pool_traverse(Pool *self, visitproc visit, void *arg)
+{
+    for (auto each = self->all.begin(); each != self->all.end(); ++each)
+        if (int stop = visit(each->item, arg)) return stop;
+    return 0;
+}
+static int pool_clear(Pool *self) { self->all.clear(); return 0; }
+static PyType_Slot pool_slots[] = {{Py_tp_traverse, (void *)pool_traverse}, {Py_tp_clear, (void *)pool_clear}, {0, 0}};
+PyType_Spec pool_spec = {"Pool", sizeof(Pool), 0, Py_TPFLAGS_HAVE_GC, pool_slots};
