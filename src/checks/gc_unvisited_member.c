@@ -169,11 +169,11 @@ static void check_registration(tt_check *check, const tt_registration *registrat
                     member->field->name);
     }
     say_unchecked(check, cls, TT_RULE_MISSING_MEMBER);
-    if (!diagnostic.members.count)
-        return;
     tt_strings names = {0};
     TT_EACH (member, diagnostic.members)
         TT_PUSH(check->arena, names, (*member)->field->name);
+    if (!names.count)
+        return;
     diagnostic.callee = names.items[0];
     diagnostic.message = tt_format(check->arena, "'{root}' does not visit %s, which %s releases",
                                    tt_quoted_list(check, &names, "or"), tt_slot_name(cls, TT_SLOT_CLEAR));
