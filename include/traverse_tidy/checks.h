@@ -88,8 +88,6 @@ bool tt_is_version_guarded(tt_check *check, const tt_node *node);
 void tt_check_program(tt_check *check);
 /* Adds one build's roots, findings and calls to the result; `build` is its label, or NULL if it is the only one. */
 void tt_check_collect(tt_result *result, tt_check *check, const char *build);
-/* Sorts the result and merges what several builds or units share. */
-void tt_result_finish(tt_result *result, tt_arena *arena);
 
 TT_END_DECLS
 

@@ -106,6 +106,9 @@ typedef struct {
     const char *listing; /* The IR of all units, if the options ask for it. */
 } tt_result;
 
+/* Sorts the result and merges what several builds or units share. */
+void tt_result_finish(tt_result *result, tt_arena *arena);
+
 TT_END_DECLS
 
 #endif

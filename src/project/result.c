@@ -1,5 +1,5 @@
 /* Puts a result in order, and merges what several builds or units found alike. */
-#include "traverse_tidy/checks.h"
+#include "traverse_tidy/result.h"
 
 #include <string.h>
 
