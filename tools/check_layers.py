@@ -43,14 +43,14 @@ def folder_of(source: Path) -> str:
 
 def symbols(build: Path, option: str) -> Iterator[tuple[Path, str]]:
     """Each source with each of our symbols in its object file, as nm selects them."""
+    sources = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source, words = Path(entry["file"]), entry["command"].split()
-        built = Path(entry["directory"], words[words.index("-o") + 1])
         if source.is_relative_to(SOURCES):
-            listing = subprocess.check_output(
-                ["nm", "--extern-only", "--format=just-symbols", option, built], text=True
-            )
-            yield from ((source, name) for name in listing.split() if name.startswith("tt_"))
+            sources[str(Path(entry["directory"], words[words.index("-o") + 1]))] = source
+    listing = subprocess.check_output(["nm", "--extern-only", "--print-file-name", option, *sources], text=True)
+    for built, name in re.findall(r"^(.*):[0-9a-f ]* \w (tt_\w+)$", listing, re.MULTILINE):
+        yield sources[built], name
 
 
 def uses(build: Path) -> Iterator[tuple[Path, str, str, str]]:

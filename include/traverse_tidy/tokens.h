@@ -17,7 +17,7 @@ typedef struct {
     uint8_t kind;   /* tt_token_kind */
     uint8_t scope;  /* tt_scope */
     bool in_directive;
-    bool spliced; /* As in tt_lexeme. */
+    bool spliced; /* A backslash and a line end lie inside it. */
 } tt_token;
 
 typedef enum {

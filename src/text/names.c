@@ -14,13 +14,18 @@ typedef struct {
 } nesting;
 
 typedef struct {
+    nesting before;
+    nesting after; /* As the last branch that opened or closed any has left them. */
+} conditional;
+
+typedef struct {
     tt_arena *arena, *scratch;
     const tt_text *text;
     tt_outline *outline;
     tt_mentioned_name *table; /* Open addressing, with more slots than the file has words. */
     size_t slots, count;
     nesting open;
-    TT_VEC(nesting) at_if;
+    TT_VEC(conditional) conditionals;
     bool uneven;
     /* The names outside braces since the last definition. Those from `statement` on are of the current statement. */
     tt_mentioned_names pending;
@@ -250,15 +255,15 @@ static void read_define(reader *self, const tt_token *name, const tt_token *end)
 static void read_conditional(reader *self, tt_directive_kind kind)
 {
     if (kind == TT_DIRECTIVE_IF) {
-        TT_PUSH(self->scratch, self->at_if, self->open);
+        TT_PUSH(self->scratch, self->conditionals, (conditional){.before = self->open, .after = self->open});
         return;
     }
-    nesting before = self->at_if.items[self->at_if.count - 1];
-    self->uneven |= before.braces != self->open.braces;
-    if (kind == TT_DIRECTIVE_ELSE)
-        self->open = before;
-    else
-        self->at_if.count--;
+    conditional *innermost = &self->conditionals.items[self->conditionals.count - 1];
+    self->uneven |= innermost->before.braces != self->open.braces;
+    if (memcmp(&innermost->before, &self->open, sizeof self->open) != 0)
+        innermost->after = self->open;
+    self->open = kind == TT_DIRECTIVE_ELSE ? innermost->before : innermost->after;
+    self->conditionals.count -= kind == TT_DIRECTIVE_ENDIF;
 }
 
 /* Returns the token after the directive. */

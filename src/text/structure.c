@@ -27,7 +27,7 @@ static void read_tokens(tt_text *text)
                            .end = next.end,
                            .kind = next.kind,
                            .in_directive = directive != NULL,
-                           .spliced = next.spliced});
+                           .spliced = next.spliced && memchr(source->text + next.begin, '\\', next.end - next.begin)});
     }
     TT_PUSH(source->arena, text->tokens, (tt_token){.begin = (uint32_t)source->size, .end = (uint32_t)source->size});
     tt_lexer_free(lexer);
