@@ -31,8 +31,8 @@ class Python:
         self.include = "-I" + output(program, "-c", "import sysconfig; print(sysconfig.get_path('include'), end='')")
         self.build(INPUTS / "walker.c", self.walker)
 
-    def build(self, source, library):
-        output(options.cc, "-shared", "-fPIC", "-Wall", "-Werror", self.include, source, "-o", library)
+    def build(self, source, library, *flags):
+        output(options.cc, "-shared", "-fPIC", "-Wall", "-Werror", *flags, self.include, source, "-o", library)
 
     def faults(self, source, seeds):
         """What each of these modules of the file does wrong."""
@@ -42,7 +42,8 @@ class Python:
         part.write_text(
             text.split("/* Seed")[0] + "".join(f"/*{own}" for seed, own in by_seed(text).items() if seed in seeds)
         )
-        self.build(part, library)
+        # Only the modules that are left out may use a fallback.
+        self.build(part, library, *["-Wno-unused-function"] * (len(seeds) < len(by_seed(text))))
         found = ast.literal_eval(
             output(self.program, "-S", "-W", "ignore", INPUTS / "behaviour.py", self.walker, library, *seeds)
         )
