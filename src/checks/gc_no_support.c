@@ -25,9 +25,12 @@ static bool leaves_stores_to_others(const tt_check *check, const tt_class *cls)
     return false;
 }
 
-/* A subclass of str or int that leads back to its holder is too far-fetched to ask for GC support. */
+/* A subclass of str or int that leads back to its holder is too far-fetched to ask for GC support. So is one of the
+ * project's types that lacks GC support itself, and that is reported if it needs it. */
 static bool can_close_cycle(const tt_member_facts *facts)
 {
+    if (facts->holds == TT_HOLDS_INSTANCE && tt_class_has(facts->instance, TT_FLAG_GC) == TT_NO)
+        return false;
     return facts->ownership == TT_OWNED && facts->cyclic && facts->holds != TT_HOLDS_SUBCLASS;
 }
 

@@ -346,8 +346,7 @@ static void decide_ownership(inference *state)
 
 /* Whether a user can make an instance refer to any object.
  * NOLINTNEXTLINE(misc-no-recursion): bounded by the members that are being inferred */
-static bool can_lead_on(tt_flow *flow,
-                        const tt_class *cls) /* NOLINT(misc-no-recursion): each member is inferred once */
+static bool can_lead_on(tt_flow *flow, const tt_class *cls)
 {
     if (tt_class_has(cls, TT_FLAG_BASE_TYPE) == TT_YES || tt_class_has(cls, TT_FLAG_MANAGED_DICT) == TT_YES)
         return true;

@@ -1,7 +1,7 @@
 # lib/traverse-tidy-NN.so for each LLVM whose clang-tidy headers are installed. A module links no LLVM library: the
 # clang-tidy that loads it has them.
 add_library(tt_tidy STATIC adapter.c fixes.c setup.c unit.c)
-target_link_libraries(tt_tidy PUBLIC tt_fix)
+target_link_libraries(tt_tidy PUBLIC tt_fix tt_report)
 
 function(tt_add_tidy_module version)
   tt_find_llvm(${version})
