@@ -19,6 +19,14 @@ static tt_changed_file *file_for(tt_change *change, const tt_source *source)
     return &change->files.items[change->files.count - 1];
 }
 
+/* The length of what an edit replaces, if it only puts text before that. Else zero. */
+static size_t kept_ending(const tt_source *source, const tt_edit *edit)
+{
+    size_t old = edit->span.end - edit->span.begin;
+    size_t new = strlen(edit->text);
+    return old <= new && memcmp(edit->text + new - old, source->text + edit->span.begin, old) == 0 ? old : 0;
+}
+
 /* All the edits are of this source. */
 static void edit_file(tt_change *change, const tt_source *source, const tt_edits *edits)
 {
@@ -31,9 +39,10 @@ static void edit_file(tt_change *change, const tt_source *source, const tt_edits
         const tt_edit *edit = i < edits->count ? &edits->items[i] : NULL;
         for (; from < (edit ? edit->span.begin : source->size); from++)
             origins[to++] = file->origins ? file->origins[from] : from;
-        for (const char *added = edit ? edit->text : ""; *added; added++)
+        size_t kept = edit ? kept_ending(source, edit) : 0;
+        for (size_t added = edit ? strlen(edit->text) - kept : 0; added; added--)
             origins[to++] = TT_ADDED_BYTE;
-        from = edit ? edit->span.end : from;
+        from = edit ? edit->span.end - (uint32_t)kept : from;
     }
     file->origins = origins;
 }

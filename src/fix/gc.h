@@ -87,6 +87,8 @@ const char *tt_span_text(tt_draft *draft, tt_span span);
 tt_span tt_written_span(const tt_node *node);
 /* The name of the function or of Python's macro, where the user wrote it outside any macro. Else it has no file. */
 tt_span tt_callee_span(const tt_node *node);
+/* The same, but also in a macro that the function itself defines. */
+tt_span tt_local_callee_span(const tt_node *node);
 /* The text of an argument after that name, or "". */
 const char *tt_argument_text(tt_draft *draft, tt_span name, size_t position);
 /* The last part of a qualified name. */
@@ -113,6 +115,8 @@ const char *tt_spell_type(const tt_survey *survey);
  */
 const char *tt_member_code(tt_draft *draft, const tt_class *cls, const tt_member *member, tt_slot_role role,
                            const char *prefix);
+/* Adds such code to that of other members, in their loop if it is the same. */
+const char *tt_join_member_code(tt_arena *arena, const char *code, const char *more);
 const char *tt_under_conditions(tt_draft *draft, const tt_member *member, const char *code);
 /* Whether it is one pointer in the object itself. */
 bool tt_is_plain_member(const tt_member *member);
@@ -169,6 +173,8 @@ void tt_release_by_clearing(tt_draft *draft, const tt_node *release);
 void tt_guard_use(tt_draft *draft, const tt_diagnostic *diagnostic, tt_slot_role role, const tt_node *use);
 
 /* gc_safety.c: each makes the fix unsafe where its reasoning may not hold. */
+/* A use of the function under an #if that the function is not. It has no file if there is none. */
+tt_span tt_conditional_use(tt_fixer *fixer, const tt_function *function);
 /* Other builds may give the class other flags, or the function other work or other users. */
 void tt_doubt_other_builds(tt_draft *draft, const tt_class *cls, const tt_function *function);
 /* More is collected from then on, which exposes any other fault of the class. */

@@ -38,43 +38,48 @@ static const char *decline(const access *self, const char *why)
     return "";
 }
 
-/* The test of a loop that the node lies in, or NULL. */
-static const tt_event *loop_around(const tt_events *events, const tt_node *node)
+/* Whether the event tests a loop that lies around the handling of something in the array. */
+static bool loops_over(const access *self, const tt_events *events, tt_slot_role role, const tt_event *test,
+                       const tt_field *array)
 {
-    TT_EACH (event, *events)
-        if ((*event)->kind == TT_EVENT_ASSUME && (*event)->loop && (*event)->node->body == node->body &&
-            !((*event)->node->flags & TT_NODE_KNOWN) && tt_statement_within(node->statement, (*event)->node->statement))
-            return *event;
-    return NULL;
+    const tt_statement *loop =
+        test->kind == TT_EVENT_ASSUME && !(test->node->flags & TT_NODE_KNOWN) ? test->node->statement : NULL;
+    for (size_t i = 0; loop && loop->kind == TT_STATEMENT_LOOP && i < events->count; i++) {
+        const tt_event *event = events->items[i];
+        tt_events below = event->node && tt_statement_within(event->node->statement, loop)
+                              ? tt_with_callees(self->draft->fixer, event)
+                              : (tt_events){0};
+        TT_EACH (each, below)
+            if (tt_handled_member(self->cls, *each, role) && tt_term_passes((*each)->object, array))
+                return true;
+    }
+    return false;
 }
 
-/* The integer beside an array that a loop over it stops at, as the class's other slots have it. `*looped` says whether
- * they loop at all. */
+/* The one integer beside an array that the loops over it stop at, as the class's slots have them. `*looped` says
+ * whether they loop at all. */
 static const tt_field *count_of(const access *self, const tt_field *array, bool *looped)
 {
+    const tt_field *count = NULL;
     for (tt_slot_role role = TT_SLOT_TRAVERSE; role <= TT_SLOT_DEALLOC; role++) {
         tt_events events = tt_slot_events(self->draft->fixer, self->cls, role);
-        TT_EACH (event, events) {
-            bool handles = tt_handled_member(self->cls, *event, role) && tt_term_passes((*event)->object, array);
-            const tt_event *test = handles ? loop_around(&events, (*event)->node) : NULL;
-            *looped |= test != NULL;
-            const tt_field *count = NULL;
-            size_t counts = 0;
+        TT_EACH (test, events) {
+            if (!loops_over(self, &events, role, *test, array))
+                continue;
+            *looped = true;
             TT_EACH (load, events) {
-                const tt_field *field =
-                    test && (*load)->kind == TT_EVENT_LOAD ? tt_term_field((*load)->location) : NULL;
-                if (!field || field == count || !tt_type_is(field->type, TT_TYPE_INTEGER) ||
+                const tt_field *field = (*load)->kind == TT_EVENT_LOAD ? tt_term_field((*load)->location) : NULL;
+                if (!field || !tt_type_is(field->type, TT_TYPE_INTEGER) ||
                     !tt_equal(field->record->key, array->record->key) ||
-                    !tt_term_mentions(test->object, (*load)->location))
+                    !tt_term_mentions((*test)->object, (*load)->location))
                     continue;
+                if ((count && count != field) || (*test)->node->op == TT_OP_LESS_EQUAL)
+                    return NULL;
                 count = field;
-                counts++;
             }
-            if (counts == 1)
-                return count;
         }
     }
-    return NULL;
+    return count;
 }
 
 /* The name of a method without parameters in the text of the project's own wrapper, whose body starts with `start`. */
@@ -147,6 +152,14 @@ static const char *container_code(const access *self, const tt_record *container
     return tt_under(self->draft, self->cls, tt_format(self->arena, "for (const auto &item : %s)", value), code);
 }
 
+static bool links_to_own_kind(const tt_record *record)
+{
+    for (size_t i = 0; record && i < record->fields.count; i++)
+        if (tt_innermost_type(record->fields.items[i]->type)->record == record)
+            return true;
+    return false;
+}
+
 /* NOLINTBEGIN(misc-no-recursion): as deep as the member's path */
 
 static const char *code_from(const access *self, const char *prefix, size_t step, char index);
@@ -165,6 +178,8 @@ static const char *code_for(const access *self, const char *prefix, const char *
     if (type->kind != TT_TYPE_ARRAY && !points && type->record && type->record->origin == TT_FROM_PROJECT)
         return code_from(self, tt_format(self->arena, "%s.", value), step + 1, index);
 
+    if (points && links_to_own_kind(type->target->record))
+        return decline(self, "lies in a list or a tree");
     bool looped = false;
     const tt_field *count = count_of(self, field, &looped);
     const char *head = NULL;
@@ -237,6 +252,35 @@ const char *tt_under_conditions(tt_draft *draft, const tt_member *member, const 
             code = tt_format(draft->fixer->arena, "%s\n%s\n#endif", opening_of(draft, branch), code);
     }
     return code;
+}
+
+/* The length of the lines that open a loop or a test, before the innermost statement. */
+static size_t head_length(const char *code)
+{
+    const char *end = strstr(code, ";\n");
+    end = end ? end : code + strlen(code);
+    while (end > code && end[-1] != '\n')
+        end--;
+    return (size_t)(end - code);
+}
+
+const char *tt_join_member_code(tt_arena *arena, const char *code, const char *more)
+{
+    size_t head = head_length(more);
+    const char *same = head && *more != '#' ? strstr(code, tt_strndup(arena, more, head)) : NULL;
+    if (strstr(code, more) || !same || (same > code && same[-1] != '\n'))
+        return strstr(code, more) ? code : tt_lines(arena, code, more);
+    const char *old = same + head;
+    size_t depth = strspn(old, "\t");
+    const char *end = old;
+    while (strspn(end, "\t") == depth)
+        end += strcspn(end, "\n") + (strchr(end, '\n') != NULL);
+    bool braced = old[-2] == '{';
+    end -= end[-1] == '\n';
+    const char *added = tt_strndup(arena, more + head, strcspn(more + head, "\n"));
+    const char *closing = braced ? "" : tt_format(arena, "\n%.*s}", (int)depth - 1, old);
+    return tt_format(arena, "%.*s%s\n%.*s\n%s%s%s", (int)(old - 1 - code), code, braced ? "" : " {", (int)(end - old),
+                     old, added, closing, end);
 }
 
 const char *tt_member_code(tt_draft *draft, const tt_class *cls, const tt_member *member, tt_slot_role role,

@@ -35,7 +35,7 @@ static bool releases_storage(const tt_node *release)
 void tt_release_by_clearing(tt_draft *draft, const tt_node *release)
 {
     const tt_statement *statement = tt_sole_statement(release);
-    tt_span name = statement ? tt_callee_span(release) : TT_NOWHERE;
+    tt_span name = release->kind == TT_NODE_CALL && !release->parent ? tt_local_callee_span(release) : TT_NOWHERE;
     const char *callee = tt_span_text(draft, name);
     draft->title = "Use 'Py_CLEAR'";
     if (statement && tt_equal(callee, "dec_ref")) {
@@ -43,12 +43,16 @@ void tt_release_by_clearing(tt_draft *draft, const tt_node *release)
         tt_draft_replace(draft, name, "release().dec_ref");
         return;
     }
-    if (!statement || !tt_list_has(TT_LIST_BARE_RELEASES, callee) || !releases_storage(release)) {
+    if (!tt_list_has(TT_LIST_BARE_RELEASES, callee) || !releases_storage(release)) {
         tt_draft_decline(draft, TT_NOWHERE, "the statement does not release the member itself");
         return;
     }
     tt_draft_replace(draft, name, "Py_CLEAR");
     tt_doubt_left_out(draft, release->body->function, name.end);
+    if (!statement) {
+        tt_draft_doubt(draft, name, "the macro may go on to use what is then NULL");
+        return;
+    }
     const char *released = tt_argument_text(draft, name, 0);
     const tt_statement *emptying = emptying_after(draft, release->body, statement, released);
     if (emptying)
@@ -228,7 +232,7 @@ void tt_guard_use(tt_draft *draft, const tt_diagnostic *diagnostic, tt_slot_role
 
 void tt_fix_use_after_clear(tt_draft *draft, const tt_diagnostic *diagnostic)
 {
-    tt_span name = diagnostic->node ? tt_callee_span(diagnostic->node) : TT_NOWHERE;
+    tt_span name = diagnostic->node ? tt_local_callee_span(diagnostic->node) : TT_NOWHERE;
     if (name.file && tt_equal(tt_span_text(draft, name), "Py_DECREF")) {
         draft->title = "Use 'Py_XDECREF'";
         tt_draft_replace(draft, name, "Py_XDECREF");

@@ -220,6 +220,16 @@ static void add_after(const definition *self, const tt_text *text, const tt_node
         tt_draft_replace(self->draft, (tt_span){span.file, end, end}, tt_format(self->arena, "%s%s", gap, *item));
 }
 
+/* An initializer by position, with its field's name in the column of the comment after `model`. */
+static const char *commented(const definition *self, const tt_text *text, const tt_node *model, const char *value,
+                             const char *field)
+{
+    tt_span span = tt_written_span(model);
+    const char *comment = text->source->text + span.end + strspn(text->source->text + span.end, ", ");
+    int width = span.file && *comment == '/' ? (int)(comment - text->source->text - span.begin) - 1 : 0;
+    return tt_format(self->arena, "%-*s /* %s */", width, tt_format(self->arena, "%s,", value), field);
+}
+
 static bool is_designated(const tt_text *text, const tt_node *value)
 {
     tt_span span = tt_written_span(value);
@@ -251,8 +261,7 @@ static void add_to_initializer(const definition *self, const char *const *order)
             TT_PUSH(self->arena, items, tt_format(self->arena, ".%s = %s,", each->field, each->value));
         } else {
             for (size_t i = written > next ? written : next; i <= position; i++)
-                TT_PUSH(self->arena, items,
-                        tt_format(self->arena, "%s, /* %s */", i == position ? each->value : "0", order[i]));
+                TT_PUSH(self->arena, items, commented(self, text, before, i == position ? each->value : "0", order[i]));
             written = position + 1;
         }
         add_after(self, text, before ? before : aggregate, &items);
@@ -291,6 +300,18 @@ static const tt_node *assignment_of(const definition *self)
     return flags && tt_node_is(flags->parent, TT_NODE_ASSIGN, TT_OP_NONE) ? flags->parent : NULL;
 }
 
+/* A build with another size or other flags would get the new slots without what they rely on. */
+static void require_in_every_build(const definition *self, const tt_node *value)
+{
+    tt_span span = value ? tt_written_span(value) : TT_NOWHERE;
+    const tt_text *text = tt_text_of(self->draft->fixer->sources, span.file);
+    const tt_node *aggregate = self->cls->nodes.definition;
+    tt_span whole = aggregate ? aggregate->extent : TT_NOWHERE;
+    whole = value && value->body->function ? value->body->function->extent : whole;
+    if (text && tt_span_within(span, whole) && tt_branch_at(text, span.begin) != tt_branch_at(text, whole.begin))
+        tt_draft_decline(self->draft, span, "the definition differs between builds here");
+}
+
 void tt_change_slots(tt_draft *draft, const tt_class *cls, const tt_slot_change *change)
 {
     static const tt_slot_role type_roles[] = {TT_SLOT_DEALLOC, TT_SLOT_COUNT, TT_SLOT_TRAVERSE, TT_SLOT_CLEAR,
@@ -301,6 +322,7 @@ void tt_change_slots(tt_draft *draft, const tt_class *cls, const tt_slot_change 
     bool is_module = cls->kind == TT_CLASS_MODULE;
     bool in_array = cls->form == TT_FORM_SPEC || cls->form == TT_FORM_SLOTS || cls->form == TT_FORM_NANOBIND;
     bool flagged = !change->gc || is_module || tt_class_is_bound(cls) || cls->own_flags.every & TT_FLAG_GC;
+    require_in_every_build(&self, is_module ? cls->nodes.size : flagged ? NULL : cls->nodes.flags);
     if (!flagged && cls->nodes.flags)
         add_flag(&self, cls->nodes.flags);
     bool any = false;

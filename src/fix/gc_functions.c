@@ -79,8 +79,8 @@ static void choose_model(writing *self)
 static const char *name_for(const writing *self, tt_slot_role role)
 {
     const tt_class *cls = self->cls;
-    const char *stem =
-        tt_unqualified(self->model && cls->kind != TT_CLASS_MODULE ? self->model->identifier : cls->identifier);
+    bool has_slots = cls->kind != TT_CLASS_MODULE || cls->slots[TT_SLOT_TRAVERSE].function;
+    const char *stem = tt_unqualified(self->model && has_slots ? self->model->identifier : cls->identifier);
     const char *word = strchr(tt_slot_name(cls, role), '_') + 1;
     size_t length = strlen(stem);
     while (length && stem[length - 1] != '_' && !isupper((unsigned char)stem[length - 1]))
@@ -125,12 +125,13 @@ static const char *declaration_of_variable(const writing *self)
         return "";
     const char *type = tt_record_spelling(self->draft, cls, cls->record);
     const char *value = tt_pointer_cast(self->draft, cls, type, self->object);
+    const tt_text *text = tt_text_of(self->draft->fixer->sources, self->place.file);
+    const char *space = strstr(text->source->text, "nb::") ? "nb" : "nanobind";
     if (cls->kind == TT_CLASS_MODULE)
         value = tt_pointer_cast(self->draft, cls, type, "PyModule_GetState(module)");
     else if (cls->form == TT_FORM_NANOBIND)
-        return tt_format(self->arena,
-                         "if (!nanobind::inst_ready(%s))\n\treturn 0;\n%s *%s = nanobind::inst_ptr<%s>(%s);",
-                         self->object, type, self->variable, type, self->object);
+        return tt_format(self->arena, "if (!%s::inst_ready(%s))\n\treturn 0;\n%s *%s = %s::inst_ptr<%s>(%s);", space,
+                         self->object, type, self->variable, space, type, self->object);
     else if (cls->relative)
         tt_draft_decline(self->draft, TT_NOWHERE, "the instance's data can be found only through its type");
     return tt_format(self->arena, "%s *%s = %s;", type, self->variable, value);
@@ -183,7 +184,7 @@ static const char *members_code(const writing *self, tt_slot_role role)
                 self->arena, "(%s)->",
                 tt_pointer_cast(self->draft, cls, tt_record_spelling(self->draft, cls, record), self->variable));
         const char *more = tt_member_code(self->draft, cls, *member, role, prefix);
-        code = strstr(code, more) ? code : tt_lines(self->arena, code, more);
+        code = tt_join_member_code(self->arena, code, more);
     }
     if (role == TT_SLOT_CLEAR)
         tt_allow_null(self->draft, cls, &members);
@@ -224,12 +225,28 @@ static const char *walking_body(const writing *self, tt_slot_role role)
     return tt_lines(self->arena, tt_lines(self->arena, code, members), last);
 }
 
+/* The m_clear that does all the work of an m_free, or NULL. */
+static const char *whole_clear(const writing *self)
+{
+    tt_fixer *fixer = self->draft->fixer;
+    const tt_function *clear = self->cls->slots[TT_SLOT_CLEAR].function;
+    const tt_text *text = tt_text_of(fixer->sources, self->place.file);
+    if (!is_model(self, clear) || clear->extent.begin > self->place.begin ||
+        !tt_branch_within(tt_branch_at(text, self->place.begin), tt_branch_at(text, clear->extent.begin)))
+        return self->change.functions[TT_SLOT_CLEAR];
+    tt_members members = tt_members_for(fixer, self->cls, TT_SLOT_DEALLOC);
+    TT_EACH (member, members)
+        if (tt_member_cleared(fixer->check->flow, self->cls, *member).done != TT_YES)
+            return NULL;
+    return clear->name;
+}
+
 static const char *freeing_body(const writing *self)
 {
     const tt_class *cls = self->cls;
     tt_arena *arena = self->arena;
-    const char *clear = self->change.functions[TT_SLOT_CLEAR];
-    if (cls->kind == TT_CLASS_MODULE && clear)
+    const char *clear = cls->kind == TT_CLASS_MODULE ? whole_clear(self) : NULL;
+    if (clear)
         return tt_format(arena, "(void)%s(%s);", clear, tt_pointer_cast(self->draft, cls, "PyObject", "module"));
     const char *members = members_code(self, TT_SLOT_DEALLOC);
     const char *code = *members ? declaration_of_variable(self) : "";
@@ -271,7 +288,7 @@ static const char *function_code(const writing *self, tt_slot_role role, const c
     bool brace_apart = !self->model || tt_starts_line(text, self->model->body->statements.items[0]->extent.begin);
     const char *parameter = self->parameter;
     if (role == TT_SLOT_DEALLOC && self->cls->kind == TT_CLASS_MODULE)
-        parameter = self->change.functions[TT_SLOT_CLEAR] ? "void *module" : "void *op";
+        parameter = whole_clear(self) ? "void *module" : "void *op";
     return tt_format(self->arena, "static %s%s%s(%s%s)%s{\n%s\n}", role == TT_SLOT_DEALLOC ? "void" : "int",
                      name_apart ? "\n" : " ", self->change.functions[role], parameter,
                      role == TT_SLOT_TRAVERSE ? ", visitproc visit, void *arg" : "", brace_apart ? "\n" : " ",

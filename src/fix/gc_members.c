@@ -169,7 +169,7 @@ static const char *remaining_code(adding *self, const tt_survey *where, const tt
             continue;
         const char *prefix = tt_field_prefix(where, (*member)->path.items[0], at);
         const char *more = tt_member_code(self->draft, self->cls, *member, self->role, prefix);
-        code = strstr(code, more) ? code : tt_lines(self->arena, code, more);
+        code = tt_join_member_code(self->arena, code, more);
     }
     const tt_body *body = where->function->body;
     size_t named = 0;
@@ -236,6 +236,14 @@ static void add_before_return(adding *self)
     tt_put_before(self->draft, at, remaining_code(self, slot, at));
 }
 
+static const tt_member *same_member(const tt_class *cls, const tt_member *member)
+{
+    TT_EACH (each, cls->members)
+        if (tt_equal((*each)->name, member->name) && tt_equal((*each)->field->key, member->field->key))
+            return *each;
+    return NULL;
+}
+
 void tt_add_members(tt_draft *draft, const tt_class *cls, tt_slot_role role, const tt_members *members)
 {
     tt_flow *flow = draft->fixer->check->flow;
@@ -245,7 +253,7 @@ void tt_add_members(tt_draft *draft, const tt_class *cls, tt_slot_role role, con
     tt_classes runners = tt_classes_running(draft->fixer, self.slot.function);
     TT_EACH (other, runners)
         TT_EACH (member, *members) {
-            const tt_member *theirs = tt_class_member(*other, (*member)->field);
+            const tt_member *theirs = same_member(*other, *member);
             if (!theirs || (role == TT_SLOT_TRAVERSE && tt_member_visited(flow, *other, theirs).done != TT_NO) ||
                 (role == TT_SLOT_DEALLOC && tt_member_released(flow, *other, theirs).done != TT_NO))
                 tt_draft_decline(
@@ -270,7 +278,7 @@ void tt_allow_null(tt_draft *draft, const tt_class *cls, const tt_members *membe
         if (!tt_members_have(members, tt_handled_member(cls, *event, TT_SLOT_DEALLOC)) ||
             (*event)->nullness == TT_NOT_ZERO)
             continue;
-        tt_span name = tt_callee_span((*event)->node);
+        tt_span name = tt_local_callee_span((*event)->node);
         if (name.file && tt_equal(tt_span_text(draft, name), "Py_DECREF"))
             tt_draft_replace(draft, name, "Py_XDECREF");
     }

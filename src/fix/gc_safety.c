@@ -35,6 +35,18 @@ static void see_function(tt_watch *watch, const tt_event *event, tt_span span)
         tt_doubt_left_out(watch->draft, tt_entered(event), 0);
 }
 
+tt_span tt_conditional_use(tt_fixer *fixer, const tt_function *function)
+{
+    const char *file = function->extent.file;
+    tt_mentions mentions =
+        file ? tt_mentions_among(fixer, tt_files_near(fixer, file), function->identifier) : (tt_mentions){0};
+    TT_EACH (mention, mentions)
+        if (mention->kind == TT_MENTION_USE &&
+            is_conditional(fixer, tt_token_span(mention->text, mention->token), function))
+            return tt_token_span(mention->text, mention->token);
+    return TT_NOWHERE;
+}
+
 void tt_doubt_other_builds(tt_draft *draft, const tt_class *cls, const tt_function *function)
 {
     tt_fixer *fixer = draft->fixer;
@@ -45,14 +57,8 @@ void tt_doubt_other_builds(tt_draft *draft, const tt_class *cls, const tt_functi
     }
     if (!fixer->check->whole_program && function->flags & TT_FUNCTION_EXTERNAL)
         tt_draft_doubt(draft, TT_NOWHERE, "other files may use this function");
-    const char *file = function->extent.file;
-    tt_mentions mentions =
-        file ? tt_mentions_among(fixer, tt_files_near(fixer, file), function->identifier) : (tt_mentions){0};
-    TT_EACH (mention, mentions)
-        if (mention->kind == TT_MENTION_USE &&
-            is_conditional(fixer, tt_token_span(mention->text, mention->token), function))
-            tt_draft_doubt(draft, tt_token_span(mention->text, mention->token),
-                           "only some builds use the function here");
+    if (tt_conditional_use(fixer, function).file)
+        tt_draft_doubt(draft, tt_conditional_use(fixer, function), "only some builds use the function here");
     tt_doubt_left_out(draft, function, 0);
     for (tt_slot_role role = TT_SLOT_TRAVERSE; role <= TT_SLOT_DEALLOC; role++) {
         tt_draft trial = {.fixer = fixer};

@@ -48,6 +48,15 @@ tt_span tt_callee_span(const tt_node *node)
     return macro && macro->origin == TT_FROM_PROJECT ? TT_NOWHERE : tt_place_span(node->place);
 }
 
+tt_span tt_local_callee_span(const tt_node *node)
+{
+    tt_place place = node->place;
+    while (place.macro && place.macro->origin != TT_FROM_PROJECT)
+        place = place.macro->place;
+    bool local = node->body->function && tt_span_within(place.spelled, node->body->function->extent);
+    return local ? place.spelled : TT_NOWHERE;
+}
+
 const char *tt_argument_text(tt_draft *draft, tt_span name, size_t position)
 {
     const tt_text *text = tt_draft_text(draft, name);
@@ -203,12 +212,13 @@ const char *tt_spell_self(const tt_survey *survey)
     return tt_spell_parameter(survey->draft, survey->function, 0);
 }
 
-/* The limited API's Py_TYPE does not cast, so the cast is left out only where the function does so itself. */
+/* The limited API's Py_TYPE does not cast, so the cast is left out only where the file does so itself. */
 const char *tt_spell_type(const tt_survey *survey)
 {
     const char *self = tt_spell_self(survey);
     const char *bare = tt_format(survey->arena, "Py_TYPE(%s)", *self == '(' ? strchr(self, ')') + 1 : self);
-    return strstr(tt_span_text(survey->draft, survey->function->extent), bare)
+    const tt_text *text = tt_text_of(survey->draft->fixer->sources, survey->function->extent.file);
+    return text && !strstr(text->source->text, "Py_LIMITED_API") && strstr(text->source->text, bare)
                ? bare
                : tt_format(survey->arena, "Py_TYPE(%s)", self);
 }

@@ -87,6 +87,9 @@ static void convert_dealloc(tt_draft *draft, const tt_class *cls, const tt_class
     if (shared)
         tt_draft_decline(draft, tt_place_span(dealloc.function->place),
                          "a type without the flag has this deallocator too");
+    if (tt_conditional_use(draft->fixer, dealloc.function).file)
+        tt_draft_decline(draft, tt_conditional_use(draft->fixer, dealloc.function),
+                         "other builds may give this deallocator to a type without the flag");
     if (!tt_first_doing(&dealloc, TT_UNTRACKS))
         tt_untrack_first(&dealloc);
 }

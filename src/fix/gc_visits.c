@@ -1,5 +1,6 @@
 /* The fixes of gc-unowned-visit and gc-null-visit. */
 #include "gc.h"
+#include "internal.h"
 
 /* The `return` whose whole value the node is, or NULL. */
 static const tt_statement *returning(const tt_node *node)
@@ -62,16 +63,19 @@ void tt_fix_null_visit(tt_draft *draft, const tt_diagnostic *diagnostic)
 {
     tt_arena *arena = draft->fixer->arena;
     const tt_node *call = diagnostic->node;
-    tt_span name = tt_calls_visitproc(call) && !call->place.macro ? tt_place_span(call->target->place) : TT_NOWHERE;
+    tt_span name = tt_calls_visitproc(call) && call->target->variable ? call->target->place.spelled : TT_NOWHERE;
     const char *object = tt_argument_text(draft, name, 0);
     const tt_node *operand = tt_operand(call, 0);
     if (draft->obstacle)
         return;
+    if (call->target->place.macro)
+        tt_draft_doubt(draft, name, "the macro then evaluates its argument twice");
     TT_EACH (node, call->body->nodes)
         if (tt_span_within((*node)->place.spelled, operand->extent) &&
             ((*node)->kind == TT_NODE_CALL || tt_written(*node)))
             tt_draft_doubt(draft, TT_NOWHERE, "the argument is then evaluated twice");
-    bool usual = tt_equal(tt_span_text(draft, name), "visit") && tt_equal(tt_argument_text(draft, name, 1), "arg") &&
+    bool usual = !call->target->place.macro && tt_equal(tt_span_text(draft, name), "visit") &&
+                 tt_equal(tt_argument_text(draft, name, 1), "arg") &&
                  tt_type_is(call->body->function->type->target, TT_TYPE_INTEGER);
     const char *code =
         tt_format(arena, "Py_VISIT(%s);", operand->extent.file ? tt_span_text(draft, operand->extent) : object);
@@ -84,8 +88,8 @@ void tt_fix_null_visit(tt_draft *draft, const tt_diagnostic *diagnostic)
         bool bare = returning(call) ||
                     (call->parent && (call->parent->kind == TT_NODE_DECLARE || call->parent->op == TT_OP_ASSIGN));
         draft->title = "Test the member for NULL";
-        tt_draft_replace(
-            draft, call->extent,
-            tt_format(arena, bare ? "%s ? %s : 0" : "(%s ? %s : 0)", object, tt_span_text(draft, call->extent)));
+        tt_span span = tt_call_span(tt_draft_text(draft, name), name);
+        tt_draft_replace(draft, span,
+                         tt_format(arena, bare ? "%s ? %s : 0" : "(%s ? %s : 0)", object, tt_span_text(draft, span)));
     }
 }
