@@ -125,10 +125,11 @@ static tt_state step_trial(void *data, tt_state state, const tt_event *event, co
     trial *self = data;
     if (self->read || (event->kind == TT_EVENT_ASSUME && !takes_branch(self, event)))
         return TT_STOP;
+    /* The state says that a loop was met. Its count may well be zero while the pointer to its items is NULL. */
     if (event->kind != TT_EVENT_LOAD)
-        return state;
+        return state || (event->loop && !(bit_of(self->search, tt_term_source(event->object)) & self->zero));
     const tt_term *through = tt_term_source(tt_term_pointer(event->location));
-    self->null = self->role == TT_SLOT_TRAVERSE && bit_of(self->search, through) & self->zero;
+    self->null = !state && self->role == TT_SLOT_TRAVERSE && bit_of(self->search, through) & self->zero;
     /* What dealloc has stored itself is not read from the object. */
     if (!self->null &&
         !(bit_of(self->search, event->location) & self->unset && tt_term_source(event->object) == event->location))

@@ -64,3 +64,7 @@ typedef struct { PyObject_HEAD Impl *impl; } Careful;
 TRAVERSE(Careful) { if (self->impl) Py_VISIT(self->impl->callback); return 0; }
 TYPE(Careful, .tp_new = PyType_GenericNew);
 MAKE(careful) { ALLOC(Careful); PyObject_CallNoArgs(arg); return self; }
+typedef struct { PyObject_HEAD unsigned bits; PyObject **slots; } Packed;
+TRAVERSE(Packed) { for (unsigned i = 0; i < (self->bits & 255); i++) Py_VISIT(self->slots[i]); return 0; }
+TYPE(Packed);
+MAKE(flagged) { ALLOC(Packed); self->bits |= 256; PyObject_CallNoArgs(arg); return self; }
