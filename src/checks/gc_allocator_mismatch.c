@@ -52,9 +52,9 @@ static void report_event(const search *self, const tt_path *path, int variant, c
 static int misfit(tt_answer gc, const tt_effect *effect)
 {
     bool frees = effect->kind == TT_EFFECT_FREE;
-    if (effect->flags & TT_EFFECT_GC)
-        return gc != TT_NO ? 0 : frees ? TT_MISMATCH_GC_FREE : TT_MISMATCH_GC_ALLOCATOR;
-    if (gc != TT_YES || !(effect->flags & (TT_EFFECT_PLAIN | TT_EFFECT_RAW)))
+    if (gc == TT_NO && effect->flags & TT_EFFECT_GC)
+        return frees ? TT_MISMATCH_GC_FREE : TT_MISMATCH_GC_ALLOCATOR;
+    if (gc != TT_YES || effect->flags & TT_EFFECT_GC || !(effect->flags & (TT_EFFECT_PLAIN | TT_EFFECT_RAW)))
         return 0;
     return frees ? TT_MISMATCH_PLAIN_FREE : TT_MISMATCH_PLAIN_ALLOCATOR;
 }
