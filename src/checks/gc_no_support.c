@@ -25,11 +25,22 @@ static bool leaves_stores_to_others(const tt_check *check, const tt_class *cls)
     return false;
 }
 
-/* A subclass of str or int that leads back to its holder is too far-fetched to ask for GC support. So is one of the
- * project's types that lacks GC support itself, and that is reported if it needs it. */
-static bool can_close_cycle(const tt_member_facts *facts)
+static bool keeps_users_objects(tt_check *check, const tt_class *cls)
 {
-    if (facts->holds == TT_HOLDS_INSTANCE && tt_class_has(facts->instance, TT_FLAG_GC) == TT_NO)
+    TT_EACH (member, cls->members) {
+        const tt_member_facts *facts = tt_facts_of_member(check->flow, cls, *member);
+        if (facts->cyclic && facts->holds != TT_HOLDS_INSTANCE)
+            return true;
+    }
+    return false;
+}
+
+/* A subclass of str, of int or of another plain type that leads back to its holder is too far-fetched to ask for GC
+ * support. */
+static bool can_close_cycle(tt_check *check, const tt_member_facts *facts)
+{
+    if (facts->holds == TT_HOLDS_INSTANCE && tt_class_has(facts->instance, TT_FLAG_GC) == TT_NO &&
+        !keeps_users_objects(check, facts->instance))
         return false;
     return facts->ownership == TT_OWNED && facts->cyclic && facts->holds != TT_HOLDS_SUBCLASS;
 }
@@ -39,7 +50,7 @@ static void check_class(tt_check *check, const tt_class *cls)
     tt_members members = {0};
     TT_EACH (member, cls->members) {
         bool is_own = (*member)->introducer == cls || leaves_stores_to_others(check, (*member)->introducer);
-        if (is_own && can_close_cycle(tt_facts_of_member(check->flow, cls, *member)))
+        if (is_own && can_close_cycle(check, tt_facts_of_member(check->flow, cls, *member)))
             TT_PUSH(check->arena, members, *member);
     }
     if (!members.count)

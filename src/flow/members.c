@@ -128,7 +128,9 @@ static bool may_handle(const tt_class *cls, const tt_member *member, tt_slot_rol
 {
     if (call->kind == TT_EVENT_ENTER ? !call->widened : call->kind != TT_EVENT_CALL)
         return false;
-    if (role == TT_SLOT_TRAVERSE && !call->with_visitor)
+    /* Python's own functions, such as PyObject_VisitManagedDict, know no member. */
+    bool pythons = call->function && call->function->declared == TT_FROM_PYTHON && !call->opaque;
+    if (role == TT_SLOT_TRAVERSE && (!call->with_visitor || pythons))
         return false;
     bool for_self = call->arguments.count && call->arguments.items[0]->kind == TT_TERM_SELF;
     if (call->kind == TT_EVENT_CALL && call->slot && for_self) {

@@ -76,3 +76,10 @@ static int state_exec(PyObject *module)
 }
 static PyModuleDef_Slot slots[] = {{Py_mod_exec, state_exec}, {0}};
 PyModuleDef definition = {PyModuleDef_HEAD_INIT, "m", NULL, sizeof(State), NULL, slots}; // expect: gc-no-support
+
+// Only a subclass of a plain type could lead back.
+STRUCT(Bits, int bits);
+TYPE(Bits, .tp_flags = Py_TPFLAGS_BASETYPE);
+STRUCT(Complement, Bits *bits);
+PUT(Complement) { if (!PyObject_TypeCheck(item, &Bits_Type)) return NULL; SET(self->bits, item); Py_RETURN_NONE; }
+TYPE(Complement);

@@ -124,3 +124,14 @@ static int state_exec(PyObject *module)
 static int state_traverse(PyObject *module, visitproc visit, void *arg) { return 0; } // expect: gc-unvisited-member
 static PyModuleDef_Slot slots[] = {{Py_mod_exec, state_exec}, {0}};
 PyModuleDef definition = {PyModuleDef_HEAD_INIT, "m", NULL, sizeof(State), NULL, slots, state_traverse};
+
+#if PY_VERSION_HEX >= 0x030D0000
+#define VISIT_DICT PyObject_VisitManagedDict((PyObject *)self, visit, arg)
+#else
+#define VISIT_DICT 0
+#endif
+STRUCT(OnlyDict, PyObject *item);
+PUT(OnlyDict) { SET(self->item, item); Py_RETURN_NONE; }
+CLEAR(OnlyDict) { Py_CLEAR(self->item); return 0; }
+TRAVERSE(OnlyDict) { return VISIT_DICT; } // expect: gc-unvisited-member
+GC_TYPE(OnlyDict, CLEARED(OnlyDict));
