@@ -50,6 +50,7 @@ typedef struct {
     bool tolerant;
     /* Fields and macros, ending in NULL. A faulty function that stores to one or expands one keeps its body. */
     const char *const *registering;
+    const char *const *settled; /* Globs of the macros that no missing header would define, ending in NULL. */
     /* Unless the parse fails, these are called in turn until `reply` gives false. The unit lives in the arena. */
     void (*parsed)(void *context, tt_front *front);
     bool (*reply)(void *context, const tt_parse_outcome *outcome);

@@ -82,10 +82,13 @@ void tt_check_collect(tt_result *result, tt_check *check, const char *build)
                 (tt_root){registration->function->name, registration->slot, span,
                           registration->named ? tt_place_span(registration->named->place) : span});
     }
+    bool wants_calls = check->project->options->call_graph;
+    TT_EACH (unit, check->program->units)
+        wants_calls |= (*unit)->partial; /* They tell whether its errors matter. */
     TT_EACH (context, tt_traversed_contexts(check->flow)) {
         collect_undeclared(result, check, *context);
         const tt_route *route = tt_route_to(check, TT_RULE_REFCOUNT, *context);
-        if (route->registration && route->in_scope && check->project->options->call_graph)
+        if (route->registration && route->in_scope && wants_calls)
             collect_calls(result, check, *context);
     }
     TT_EACH (diagnostic, check->diagnostics) {

@@ -17,17 +17,16 @@ static void check_registration(tt_check *check, const tt_registration *registrat
     const char *name = registration->function->name;
     if (registration->function->body || !registration->named || tt_is_allowed(check->program, name))
         return;
-    const char *message =
-        tt_format(check->arena, "'%s' is registered as %s, but has no body to check", name, registration->slot);
+    bool invalid = registration->function->flags & TT_FUNCTION_INVALID; /* Its file has an error already. */
+    const char *message = tt_format(check->arena, "'%s' is registered as %s, but %s", name, registration->slot,
+                                    invalid ? "cannot be checked until its file parses" : "has no body to check");
     tt_span span = tt_place_span(registration->named->place);
     tt_report(check, &(tt_diagnostic){.rule = TT_RULE_UNRESOLVED_CALL,
                                       .message = message,
                                       .callee = name,
                                       .place = registration->named->place,
                                       .registration = registration});
-    /* A file that Clang did not understand has its own error. */
-    if (check->whole_program && !(registration->function->flags & TT_FUNCTION_INVALID) &&
-        tt_registration_in_scope(check, registration) &&
+    if (check->whole_program && !invalid && tt_registration_in_scope(check, registration) &&
         !tt_nolint_covers(check->nolint, span, TT_RULE_UNRESOLVED_CALL))
         add_error(check, span,
                   tt_format(check->arena, "%s; add its source to the run, or name it in the allow setting", message));

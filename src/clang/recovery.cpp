@@ -37,10 +37,10 @@ class Recovery::Directives : public PPCallbacks
 
     void test(const IdentifierInfo *name, SourceLocation location)
     {
-        const StringRef text = name->getName();
-        const bool reserved = text.starts_with("_") || text.starts_with_insensitive("py_") || text == "NDEBUG";
-        if (doubtful.contains(name) ||
-            (recovery.missesHeader && !name->hasMacroDefinition() && !reserved && isProjects(location)))
+        bool open = recovery.missesHeader && !name->hasMacroDefinition() && isProjects(location);
+        for (const char *const *glob = recovery.parse.settled; open && *glob; glob++)
+            open = !tt_glob(*glob, name->getNameStart());
+        if (open || doubtful.contains(name))
             tested = location;
     }
 

@@ -1,4 +1,5 @@
 /* Resolves #include directives without preprocessing, and follows them within the project. */
+#include "installed.h"
 #include "plan.h"
 #include "state.h"
 #include "traverse_tidy/os.h"
@@ -137,12 +138,12 @@ static bool follow_outside(tt_tree_files *files, tt_arena *arena, tt_project *pr
         if (tt_plan_has(project, *folder, include->name))
             visit(files, arena, tree, tt_tree_add(tree, tt_path_join(project->arena, *folder, include->name)));
     if (!include->quoted || tt_plan_lookup(project, &job->arguments, include->name) ||
-        tt_plan_has(project, "/usr/include", include->name))
+        tt_plan_has(project, "/usr/include", include->name) || tt_list_matches(TT_LIST_COMPILER_HEADERS, include->name))
         return true;
     tt_tree_entries generated = tt_tree_matches(tt_tree_with_skipped(project), include->name);
     TT_EACH (match, generated)
         visit(files, arena, tree, tt_tree_add(tree, match->spelling));
-    return include->conditional;
+    return include->conditional || (!generated.count && tt_installed_flags(project, job, include->name).count);
 }
 
 bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *job)

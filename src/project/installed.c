@@ -226,6 +226,6 @@ tt_strings tt_installed_flags(tt_project *project, const tt_job *job, const char
     *self = (search){.project = project, .job = job, .header = header};
     if (!tt_project_is_foreign(project, project->root, header) && !is_generated(project, header) &&
         (from_program(self) || from_pkg_config(self) || from_packages(self) || from_subfolders(self)))
-        TT_PLAN_REMARK(project, "'%s' was taken from %s", header, self->chosen);
+        TT_PLAN_REMARK(project, "took headers from %s", self->chosen);
     return self->flags;
 }

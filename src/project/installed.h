@@ -11,7 +11,7 @@ typedef struct {
 } tt_provider;
 typedef TT_VEC(tt_provider) tt_providers;
 
-/* The flags that lead to the header, or none. The first answer for a header is said in a remark. */
+/* The flags that lead to the header, or none. A remark says what was chosen. */
 tt_strings tt_installed_flags(tt_project *project, const tt_job *job, const char *header);
 /* The include folders of all that pkg-config knows. */
 const tt_providers *tt_pkg_config_folders(tt_project *project);

@@ -79,7 +79,7 @@ bool tt_includes_python(tt_tree *tree, tt_tree_file *start)
     return any_included(tree, start, names_python_header);
 }
 
-bool tt_project_uses_python(tt_project *project, const char *path)
+static bool names_python_api(tt_project *project, const char *path)
 {
     const tt_text *text = tt_text_of(project->sources, path);
     for (size_t i = 0; text && i < text->tokens.count; i++) {
@@ -89,28 +89,47 @@ bool tt_project_uses_python(tt_project *project, const char *path)
             (word[2] == '_' || isupper((unsigned char)word[2])))
             return true;
     }
-    return tt_includes_python(project->state->tree, tt_tree_add(project->state->tree, path));
+    return false;
 }
 
-static bool file_tests_ndebug(tt_project *project, tt_tree_file *file)
+bool tt_project_uses_python(tt_project *project, const char *path)
 {
-    if (file->asked_ndebug)
-        return file->tests_ndebug;
-    file->asked_ndebug = true;
-    const tt_source *source =
-        tt_project_owns(project, file->path) ? tt_sources_get(project->sources, file->path) : NULL;
-    const tt_text *text = source && strstr(source->text, "NDEBUG") ? tt_text_of(project->sources, file->path) : NULL;
+    tt_tree *tree = project->state->tree;
+    return names_python_api(project, path) || tt_includes_python(tree, tt_tree_add(tree, path));
+}
+
+/* Whether an #if tests NDEBUG. With `exclusive`, only one that may have code for when it is defined. */
+static bool text_tests_ndebug(tt_project *project, const char *path, bool exclusive)
+{
+    const tt_source *source = tt_sources_get(project->sources, path);
+    const tt_text *text = source && strstr(source->text, "NDEBUG") ? tt_text_of(project->sources, path) : NULL;
     for (size_t i = 0; text && i < text->directives.count; i++) {
-        const tt_directive *directive = text->directives.items[i];
-        file->tests_ndebug |= (directive->kind == TT_DIRECTIVE_IF || directive->kind == TT_DIRECTIVE_ELSE) &&
-                              tt_token_find(text, directive->span, "NDEBUG");
+        const tt_directive *branch = text->directives.items[i];
+        if ((branch->kind != TT_DIRECTIVE_IF && branch->kind != TT_DIRECTIVE_ELSE) ||
+            !tt_token_find(text, branch->span, "NDEBUG"))
+            continue;
+        bool only_adds = tt_token_find(text, branch->span, "ifndef") && branch->next &&
+                         branch->next->kind == TT_DIRECTIVE_ENDIF;
+        if (!exclusive || !only_adds)
+            return true;
     }
-    return file->tests_ndebug;
+    return false;
+}
+
+/* Most headers test it only for their assertions, and would double the work on all that includes them. */
+static bool has_release_code(tt_project *project, tt_tree_file *file)
+{
+    if (!file->asked_ndebug)
+        file->has_release_code = tt_project_owns(project, file->path) &&
+                                 text_tests_ndebug(project, file->path, !tt_is_source(file)) &&
+                                 names_python_api(project, file->path);
+    file->asked_ndebug = true;
+    return file->has_release_code;
 }
 
 bool tt_tests_ndebug(tt_tree *tree, tt_tree_file *start)
 {
-    return any_included(tree, start, file_tests_ndebug);
+    return any_included(tree, start, has_release_code);
 }
 
 static const tt_outline *outline_at(tt_project *project, const char *path)

@@ -12,7 +12,7 @@ bool tt_is_source(const tt_tree_file *file);
 /* The file, and what it most likely includes. */
 tt_tree_files tt_closure_of(tt_arena *arena, tt_tree *tree, tt_tree_file *file);
 bool tt_includes_python(tt_tree *tree, tt_tree_file *start);
-/* Whether an #if of the file, or of what it includes, tests NDEBUG. */
+/* Whether NDEBUG changes code that uses Python's API, in the file or in what it includes. */
 bool tt_tests_ndebug(tt_tree *tree, tt_tree_file *start);
 
 #endif

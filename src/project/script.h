@@ -66,6 +66,7 @@ bool tt_script_is(const tt_script_token *token, const char *text);
 /* Each reads a file, of the script's current folder. */
 void tt_script_read_calls(tt_script *script, const char *path);
 void tt_script_read_cmake(tt_script *script, const char *path);
+void tt_script_read_meson_options(tt_script *script, const char *path);
 void tt_script_read_setup_cfg(tt_script *script, const char *path);
 void tt_script_read_pyproject(tt_script *script, const char *path);
 /* Reads the Meson or CMake script of a folder, once. */

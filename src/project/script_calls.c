@@ -1,50 +1,13 @@
-/* Reads setup.py and meson.build, which both describe their targets by calls with keyword arguments. An expression
- * is reduced to the flat list of the strings in it. */
+/* Reads the expressions of setup.py and meson.build, which both describe their targets by calls with keyword
+ * arguments. An expression is reduced to the flat list of the strings in it. */
 #include "roles.h"
-#include "script.h"
+#include "script_reader.h"
 #include "traverse_tidy/os.h"
 
 #include <ctype.h>
 #include <string.h>
 
 enum { DEEPEST_NESTING = 100, LONGEST_TEXT = 4096 };
-
-typedef struct {
-    tt_script *script;
-    const tt_script_token *at;
-    unsigned depth;
-} reader;
-
-typedef struct {
-    tt_script_values values;
-    bool is_list;
-    const char *name, *owner; /* The last two parts of `a.b.c` or `a["b"].c`. */
-} expression;
-
-static expression read_expression(reader *self);
-
-static bool matches(const char *name, const char *const *globs)
-{
-    while (name && *globs && !tt_glob(*globs, name))
-        globs++;
-    return name && *globs;
-}
-#define MATCHES(name, ...) matches(name, (const char *const[]){__VA_ARGS__, NULL})
-
-static bool accept(reader *self, const char *text)
-{
-    bool found = tt_script_is(self->at, text);
-    self->at += found;
-    return found;
-}
-
-static bool at_line_end(const reader *self)
-{
-    return self->at->kind == TT_SCRIPT_END || self->at->kind == TT_SCRIPT_LINE;
-}
-
-/* Whether the next token is a mark or a word among these. */
-#define AT(self, ...) ((self)->at->kind != TT_SCRIPT_STRING && MATCHES((self)->at->text, __VA_ARGS__))
 
 static const char *text_of(const expression *value)
 {
@@ -87,8 +50,7 @@ static bool convert(expression *value, tt_script *script, const char *key)
     return prefix;
 }
 
-/* Flags that reach no target, as when a class collects them, hold for all sources. */
-static void store(reader *self, const char *key, expression *value)
+void tt_script_store(reader *self, const char *key, expression *value)
 {
     if (convert(value, self->script, key) && self->script->language == TT_SCRIPT_PYTHON)
         tt_script_append(&self->script->common, self->script, &value->values);
@@ -114,13 +76,13 @@ static group read_group(reader *self)
 {
     tt_arena *arena = self->script->arena;
     group found = {.all = {.is_list = true}, .joined = ""};
-    while (!at_line_end(self) && !accept(self, ")") && !accept(self, "]") && !accept(self, "}")) {
-        if (accept(self, ","))
+    while (!at_line_end(self) && !take(self, ")") && !take(self, "]") && !take(self, "}")) {
+        if (take(self, ","))
             continue;
         const char *key = tt_script_is(self->at + 1, "=") || tt_script_is(self->at + 1, ":") ? self->at->text : NULL;
         self->at += key ? 2 : 0;
-        expression element = read_expression(self);
-        store(self, key, &element);
+        expression element = tt_script_expression(self);
+        tt_script_store(self, key, &element);
         if (!MATCHES(key, "depends", "depend_files", "link_with", "link_whole"))
             tt_script_append(&found.all.values, self->script, &element.values);
         const char *text = text_of(&element);
@@ -159,7 +121,7 @@ static expression read_call(reader *self, const expression *callee, const expres
     }
     if (MATCHES(name, "append", "extend", "insert") && callee->owner) {
         if (receiver->owner)
-            store(self, callee->owner, &result);
+            tt_script_store(self, callee->owner, &result);
         tt_script_assign(script, callee->owner, &result.values, true);
     } else if (MATCHES(name, "add_*_arguments", "project", "define_macro", "add_include_dir")) {
         convert(&result, script, name);
@@ -200,11 +162,11 @@ static expression read_operand(reader *self)
         return read_string(self);
     if (self->at->kind == TT_SCRIPT_WORD)
         return named(self, self->at++->text, NULL);
-    if (accept(self, "(")) {
+    if (take(self, "(")) {
         group found = read_group(self);
         return as_pair(self, &found);
     }
-    if (accept(self, "[") || accept(self, "{"))
+    if (take(self, "[") || take(self, "{"))
         return (expression){.values = read_group(self).all.values, .is_list = true};
     self->at += !at_line_end(self) && !AT(self, ",", ")", "]", "}");
     return (expression){.is_list = true};
@@ -218,10 +180,10 @@ static expression read_term(reader *self)
         if (tt_script_is(self->at, ".") && self->at[1].kind == TT_SCRIPT_WORD) {
             self->at += 2;
             next = named(self, self->at[-1].text, term.name ? term.name : "");
-        } else if (accept(self, "[")) {
+        } else if (take(self, "[")) {
             group key = read_group(self);
             next = named(self, text_of(&key.all), term.name ? term.name : "");
-        } else if (accept(self, "(")) {
+        } else if (take(self, "(")) {
             next = read_call(self, &term, &receiver);
         } else {
             return term;
@@ -231,8 +193,7 @@ static expression read_term(reader *self)
     }
 }
 
-/* Moves to `stop` outside brackets, or else to the end of the element. */
-static const tt_script_token *skip_to(reader *self, const char *stop)
+const tt_script_token *tt_script_skip_to(reader *self, const char *stop)
 {
     for (size_t depth = 0; !at_line_end(self); self->at++) {
         if (!depth && AT(self, stop, ",", ")", "]", "}"))
@@ -268,26 +229,26 @@ static expression combine(reader *self, expression left, const char *operation, 
     return (expression){.values = left.values, .is_list = true};
 }
 
-static expression read_expression(reader *self)
+expression tt_script_expression(reader *self)
 {
     const tt_script_token *start = self->at;
     if (self->depth > DEEPEST_NESTING) {
-        skip_to(self, ",");
+        tt_script_skip_to(self, ",");
         return scalar(self, TT_COMPUTED);
     }
     self->depth++;
     expression result = read_term(self);
     while (!at_line_end(self) && !AT(self, ",", ")", "]", "}", "=", "+=", ":", ";")) {
-        if (accept(self, "if")) {
+        if (take(self, "if")) {
             start = self->at;
-            tt_certainty condition = tt_script_condition(self->script, start, skip_to(self, "else"));
-            expression other = accept(self, "else") ? read_expression(self) : (expression){.is_list = true};
+            tt_certainty condition = tt_script_condition(self->script, start, tt_script_skip_to(self, "else"));
+            expression other = take(self, "else") ? tt_script_expression(self) : (expression){.is_list = true};
             result = choose(self, condition, result, other);
-        } else if (accept(self, "?")) {
+        } else if (take(self, "?")) {
             tt_certainty condition = tt_script_condition(self->script, start, self->at - 1);
-            expression first = read_expression(self);
-            accept(self, ":");
-            result = choose(self, condition, first, read_expression(self));
+            expression first = tt_script_expression(self);
+            take(self, ":");
+            result = choose(self, condition, first, tt_script_expression(self));
         } else {
             const char *operation = AT(self, "+", "/", "%") ? self->at++->text : "";
             result = combine(self, result, operation, read_term(self));
@@ -295,109 +256,4 @@ static expression read_expression(reader *self)
     }
     self->depth--;
     return result;
-}
-
-static void assign(reader *self, const char *name, const expression *value, bool append)
-{
-    tt_script_assign(self->script, name, &value->values, append);
-    if (value->is_list)
-        tt_script_assign(self->script, tt_format(self->script->arena, "[%s", name), &(tt_script_values){0}, true);
-}
-
-static void read_assignment(reader *self)
-{
-    const tt_script_token *start = self->at;
-    expression left = read_expression(self);
-    if (accept(self, ":")) /* An annotation. */
-        read_expression(self);
-    bool append = tt_script_is(self->at, "+=");
-    if (!accept(self, "=") && !accept(self, "+=")) {
-        self->at += self->at == start;
-        return;
-    }
-    expression right = read_expression(self);
-    if (left.owner)
-        store(self, left.name, &right);
-    if (left.owner && *left.owner && right.is_list && !tt_equal(left.owner, "self"))
-        assign(self, left.owner, &right, true);
-    if (left.name)
-        assign(self, left.name, &right, append);
-}
-
-/* A function returns what its own body decides, wherever it is called from. */
-static void read_return(reader *self)
-{
-    tt_script *script = self->script;
-    expression value = read_expression(self);
-    tt_script_branch *inner = script->branches.count ? &script->branches.items[script->branches.count - 1] : NULL;
-    if (!inner || !inner->function || !inner->guard)
-        return;
-    TT_EACH (each, value.values)
-        if (tt_equal(each->guard, inner->guard))
-            each->guard = "";
-    script->branches.count--;
-    value.is_list = true;
-    assign(self, inner->function, &value, false);
-    script->branches.count++;
-}
-
-/* Whether a Python function runs is known only for setuptools' own hooks, and by a platform in its name. */
-static tt_certainty read_head(reader *self, const char *keyword)
-{
-    const tt_script_token *start = self->at;
-    while (!at_line_end(self) && !tt_script_is(skip_to(self, ":"), ":") && !at_line_end(self))
-        self->at++;
-    const tt_script_token *end = self->at;
-    accept(self, ":");
-    if (MATCHES(keyword, "if", "elif"))
-        return tt_script_condition(self->script, start, end);
-    if (tt_equal(keyword, "def") && !MATCHES(start->text, "main", "run", "build_extension*", "*_options", "__init__"))
-        return tt_script_condition(self->script, start, start + (start < end));
-    return tt_equal(keyword, "except") ? TT_MAYBE : TT_ALWAYS;
-}
-
-static void read_statement(reader *self, size_t indent)
-{
-    tt_script *script = self->script;
-    if (AT(self, "elif", "else")) {
-        const char *keyword = self->at++->text;
-        tt_script_else_if(script, read_head(self, keyword));
-    } else if (AT(self, "if", "def", "class", "for", "foreach", "while", "with", "try", "except", "finally")) {
-        const char *keyword = self->at++->text;
-        const char *function = tt_equal(keyword, "def") ? self->at->text : NULL;
-        tt_certainty condition = read_head(self, keyword);
-        if (tt_equal(keyword, "foreach"))
-            return;
-        tt_script_branch *branch = tt_script_if(script, condition);
-        branch->indent = indent;
-        branch->function = function;
-    } else if (accept(self, "endif")) {
-        tt_script_end_if(script);
-    } else if (accept(self, "return")) {
-        read_return(self);
-    } else {
-        read_assignment(self);
-    }
-}
-
-static void dedent(reader *self, size_t indent)
-{
-    tt_script *script = self->script;
-    size_t least = indent + AT(self, "elif", "else");
-    while (script->branches.count && script->branches.items[script->branches.count - 1].indent >= least)
-        tt_script_end_if(script);
-}
-
-void tt_script_read_calls(tt_script *script, const char *path)
-{
-    reader self = {.script = script, .at = tt_script_lex(script, path, script->language)};
-    for (size_t indent = 0; self.at && self.at->kind != TT_SCRIPT_END;) {
-        if (self.at->kind != TT_SCRIPT_LINE) {
-            read_statement(&self, indent);
-            continue;
-        }
-        indent = self.at++->indent;
-        if (script->language == TT_SCRIPT_PYTHON)
-            dedent(&self, indent);
-    }
 }

@@ -1,4 +1,4 @@
-/* Reads the extensions and flags that setup.cfg and pyproject.toml declare. */
+/* Reads the extensions and flags that setup.cfg and pyproject.toml declare, and Meson's options. */
 #include "script.h"
 #include "traverse_tidy/toml.h"
 
@@ -87,4 +87,20 @@ void tt_script_read_pyproject(tt_script *script, const char *path)
     json_array_foreach (json_object_get(setuptools, "ext-modules"), index, extension)
         read_extension(script, extension);
     json_decref(toml.root);
+}
+
+/* Each option with a boolean default becomes a variable. */
+void tt_script_read_meson_options(tt_script *script, const char *path)
+{
+    const char *name = NULL;
+    const tt_script_token *token = tt_script_lex(script, path, TT_SCRIPT_MESON);
+    for (; token && token->kind != TT_SCRIPT_END; token++) {
+        if (tt_script_is(token, "option") && tt_script_is(token + 1, "("))
+            name = token[2].text;
+        if (!name || !tt_script_is(token, "value") || !tt_script_is(token + 1, ":"))
+            continue;
+        tt_script_values value = tt_script_text(script, token[2].text);
+        if (tt_script_is(token + 2, "true") || tt_script_is(token + 2, "false"))
+            tt_script_assign(script, name, &value, false);
+    }
 }

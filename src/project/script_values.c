@@ -44,7 +44,7 @@ static tt_certainty judge_test(const tt_script *script, const tt_script_token *b
     for (const tt_script_token *token = begin; token < end; token++) {
         if (IS_AMONG(token->text, "not", "!=")) {
             negated = !negated;
-        } else if (token->kind != TT_SCRIPT_MARK) {
+        } else if (token->kind != TT_SCRIPT_MARK && !tt_script_is(token, "get_option")) {
             here |= tt_has_word(token->text, TT_LIST_THIS_PLATFORM) || tt_equal(token->text, "__main__");
             elsewhere |= tt_has_word(token->text, TT_LIST_OTHER_PLATFORMS);
             last = token->text;

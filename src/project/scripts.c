@@ -58,6 +58,10 @@ void tt_script_enter(tt_script *script, const char *folder)
         tt_script_read_setup_cfg(script, tt_path_join(arena, folder, "setup.cfg"));
         tt_script_read_pyproject(script, tt_path_join(arena, folder, "pyproject.toml"));
     }
+    if (script->language == TT_SCRIPT_MESON) {
+        tt_script_read_meson_options(script, tt_path_join(arena, folder, "meson_options.txt"));
+        tt_script_read_meson_options(script, tt_path_join(arena, folder, "meson.options"));
+    }
     (script->language == TT_SCRIPT_CMAKE ? tt_script_read_cmake : tt_script_read_calls)(script, path);
     script->folder = outer;
 }
@@ -163,6 +167,7 @@ static bool describe_listed(tt_scripted_source *found, tt_script *script, const 
             if (tt_strings_contain(&target->sources, source)) {
                 add_variant(found, script, target, source);
                 found->listed = true;
+                found->optional = optional;
             }
         }
     }

@@ -32,7 +32,7 @@ struct tt_tree_file {
     /* For the plan. */
     bool compiled, included, always_included;
     bool included_by_product; /* By a file that is no test or program. */
-    bool asked_ndebug, tests_ndebug;
+    bool asked_ndebug, has_release_code;
 };
 typedef TT_VEC(tt_tree_file *) tt_tree_files;
 

@@ -75,12 +75,14 @@ static void add_unit(planner *self, tt_tree_file *file, bool required)
     tt_project *project = self->project;
     tt_scripted_source scripted = describe(self, file);
     tt_language language = language_of(self, file);
+    bool is_doubtful = scripted.omitted || scripted.optional ||
+                       tt_is_test_path(project, tt_path_parent(project->arena, file->path), "");
     TT_EACH (flags, scripted.variants) {
         tt_planned_unit unit = {.file = file,
                                 .spelling = file->spelling,
                                 .folder = project->root,
                                 .language = language,
-                                .required = required && !scripted.omitted,
+                                .required = required && !is_doubtful,
                                 .optional = file->included};
         tt_flags_merge(&unit.flags, project->arena, flags);
         if (!tt_is_source(file) && !tt_includes_python(self->tree, file))

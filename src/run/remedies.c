@@ -12,6 +12,21 @@ static bool find_headers(tt_project *project, tt_job *job, const tt_parse_outcom
     return found;
 }
 
+/* The missing header may be the one that includes Python.h. */
+static bool force_python(tt_project *project, tt_job *job, const tt_parse_outcome *outcome)
+{
+    static const char *const words[] = {"-Xclang", "-include", "-Xclang", "Python.h"};
+    bool wanted = false;
+    TT_EACH (error, outcome->errors)
+        wanted |= tt_equal(error->name, "PyObject") || tt_equal(error->name, "PyObject_HEAD") ||
+                  tt_equal(error->name, "PyTypeObject");
+    if (!wanted || tt_strings_contain(&job->arguments, "Python.h"))
+        return false;
+    for (size_t i = 0; i < TT_COUNT(words); i++)
+        TT_PUSH(project->arena, job->arguments, words[i]);
+    return true;
+}
+
 /* `tried` keeps a macro from being changed twice for one parse. */
 static bool supply_named(tt_project *project, tt_job *job, tt_map *tried, const tt_text *text, tt_span span)
 {
@@ -25,7 +40,22 @@ static bool supply_named(tt_project *project, tt_job *job, tt_map *tried, const 
     return false;
 }
 
-/* The macro is on the error's line, or is tested by the conditional around an #error. */
+/* A header that insists on one macro of the build's mostly insists on more. */
+static bool supply_demanded(tt_project *project, tt_job *job, tt_map *tried, const tt_text *text, const tt_directive *error)
+{
+    bool supplied = false;
+    for (const tt_directive *branch = error->parent->first; branch && !supplied; branch = branch->next)
+        supplied = supply_named(project, job, tried, text, branch->span);
+    TT_EACH (each, text->directives) {
+        const tt_directive *test = (*each)->parent;
+        if (supplied && test && test->parent == error->parent->parent && tt_token_find(text, test->span, "ifndef") &&
+            tt_token_is(text, tt_token_at(text, (*each)->span.begin) + 1, "error"))
+            supply_named(project, job, tried, text, test->span);
+    }
+    return supplied;
+}
+
+/* The macro is the error's subject, is on its line, or is tested by the conditional around an #error. */
 static bool supply_for(tt_project *project, tt_job *job, tt_map *tried, const tt_parse_error *error)
 {
     if (error->name && tt_map_add(project->arena, tried, error->name) &&
@@ -38,11 +68,7 @@ static bool supply_for(tt_project *project, tt_job *job, tt_map *tried, const tt
     const tt_directive *directive = tt_directive_at(text, line.begin + error->position.column - 1);
     if (!directive)
         return supply_named(project, job, tried, text, line);
-    for (const tt_directive *branch = directive->parent ? directive->parent->first : NULL; branch;
-         branch = branch->next)
-        if (supply_named(project, job, tried, text, branch->span))
-            return true;
-    return false;
+    return directive->parent && supply_demanded(project, job, tried, text, directive);
 }
 
 static bool supply_macros(tt_project *project, tt_job *job, const tt_parse_outcome *outcome)
@@ -59,17 +85,21 @@ bool tt_remedy(tt_runner *runner, tt_entry *entry, const tt_parse_outcome *outco
     tt_project *project = runner->project;
     tt_job *job = entry->job;
     const char *missing = tt_parse_cause(outcome)->missing_header;
-    bool mended = missing           ? find_headers(project, job, outcome)
-                  : entry->tolerant ? supply_macros(project, job, outcome)
-                                    : tt_project_try_other_standard(job);
-    if (mended && entry->tolerant && !missing) {
-        entry->tolerant = false;
-        entry->eager = project->options->exhaustive;
+    if (missing ? find_headers(project, job, outcome) || force_python(project, job, outcome) : supply_macros(project, job, outcome)) {
+        if (entry->tolerant && !missing) {
+            entry->tolerant = false;
+            entry->eager = project->options->exhaustive;
+        }
+        return true;
     }
-    if (mended || entry->tolerant)
-        return mended;
+    if (entry->tolerant)
+        return false;
+    if (!missing && tt_project_try_other_standard(job))
+        return true;
     /* Only a plain parse can say that a file is wrong, but for a missing header. */
-    entry->tolerant = entry->eager =
-        !missing || !tt_project_is_foreign(project, job->file, missing) || tt_project_may_register(project, job->file);
-    return entry->tolerant;
+    entry->tolerant = entry->eager = true;
+    if (!missing || tt_project_may_register(project, job->file))
+        return true;
+    entry->postponed = !tt_project_is_foreign(project, job->file, missing);
+    return entry->postponed && (entry->needs.count || entry->everything);
 }

@@ -49,7 +49,8 @@ void tt_schedule(tt_runner *runner, tt_relevance *relevance, const tt_needs *nee
         tt_need_list open = {0};
         if (entry->unit && !entry->everything)
             open = tt_wanted_of(scratch, &wanted, entry->unit);
-        if (open.count || (is_unparsed(entry) && tt_relevance_test(&open, relevance, entry->text)))
+        bool matters = is_unparsed(entry) && tt_relevance_test(&open, relevance, entry->text);
+        if (open.count || (matters && !entry->postponed))
             ask(runner, entry, &open);
     }
     if (round == 0)

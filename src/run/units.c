@@ -100,6 +100,10 @@ static bool settle(tt_runner *runner, tt_entry *entry, const tt_response *respon
     /* Another platform's functions must not pass for this one's. */
     bool usable = !message || (entry->tolerant && (!tt_project_is_foreign(project, file, cause->missing_header) ||
                                                    tt_project_may_register(project, file)));
+    if (entry->postponed && message && !response->unit.size && !entry->needs.count && !entry->everything) {
+        tt_problem_note(runner, entry, message, cause);
+        return false;
+    }
     if (!usable || !accept(entry, response)) {
         fail(runner, entry, message ? message : "has a compile command that parses nothing", message ? cause : NULL);
         return false;

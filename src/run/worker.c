@@ -132,6 +132,7 @@ static void serve(task *work)
                       .preamble = request->preamble,
                       .tolerant = request->tolerant,
                       .registering = tt_list(TT_LIST_ROOT_MENTIONS),
+                      .settled = tt_list(TT_LIST_SETTLED_MACROS),
                       .parsed = extract,
                       .reply = reply_and_wait,
                       .context = work};
