@@ -219,7 +219,6 @@ void run(tt_parse_outcome *outcome, Pass &pass)
         return;
     }
     configure(*compiler, *parse);
-    pass.outcome = outcome;
     pass.files = files.get();
     files->forget(); // The driver's search for a compiler installation is in the arguments by now.
     if (parse->preamble.to_make) {
@@ -240,6 +239,7 @@ void tt_front_parse(tt_parse_outcome *outcome, tt_arena *arena, const tt_parse *
     tt::StandIns standIns;
     for (int count = 1;; count++) {
         Pass pass = {*parse, arena, {*parse, arena, standIns}, count == MostPasses};
+        pass.outcome = outcome;
         tt_parse_outcome later = {}; // The errors that count are those without stand-ins.
         run(count == 1 ? outcome : &later, pass);
         if (!pass.again)

@@ -58,6 +58,18 @@ static int trust_in(const tt_fix *fix)
     return fix ? 1 + fix->safe : 0;
 }
 
+/* Code that one set of flags leaves out was checked after all if another has a finding there. `findings` is sorted. */
+static bool was_checked(const tt_findings *findings, const tt_finding *note)
+{
+    const tt_finding *end = findings->items + findings->count;
+    while (note > findings->items && tt_span_compare(note[-1].span, note->span) == 0)
+        note--;
+    for (const tt_finding *other = note; other < end && tt_span_compare(other->span, note->span) == 0; other++)
+        if (other->rule != TT_RULE_UNCHECKED_CODE)
+            return true;
+    return false;
+}
+
 void tt_result_finish(tt_result *result, tt_arena *arena)
 {
     TT_SORT_UNIQUE(result->types, compare_types);
@@ -71,6 +83,8 @@ void tt_result_finish(tt_result *result, tt_arena *arena)
     TT_SORT(result->findings, compare_findings);
     size_t kept = 0;
     TT_EACH (finding, result->findings) {
+        if (finding->rule == TT_RULE_UNCHECKED_CODE && was_checked(&result->findings, finding))
+            continue;
         tt_finding *last = kept ? &result->findings.items[kept - 1] : NULL;
         /* Another build has checked that code. */
         if (last && finding->rule == TT_RULE_UNCHECKED_CODE && last->rule != finding->rule &&

@@ -13,12 +13,13 @@ run() {
     [ "$status" = "$wanted" ] || { printf 'status %s, not %s:\n%s\n' "$status" "$wanted" "$output" >&2 && false; }
 }
 
-# finds "FILE:LINE ..." ARGUMENT...: there are findings at exactly these places, and no failure.
+# finds "FILE:LINE ..." ARGUMENT...: there are findings at exactly these places, and no failure. The note about
+# a box's switched-off bug does not count.
 finds() {
     local wanted=$1 got
     shift
     run "$([ -n "$wanted" ] && echo 1 || echo 0)" "$@" || return
-    got=$(sed -nE 's/^(.*:[0-9]+):[0-9]+: .* \[traverse-[a-z-]+\].*/\1/p' <<<"$output" | paste -sd ' ')
+    got=$(sed -nE '/unchecked-code/d; s/^(.*:[0-9]+):[0-9]+: .* \[traverse-[a-z-]+\].*/\1/p' <<<"$output" | paste -sd ' ')
     [ "$got" = "$wanted" ] || { echo "found '$got', not '$wanted'" >&2 && false; }
 }
 
