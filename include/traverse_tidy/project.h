@@ -31,8 +31,8 @@ typedef struct {
     const char *spelling; /* The input as the command names it; quoted includes are looked up beside this. */
     bool named;           /* The file itself was a PATH. */
     bool in_paths;        /* It lies in a PATH, or includes a file that does. */
-    /* It is also known to be built. False for a source that the database or the build scripts may leave out, for a test, and
-     * for a program that does not use Python. */
+    /* It is also known to be built. False for a source that the database or the build scripts may leave out, for a
+     * test, and for a program that does not use Python. */
     bool required;
     bool optional; /* Another file includes it, so it may be a fragment that cannot be parsed by itself. */
     bool guessed_standard;

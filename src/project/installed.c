@@ -104,7 +104,9 @@ static const tt_provider *choose(const search *self, const tt_providers *provide
     const tt_provider *best = NULL;
     bool disputed = false;
     TT_EACH (each, *providers) {
-        if (!tt_plan_has(self->project, each->folder, self->header))
+        /* The headers of two Pythons must not be mixed. */
+        if (!tt_plan_has(self->project, each->folder, self->header) ||
+            tt_plan_has(self->project, each->folder, "Python.h"))
             continue;
         long gain = best ? rank_of(self, each) - rank_of(self, best) : 1;
         if (best)

@@ -108,8 +108,8 @@ static bool text_tests_ndebug(tt_project *project, const char *path, bool exclus
         if ((branch->kind != TT_DIRECTIVE_IF && branch->kind != TT_DIRECTIVE_ELSE) ||
             !tt_token_find(text, branch->span, "NDEBUG"))
             continue;
-        bool only_adds = tt_token_find(text, branch->span, "ifndef") && branch->next &&
-                         branch->next->kind == TT_DIRECTIVE_ENDIF;
+        bool only_adds =
+            tt_token_find(text, branch->span, "ifndef") && branch->next && branch->next->kind == TT_DIRECTIVE_ENDIF;
         if (!exclusive || !only_adds)
             return true;
     }

@@ -9,7 +9,7 @@
 #include <strings.h>
 
 /* A list that is added to itself again and again stops growing here. */
-enum { MOST_VALUES = 20000 };
+enum { MOST_VALUES = 5000 };
 
 const char *tt_script_guard(const tt_script *script)
 {

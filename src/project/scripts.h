@@ -8,7 +8,7 @@
 typedef struct {
     TT_VEC(tt_flags) variants; /* One for each target that compiles it, and at least one. */
     bool listed;               /* A target compiles it. */
-    bool optional; /* Only targets that may not be built do. */
+    bool optional;             /* Only targets that may not be built do. */
     bool omitted;              /* The scripts list sources, and not this one. */
 } tt_scripted_source;
 

@@ -41,7 +41,8 @@ static bool supply_named(tt_project *project, tt_job *job, tt_map *tried, const 
 }
 
 /* A header that insists on one macro of the build's mostly insists on more. */
-static bool supply_demanded(tt_project *project, tt_job *job, tt_map *tried, const tt_text *text, const tt_directive *error)
+static bool supply_demanded(tt_project *project, tt_job *job, tt_map *tried, const tt_text *text,
+                            const tt_directive *error)
 {
     bool supplied = false;
     for (const tt_directive *branch = error->parent->first; branch && !supplied; branch = branch->next)
@@ -85,7 +86,8 @@ bool tt_remedy(tt_runner *runner, tt_entry *entry, const tt_parse_outcome *outco
     tt_project *project = runner->project;
     tt_job *job = entry->job;
     const char *missing = tt_parse_cause(outcome)->missing_header;
-    if (missing ? find_headers(project, job, outcome) || force_python(project, job, outcome) : supply_macros(project, job, outcome)) {
+    if (missing ? find_headers(project, job, outcome) || force_python(project, job, outcome)
+                : supply_macros(project, job, outcome)) {
         if (entry->tolerant && !missing) {
             entry->tolerant = false;
             entry->eager = project->options->exhaustive;

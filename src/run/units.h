@@ -23,7 +23,7 @@ typedef struct {
     bool eager;       /* Nothing is put off or shared in its parse. */
     bool everything;  /* All its code is lowered. */
     bool tolerant;    /* Its parse goes on after errors. */
-    bool postponed; /* It misses a header, so it is parsed again only if its text names what is needed. */
+    bool postponed;   /* It misses a header, so it is parsed again only if its text names what is needed. */
     bool is_fragment; /* It does not parse by itself, and need not. */
     struct tt_problem *problem;
 } tt_entry;
