@@ -91,9 +91,10 @@ static tt_context *slot_context(tt_flow *flow, const tt_class *cls, tt_slot_role
     bool of_instance = role != TT_SLOT_NEW && role != TT_SLOT_ALLOC;
     const tt_term *self = of_instance ? tt_intern(flow, (tt_term){.kind = TT_TERM_SELF, .owner = cls}) : NULL;
     bool linked = slot.function && !slot.unknown && tt_is_linked(flow->program, slot.function);
-    flow->bounded = role == TT_SLOT_NEW || role == TT_SLOT_INIT;
+    if (role != TT_SLOT_TRAVERSE)
+        flow->effort = role == TT_SLOT_NEW || role == TT_SLOT_INIT ? TT_FOR_ENTRY : TT_FOR_SLOT;
     tt_context *context = linked ? solved_entry(flow, slot.function, self, role == TT_SLOT_TRAVERSE, entry) : NULL;
-    flow->bounded = false;
+    flow->effort = TT_FOR_TRAVERSAL;
     return context;
 }
 
@@ -122,9 +123,9 @@ tt_context *tt_cleared_context(tt_flow *flow, const tt_class *cls, tt_slot_role 
 
 tt_context *tt_entry_context(tt_flow *flow, const tt_function *function)
 {
-    flow->bounded = true;
+    flow->effort = TT_FOR_ENTRY;
     tt_context *context = solved_entry(flow, function, NULL, false, &(tt_store){0});
-    flow->bounded = false;
+    flow->effort = TT_FOR_TRAVERSAL;
     return context;
 }
 
@@ -137,9 +138,9 @@ tt_context *tt_call_context(tt_flow *flow, const tt_function *function, const tt
                 known ? tt_constant(flow, tt_convert((*operand)->value, tt_converted_type(*operand))) : NULL);
     }
     tt_context *context = tt_context_of(flow, function, &arguments, &(tt_store){0});
-    flow->bounded = true;
+    flow->effort = TT_FOR_ENTRY;
     tt_solve(flow, context);
-    flow->bounded = false;
+    flow->effort = TT_FOR_TRAVERSAL;
     return context;
 }
 

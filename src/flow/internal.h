@@ -17,6 +17,7 @@ enum {
     TT_BUDGET_PASSES = 512,       /* How often a context may evaluate its average node. */
     TT_BUDGET_SMALL_BODY = 64,    /* Nodes of a function that is entered up to twice the next. */
     TT_BUDGET_ENTRY_STEPS = 5000, /* Nodes evaluated below a writer or constructor, before calls go unentered. */
+    TT_BUDGET_SLOT_STEPS = 20000, /* The same below a clear, dealloc or finalize function. */
     TT_BUDGET_FOLLOW = 4000000,   /* Steps of one automaton. */
 };
 
@@ -98,6 +99,9 @@ typedef struct {
     unsigned reads_known;
 } tt_function_facts;
 
+/* What is being solved: a traverse function, another slot's function, or a writer or constructor. */
+typedef enum { TT_FOR_TRAVERSAL, TT_FOR_SLOT, TT_FOR_ENTRY } tt_effort;
+
 struct tt_flow {
     tt_arena *arena;
     const tt_model *model;
@@ -114,7 +118,7 @@ struct tt_flow {
     tt_contexts traversed, entries;
     tt_contexts waiting; /* Detached, and not solved yet. */
     int64_t spare_nodes;
-    bool bounded;        /* The present entry is solved within TT_BUDGET_ENTRY_STEPS, */
+    tt_effort effort; /* It sets the steps of the present entry, */
     int64_t spare_steps; /* of which these are left. */
     uint64_t searches;
 };

@@ -216,11 +216,12 @@ static void finish(tt_solver *solver)
 
 void tt_solve(tt_flow *flow, tt_context *context)
 {
+    static const int64_t steps[] = {[TT_FOR_TRAVERSAL] = INT64_MAX, [TT_FOR_SLOT] = TT_BUDGET_SLOT_STEPS, [TT_FOR_ENTRY] = TT_BUDGET_ENTRY_STEPS};
     tt_arena *scratch = tt_arena_new();
     TT_VEC(tt_solver *) stack = {0};
     flow->spare_nodes = TT_BUDGET_NODES;
-    flow->spare_steps = TT_BUDGET_ENTRY_STEPS;
-    while (context || stack.count || (flow->waiting.count && !flow->bounded)) {
+    flow->spare_steps = steps[flow->effort];
+    while (context || stack.count || (flow->waiting.count && flow->effort == TT_FOR_TRAVERSAL)) {
         if (!context && !stack.count)
             context = flow->waiting.items[--flow->waiting.count];
         if (context && context->summary->stage == TT_UNSOLVED)
