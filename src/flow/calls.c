@@ -272,7 +272,7 @@ static bool find_callees(callee *found, const tt_call *call, const tt_targets *t
         found[i].context = tt_context_for(&found[i].widened, &own, target->function);
         const tt_flow *flow = call->solver->flow;
         bool small = target->function->body->nodes.count <= TT_BUDGET_SMALL_BODY;
-        bool affordable = flow->spare_steps > (small ? -TT_BUDGET_ENTRY_STEPS : 0);
+        bool affordable = flow->spare_steps > (small ? -flow->allowed_steps : 0);
         if (found[i].context->summary->stage == TT_UNSOLVED && affordable) {
             call->solver->wanted = found[i].context;
             return false;

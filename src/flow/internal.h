@@ -4,7 +4,7 @@
 
 #include "traverse_tidy/flow.h"
 
-/* The budget. Past any of its parts values become unknown, and only the last two leave paths out. */
+/* The budget. Past any of its parts values become unknown, and only those of passes and steps leave paths out. */
 enum {
     TT_BUDGET_TERM_DEPTH = 24,    /* Steps in an access path. */
     TT_BUDGET_FACTS = 48,         /* In one state. */
@@ -18,7 +18,8 @@ enum {
     TT_BUDGET_SMALL_BODY = 64,    /* Nodes of a function that is entered up to twice the next. */
     TT_BUDGET_ENTRY_STEPS = 5000, /* Nodes evaluated below a writer or constructor, before calls go unentered. */
     TT_BUDGET_SLOT_STEPS = 20000, /* The same below a clear, dealloc or finalize function. */
-    TT_BUDGET_FOLLOW = 4000000,   /* Steps of one automaton. */
+    TT_BUDGET_ALL_ENTRY_STEPS = 400000, /* Below all writers. Each such amount makes their share smaller. */
+    TT_BUDGET_FOLLOW = 4000000,         /* Steps of one automaton. */
 };
 
 /* The graph of events. */
@@ -118,8 +119,9 @@ struct tt_flow {
     tt_contexts traversed, entries;
     tt_contexts waiting; /* Detached, and not solved yet. */
     int64_t spare_nodes;
-    tt_effort effort; /* It sets the steps of the present entry, */
-    int64_t spare_steps; /* of which these are left. */
+    tt_effort effort;
+    int64_t allowed_steps, spare_steps; /* Of the present entry. */
+    int64_t entry_steps;                /* Taken so far for TT_FOR_ENTRY. */
     uint64_t searches;
 };
 

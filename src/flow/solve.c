@@ -167,6 +167,14 @@ static bool run_block(tt_solver *solver)
     return true;
 }
 
+/* A large project has thousands of writers, so each gets less as the run goes on. */
+static int64_t allowed_steps(const tt_flow *flow)
+{
+    if (flow->effort != TT_FOR_ENTRY)
+        return flow->effort == TT_FOR_SLOT ? TT_BUDGET_SLOT_STEPS : INT64_MAX;
+    return TT_BUDGET_ENTRY_STEPS / (1 + (flow->entry_steps / TT_BUDGET_ALL_ENTRY_STEPS));
+}
+
 static tt_solver *start(tt_flow *flow, tt_context *context)
 {
     tt_arena *arena = tt_arena_new();
@@ -182,6 +190,9 @@ static tt_solver *start(tt_flow *flow, tt_context *context)
                           .seen = TT_ARRAY(arena, tt_stores, body->blocks.count),
                           .returned = tt_return_slot(flow, context->function),
                           .steps = (int64_t)(body->nodes.count + body->blocks.count) * TT_BUDGET_PASSES};
+    /* One body may take a few times what its entry is allowed. */
+    if (flow->effort != TT_FOR_TRAVERSAL && solver->steps > 4 * flow->allowed_steps)
+        solver->steps = 4 * flow->allowed_steps;
     context->summary->stage = TT_SOLVING;
     tt_facts_of(flow, context->function)->active++;
     tt_store *store = tt_store_copy(arena, context->summary->entry);
@@ -216,11 +227,10 @@ static void finish(tt_solver *solver)
 
 void tt_solve(tt_flow *flow, tt_context *context)
 {
-    static const int64_t steps[] = {[TT_FOR_TRAVERSAL] = INT64_MAX, [TT_FOR_SLOT] = TT_BUDGET_SLOT_STEPS, [TT_FOR_ENTRY] = TT_BUDGET_ENTRY_STEPS};
     tt_arena *scratch = tt_arena_new();
     TT_VEC(tt_solver *) stack = {0};
     flow->spare_nodes = TT_BUDGET_NODES;
-    flow->spare_steps = steps[flow->effort];
+    flow->spare_steps = flow->allowed_steps = allowed_steps(flow);
     while (context || stack.count || (flow->waiting.count && flow->effort == TT_FOR_TRAVERSAL)) {
         if (!context && !stack.count)
             context = flow->waiting.items[--flow->waiting.count];
@@ -236,6 +246,8 @@ void tt_solve(tt_flow *flow, tt_context *context)
             stack.count--;
         }
     }
+    if (flow->effort == TT_FOR_ENTRY)
+        flow->entry_steps += flow->allowed_steps - flow->spare_steps;
     flow->waiting.count = 0;
     tt_arena_free(scratch);
 }

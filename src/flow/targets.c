@@ -223,8 +223,9 @@ tt_targets tt_pointer_targets(const tt_call *call, const tt_node *pointer, const
     if (targets.each.count || tt_term_is_zero(value) || !pointer)
         return targets;
     /* The closure does not hold the targets of a writer's or constructor's pointers. */
-    tt_values values =
-        call->solver->flow->effort == TT_FOR_ENTRY ? (tt_values){0} : possible_values(call->solver->flow->program, pointer, value);
+    tt_values values = call->solver->flow->effort == TT_FOR_ENTRY
+                           ? (tt_values){0}
+                           : possible_values(call->solver->flow->program, pointer, value);
     bool fresh = true;
     if (values.count > TT_BUDGET_TARGETS)
         targets.dispatch = dispatch_for(&fresh, call, values.items);
