@@ -101,7 +101,8 @@ static void drop_fix(fixing *state, tt_finding *finding, const tt_error *error)
                       error->message));
 }
 
-/* Adds the findings' fixes to the accepted ones. Halves them until those that fail are found. */
+/* Adds the findings' fixes to the accepted ones. Halves them until those that fail are found.
+ * NOLINTNEXTLINE(misc-no-recursion): as deep as the halving */
 static void try_fixes(fixing *state, tt_finding **findings, size_t count)
 {
     tt_arena *arena = state->command->arena;
