@@ -118,6 +118,20 @@ static void replace_with_block(tt_draft *draft, const tt_text *text, tt_span spa
 
 typedef enum { BEFORE, AFTER, INSTEAD } position;
 
+/* Directives need lines of their own. */
+static void replace_with_lines(tt_draft *draft, const tt_text *text, tt_span span, const char *lines, const char *gap)
+{
+    bool first = tt_starts_line(text, span.begin);
+    bool last = tt_ends_line(text, tt_past_comments(text, span.end));
+    span.begin = first ? tt_line_start(text, span.begin) : span.begin;
+    tt_draft_replace(draft, span, tt_format(draft->fixer->arena, "%s%s%s", first ? "" : text->newline, lines, last ? "" : gap));
+}
+
+static const char *gap_after(const tt_text *text, uint32_t end, const char *code, const char *gap)
+{
+    return strchr(code, '#') && !tt_ends_line(text, end) ? gap : "";
+}
+
 static void place_code(tt_draft *draft, const tt_statement *statement, const char *code, position where)
 {
     tt_arena *arena = draft->fixer->arena;
@@ -143,17 +157,13 @@ static void place_code(tt_draft *draft, const tt_statement *statement, const cha
             tt_draft_decline(draft, span, "the statement needs braces first");
         replace_with_block(draft, text, span, joined[where]);
     } else if (where == INSTEAD && *code == '#') {
-        uint32_t start = tt_starts_line(text, span.begin) ? tt_line_start(text, span.begin) : span.begin;
-        tt_draft_replace(draft, (tt_span){span.file, start, span.end},
-                         tt_format(arena, "%s%s%s", tt_starts_line(text, span.begin) ? "" : text->newline, new,
-                                   tt_ends_line(text, tt_past_comments(text, span.end)) ? "" : gap));
+        replace_with_lines(draft, text, span, new, gap);
     } else if (where == INSTEAD) {
         tt_draft_replace(draft, span, new);
     } else if (where == AFTER) {
         uint32_t end = own_line ? tt_past_comments(text, span.end) : span.end;
-        bool crowded = strchr(code, '#') && !tt_ends_line(text, end);
-        tt_draft_replace(draft, (tt_span){span.file, end, end},
-                         tt_format(arena, "%s%s%s", lead, new, crowded ? gap : ""));
+        const char *trail = gap_after(text, end, code, gap);
+        tt_draft_replace(draft, (tt_span){span.file, end, end}, tt_format(arena, "%s%s%s", lead, new, trail));
     } else if (tt_starts_line(text, span.begin)) {
         uint32_t start = tt_above_comment(text, tt_token_at(text, span.begin));
         tt_draft_replace(draft, (tt_span){span.file, start, start},
