@@ -107,8 +107,8 @@ bool tt_survey_object(tt_survey *survey, tt_draft *draft, const tt_context *cont
         if (tt_outermost(*each) == *each)
             TT_PUSH(arena, survey->top, *each);
     }
-    const tt_statement *whole = body->statements.items[0];
-    return tt_draft_text(draft, whole->place.macro ? TT_NOWHERE : whole->extent);
+    const tt_statement *whole = body->statements.count ? body->statements.items[0] : NULL;
+    return tt_draft_text(draft, !whole || whole->place.macro ? TT_NOWHERE : whole->extent);
 }
 
 bool tt_survey_slot(tt_survey *survey, tt_draft *draft, const tt_class *cls, tt_slot_role role)

@@ -140,7 +140,8 @@ static doings doings_of(const dictionary *self, const tt_class *cls, tt_slot_rol
     return found;
 }
 
-/* Whether anything but the class's own slot and dealloc names the function. */
+/* Whether anything but the class's own slot and dealloc names the function.
+ * NOLINTNEXTLINE(misc-no-recursion): from clear to dealloc, once */
 static bool is_shared(const dictionary *self, const tt_class *cls, tt_slot_role role)
 {
     const tt_function *function = cls->slots[role].function;

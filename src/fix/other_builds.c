@@ -37,6 +37,8 @@ static trace *trace_at(reading *state, tt_span span)
 
 static void note_nodes(reading *state)
 {
+    if (!state->function->body)
+        return;
     TT_EACH (each, state->function->body->nodes) {
         const tt_node *node = *each;
         *trace_at(state, node->place.spelled) = NODE;

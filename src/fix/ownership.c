@@ -98,6 +98,18 @@ static tt_state decline_at(const borrowing *state, const tt_node *node, const ch
     return TT_STOP;
 }
 
+static tt_state after_release(const borrowing *state, const tt_count *count, tt_state before, const tt_event *event)
+{
+    holding held = before % HOLDING_COUNT;
+    if (held == IS_NULL || event->nullness == TT_ZERO)
+        return IS_NULL;
+    if (held == BORROWED)
+        return decline_at(state, event->node, "this may release a reference that other code took");
+    if (count->kind == TT_COUNT_CLEAR)
+        return held == OWNED ? IS_NULL : decline_at(state, event->node, kept);
+    return held == OWNED ? BORROWED : before - 1;
+}
+
 /* An event of the function or macro that changes the count. */
 static tt_state after_count(const borrowing *state, const tt_count *count, tt_state before, const tt_event *event)
 {
@@ -113,15 +125,7 @@ static tt_state after_count(const borrowing *state, const tt_count *count, tt_st
             return IS_NULL;
         return state_of(held == OWNED && count->kind == TT_COUNT_TAKE ? OWNED_TWICE : OWNED, event->object);
     }
-    if (event->effect->kind != TT_EFFECT_RELEASE)
-        return before;
-    if (held == IS_NULL || event->nullness == TT_ZERO)
-        return IS_NULL;
-    if (held == BORROWED)
-        return decline_at(state, event->node, "this may release a reference that other code took");
-    if (count->kind == TT_COUNT_CLEAR)
-        return held == OWNED ? IS_NULL : decline_at(state, event->node, kept);
-    return held == OWNED ? BORROWED : before - 1;
+    return event->effect->kind == TT_EFFECT_RELEASE ? after_release(state, count, before, event) : before;
 }
 
 /* Whether the node stores into the subject, or into what its expression is made of. */
@@ -155,7 +159,7 @@ static tt_state step(void *data, tt_state before, const tt_event *event, const t
         return event->nullness == TT_ZERO ? IS_NULL : before;
     const tt_count *count = node ? state->survey->count_at[node->index] : NULL;
     TT_EACH (own, state->reference->counts) {
-        if (*own == count)
+        if (count && *own == count)
             return after_count(state, count, before, event);
         if (node && (*own)->moment == node)
             return before;
