@@ -138,7 +138,8 @@ static const char *container_code(const access *self, const tt_record *container
     const char *code = "";
     for (size_t i = 0; i < container->arguments.count && i <= is_map; i++) {
         const tt_type *type = container->arguments.items[i];
-        const char *item = !is_map ? "item" : i ? "item.second" : "item.first";
+        static const char *const parts[] = {"item.first", "item.second"};
+        const char *item = is_map ? parts[i] : "item";
         const tt_record *record = tt_record_of(type);
         if (record && tt_equal(record->key, self->member->field->record->key))
             code = tt_lines(self->arena, code,

@@ -28,6 +28,13 @@ static const char *call_by_name(tt_draft *draft, const tt_class *cls, const tt_f
     return tt_format(draft->fixer->arena, "%s(%s", function->name, object);
 }
 
+static bool builtin_has(const tt_builtin *builtin, tt_slot_role role)
+{
+    if (role == TT_SLOT_DEALLOC)
+        return !builtin->is_object;
+    return role == TT_SLOT_CLEAR ? builtin->clears : builtin->gc == TT_YES;
+}
+
 const char *tt_base_call(tt_draft *draft, const tt_class *cls, tt_slot_role role, const char *object, tt_span place)
 {
     tt_arena *arena = draft->fixer->arena;
@@ -44,9 +51,7 @@ const char *tt_base_call(tt_draft *draft, const tt_class *cls, tt_slot_role role
         call = tt_format(arena, "%s.%s(%s", provider->variable->name, slot, object);
     else if (provider || !builtin || builtin->gc == TT_MAYBE)
         tt_draft_decline(draft, TT_NOWHERE, tt_format(arena, "the %s of the base cannot be named here", slot));
-    else if (role == TT_SLOT_DEALLOC ? !builtin->is_object
-             : role == TT_SLOT_CLEAR ? builtin->clears
-                                     : builtin->gc == TT_YES)
+    else if (builtin_has(builtin, role))
         call = tt_format(arena, tt_starts_with(builtin->name, "PyExc_") ? "((PyTypeObject *)%s)->%s(%s" : "%s.%s(%s",
                          builtin->name, slot, object);
     return call ? tt_format(arena, "%s%s)", call, role == TT_SLOT_TRAVERSE ? ", visit, arg" : "") : NULL;

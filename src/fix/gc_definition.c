@@ -119,6 +119,18 @@ static const char *gap_before(const definition *self, const tt_text *text, uint3
                : " ";
 }
 
+/* An element of the array whose last is `end`. */
+static const char *slot_text(const definition *self, const tt_slot_change *change, tt_slot_role role,
+                             const tt_node *end, bool spaced)
+{
+    const char *name = tt_slot_name(self->cls, role);
+    const char *id = self->cls->kind == TT_CLASS_MODULE ? tt_format(self->arena, "Py_mod_state_%s", name + 2)
+                                                        : tt_format(self->arena, "Py_%s", name);
+    if (tt_record_of(end->type) && tt_equal(tt_record_of(end->type)->name, "PySlot"))
+        return tt_format(self->arena, "PySlot_FUNC(%s, %s),", id, change->functions[role]);
+    return tt_format(self->arena, spaced ? "{ %s, %s }," : "{%s, %s},", id, slot_value(self, change, role, true));
+}
+
 static void add_to_array(const definition *self, const tt_slot_change *change)
 {
     const tt_node *array = self->cls->nodes.slots;
@@ -143,19 +155,13 @@ static void add_to_array(const definition *self, const tt_slot_change *change)
                   tt_token_is(text, tt_token_at(text, model.end), ",");
     if (!tt_draft_text(self->draft, at))
         return;
-    bool by_macro = tt_record_of(end->type) && tt_equal(tt_record_of(end->type)->name, "PySlot");
     bool spaced = model.file && text->source->text[model.begin + 1] == ' ';
     const char *gap = gap_before(self, text, beside ? model.begin : at.begin);
     uint32_t offset = beside ? tt_past_comments(text, tt_token_at(text, model.end)->end) : at.begin;
     for (tt_slot_role role = 0; role < TT_SLOT_COUNT; role++) {
         if (!change->functions[role])
             continue;
-        const char *name = tt_slot_name(self->cls, role);
-        const char *id = self->cls->kind == TT_CLASS_MODULE ? tt_format(self->arena, "Py_mod_state_%s", name + 2)
-                                                            : tt_format(self->arena, "Py_%s", name);
-        const char *slot = by_macro ? tt_format(self->arena, "PySlot_FUNC(%s, %s),", id, change->functions[role])
-                                    : tt_format(self->arena, spaced ? "{ %s, %s }," : "{%s, %s},", id,
-                                                slot_value(self, change, role, true));
+        const char *slot = slot_text(self, change, role, end, spaced);
         tt_draft_replace(self->draft, (tt_span){at.file, offset, offset},
                          tt_format(self->arena, "%s%s", beside ? gap : slot, beside ? slot : gap));
     }
@@ -322,7 +328,8 @@ void tt_change_slots(tt_draft *draft, const tt_class *cls, const tt_slot_change 
     bool is_module = cls->kind == TT_CLASS_MODULE;
     bool in_array = cls->form == TT_FORM_SPEC || cls->form == TT_FORM_SLOTS || cls->form == TT_FORM_NANOBIND;
     bool flagged = !change->gc || is_module || tt_class_is_bound(cls) || cls->own_flags.every & TT_FLAG_GC;
-    require_in_every_build(&self, is_module ? cls->nodes.size : flagged ? NULL : cls->nodes.flags);
+    if (is_module || !flagged)
+        require_in_every_build(&self, is_module ? cls->nodes.size : cls->nodes.flags);
     if (!flagged && cls->nodes.flags)
         add_flag(&self, cls->nodes.flags);
     bool any = false;
@@ -342,6 +349,8 @@ void tt_change_slots(tt_draft *draft, const tt_class *cls, const tt_slot_change 
         add_to_array(&self, change);
     if (self.fields.count && !in_array && assignment_of(&self))
         add_assignments(&self, assignment_of(&self));
+    else if (self.fields.count && in_array)
+        add_to_initializer(&self, spec_fields);
     else if (self.fields.count)
-        add_to_initializer(&self, is_module ? module_fields : in_array ? spec_fields : type_fields);
+        add_to_initializer(&self, is_module ? module_fields : type_fields);
 }

@@ -86,7 +86,10 @@ static const char *name_for(const writing *self, tt_slot_role role)
     while (length && stem[length - 1] != '_' && !isupper((unsigned char)stem[length - 1]))
         length--;
     bool camel = length > 1 && !strchr(stem, '_');
-    length = strchr(stem, '_') ? (size_t)(strrchr(stem, '_') - stem) : camel ? length - 1 : strlen(stem);
+    if (strchr(stem, '_'))
+        length = (size_t)(strrchr(stem, '_') - stem);
+    else
+        length = camel ? length - 1 : strlen(stem);
     const char *name = tt_format(self->arena, "%.*s%s%c%s", (int)length, stem, camel ? "" : "_",
                                  camel ? toupper(*word) : *word, word + 1);
     const tt_strings *files = tt_files_near(self->draft->fixer, self->place.file);

@@ -200,9 +200,10 @@ const char *tt_field_prefix(const tt_survey *survey, const tt_field *field, cons
         return tt_format(survey->arena, "nanobind::inst_ptr<%s>(%s)->", type, self);
     if (cls->relative || tt_class_is_bound(cls))
         tt_draft_decline(survey->draft, TT_NOWHERE, "the function has no variable for the instance's data");
-    self = cls->kind == TT_CLASS_MODULE ? tt_format(survey->arena, "PyModule_GetState(%s)", self)
-           : *self == '('               ? strchr(self, ')') + 1
-                                        : self;
+    if (cls->kind == TT_CLASS_MODULE)
+        self = tt_format(survey->arena, "PyModule_GetState(%s)", self);
+    else if (*self == '(')
+        self = strchr(self, ')') + 1;
     const char *cast = tt_pointer_cast(survey->draft, cls, type, self);
     return tt_format(survey->arena, *cast == '(' ? "(%s)->" : "%s->", cast);
 }

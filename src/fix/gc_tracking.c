@@ -23,9 +23,9 @@ static bool find_object(new_object *self, tt_draft *draft, const tt_class *cls, 
 {
     const tt_context *context = tt_entry_context(draft->fixer->check->flow, call->body->function);
     const tt_event *made = context ? allocation_below(draft->fixer, context, call) : NULL;
-    const tt_term *object = !made                                      ? NULL
-                            : made->effect->flags & TT_EFFECT_IN_PLACE ? made->arguments.items[0]
-                                                                       : made->result;
+    const tt_term *object = NULL;
+    if (made)
+        object = made->effect->flags & TT_EFFECT_IN_PLACE ? made->arguments.items[0] : made->result;
     *self = (new_object){.made = tt_written_statement(call)};
     if (!tt_survey_object(&self->survey, draft, object ? context : NULL, object))
         return false;
