@@ -124,7 +124,8 @@ static void replace_with_lines(tt_draft *draft, const tt_text *text, tt_span spa
     bool first = tt_starts_line(text, span.begin);
     bool last = tt_ends_line(text, tt_past_comments(text, span.end));
     span.begin = first ? tt_line_start(text, span.begin) : span.begin;
-    tt_draft_replace(draft, span, tt_format(draft->fixer->arena, "%s%s%s", first ? "" : text->newline, lines, last ? "" : gap));
+    tt_draft_replace(draft, span,
+                     tt_format(draft->fixer->arena, "%s%s%s", first ? "" : text->newline, lines, last ? "" : gap));
 }
 
 static const char *gap_after(const tt_text *text, uint32_t end, const char *code, const char *gap)

@@ -27,7 +27,7 @@ static bool find_object(new_object *self, tt_draft *draft, const tt_class *cls, 
     if (made)
         object = made->effect->flags & TT_EFFECT_IN_PLACE ? made->arguments.items[0] : made->result;
     *self = (new_object){.made = tt_written_statement(call)};
-    if (!tt_survey_object(&self->survey, draft, object ? context : NULL, object))
+    if (!tt_survey_object(&self->survey, draft, object ? context : NULL, object) || !context)
         return false;
     self->survey.cls = cls;
     TT_EACH (event, context->events)

@@ -130,7 +130,8 @@ static const tt_record *constructed_by(const tt_node *call)
         passes_function |= tt_is_callable(*argument);
     const tt_node *holder = call->function->flags & TT_FUNCTION_METHOD ? tt_operand(call, 0) : call;
     const tt_record *container = holder && passes_function ? tt_record_of(holder->type) : NULL;
-    return tt_is_container(container) ? container->arguments.items[0]->record : NULL;
+    return container && tt_is_container(container) && container->arguments.count ? container->arguments.items[0]->record
+                                                                                 : NULL;
 }
 
 /* A library's body tells only about its own locals: which of its functions are lowered must not matter. */

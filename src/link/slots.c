@@ -201,7 +201,7 @@ bool tt_slot_ids(tt_const_nodes *ids, tt_program *program, const tt_node *store)
 {
     const tt_node *written = store->kind == TT_NODE_ASSIGN ? tt_operand(store, 0) : NULL;
     const tt_node *slot = tt_operand(written, 0);
-    if (!slot || !is_field_in(program->arena, TT_LIST_SLOT_VALUE_FIELDS, written->field))
+    if (!written || !slot || !is_field_in(program->arena, TT_LIST_SLOT_VALUE_FIELDS, written->field))
         return false;
     find_ids((search){.program = program, .store = store, .slot = slot, .ids = ids});
     if (!ids->count)

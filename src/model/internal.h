@@ -8,7 +8,8 @@
 enum { TT_ENTRY_DEPTH = 2 };
 
 /* What a definition can say. The values below TT_SLOT_COUNT are the roles of slots. */
-typedef enum {
+typedef unsigned tt_property;
+enum {
     TT_PROPERTY_NAME = TT_SLOT_COUNT,
     TT_PROPERTY_SIZE,
     TT_PROPERTY_EXTRA_SIZE,
@@ -20,7 +21,7 @@ typedef enum {
     TT_PROPERTY_DICT,
     TT_PROPERTY_SLOTS,
     TT_PROPERTY_COUNT
-} tt_property;
+};
 
 /* An entry, an assignment or a slot that gives a property a value other than zero. */
 typedef struct {

@@ -71,7 +71,7 @@ static bool is_own_wrapper(const listing *state, const tt_record *record)
     while (record && !record->fields.count && record->bases.count == 1)
         record = record->bases.items[0]->type->record;
     const tt_type *held = record && record->fields.count == 1 ? record->fields.items[0]->type : NULL;
-    return tt_type_is(held, TT_TYPE_POINTER) && !record->bases.count && is_object(state, held->target->record);
+    return held && held->kind == TT_TYPE_POINTER && !record->bases.count && is_object(state, held->target->record);
 }
 
 static bool is_same_field(const tt_field *left, const tt_field *right)
@@ -207,7 +207,8 @@ static void list_fields(listing *state, const step *at, const tt_record *record)
             list_fields(state, at, (*base)->type->record);
     TT_EACH (each, record->fields) {
         const tt_field *field = *each;
-        if (field == first_field(record) && tt_is_object_record(field->type->record)) {
+        const tt_field *first = first_field(record);
+        if (first && field == first && tt_is_object_record(field->type->record)) {
             list_fields(state, at, field->type->record);
             continue;
         }

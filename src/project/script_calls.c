@@ -25,7 +25,8 @@ static expression read_string(reader *self)
     tt_buffer text = {.arena = self->script->arena};
     for (; self->at->kind == TT_SCRIPT_STRING; self->at++) {
         for (const char *at = self->at->text; *at; at++) {
-            const char *closers = *at == '%' ? "sdirx" : *at == '{' ? "}" : "@";
+            const char *closers = *at == '{' ? "}" : "@";
+            closers = *at == '%' ? "sdirx" : closers;
             const char *end = strchr("%{@", *at) ? strpbrk(at + 1, closers) : NULL;
             tt_buffer_add(&text, end ? TT_COMPUTED : at, 1);
             at = end ? end : at;
@@ -71,6 +72,7 @@ typedef struct {
     size_t count;
 } group;
 
+/* NOLINTBEGIN(misc-no-recursion): bounded by DEEPEST_NESTING */
 /* Reads what follows an opening bracket. */
 static group read_group(reader *self)
 {
@@ -257,3 +259,4 @@ expression tt_script_expression(reader *self)
     self->depth--;
     return result;
 }
+/* NOLINTEND(misc-no-recursion) */

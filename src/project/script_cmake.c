@@ -171,25 +171,25 @@ static void run(const command *self)
 {
     tt_script *script = self->script;
     const char *name = self->name;
-    if (tt_equal(name, "if"))
+    if (tt_equal(name, "if")) {
         tt_script_if(script, tt_script_condition(script, self->begin, self->end));
-    else if (tt_equal(name, "function") || tt_equal(name, "macro"))
+    } else if (tt_equal(name, "function") || tt_equal(name, "macro")) {
         tt_script_if(script, TT_MAYBE);
-    else if (tt_equal(name, "elseif"))
+    } else if (tt_equal(name, "elseif")) {
         tt_script_else_if(script, tt_script_condition(script, self->begin, self->end));
-    else if (tt_equal(name, "else"))
+    } else if (tt_equal(name, "else")) {
         tt_script_else_if(script, TT_ALWAYS);
-    else if (tt_equal(name, "endif") || tt_equal(name, "endfunction") || tt_equal(name, "endmacro"))
+    } else if (tt_equal(name, "endif") || tt_equal(name, "endfunction") || tt_equal(name, "endmacro")) {
         tt_script_end_if(script);
-    else if (!tt_script_guard(script) || run_flags_command(self) || run_target_command(self))
+    } else if (!tt_script_guard(script) || run_flags_command(self) || run_target_command(self)) {
         return;
-    else if (tt_equal(name, "set"))
+    } else if (tt_equal(name, "set")) {
         set_variable(self, 0, false);
-    else if (tt_equal(argument(self, 0), "APPEND") || tt_starts_with(argument(self, 0), "GLOB"))
+    } else if (tt_equal(argument(self, 0), "APPEND") || tt_starts_with(argument(self, 0), "GLOB")) {
         set_variable(self, 1, tt_equal(argument(self, 0), "APPEND"));
-    else if (tt_equal(name, "add_subdirectory"))
+    } else if (tt_equal(name, "add_subdirectory")) {
         tt_script_enter(script, tt_path_join(script->arena, script->folder, argument(self, 0)));
-    else if (tt_equal(name, "option") || tt_equal(name, "project")) {
+    } else if (tt_equal(name, "option") || tt_equal(name, "project")) {
         bool option = tt_equal(name, "option");
         tt_script_values value = tt_script_text(script, argument(self, option ? 2 : 0));
         tt_script_assign(script, option ? argument(self, 0) : "PROJECT_NAME", &value, false);

@@ -59,12 +59,16 @@ static tt_certainty judge_test(const tt_script *script, const tt_script_token *b
 
 static tt_certainty both(tt_certainty left, tt_certainty right)
 {
-    return left < right ? left : right;
+    if (left < right)
+        return left;
+    return right;
 }
 
 static tt_certainty either(tt_certainty left, tt_certainty right)
 {
-    return left > right ? left : right;
+    if (left > right)
+        return left;
+    return right;
 }
 
 tt_certainty tt_script_condition(tt_script *script, const tt_script_token *begin, const tt_script_token *end)

@@ -25,7 +25,8 @@ static bool looks_like_macro(const char *text)
            !text[strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")];
 }
 
-/* A script that computes its macros still has their names as strings, or its helper script has. */
+/* A script that computes its macros still has their names as strings, or its helper script has.
+ * NOLINTNEXTLINE(misc-no-recursion): once, into a helper script */
 static void note_words(tt_script *script, const char *path, tt_script_language language, bool follow)
 {
     tt_arena *arena = script->arena;
@@ -73,7 +74,8 @@ static bool has_script(tt_project *project, const char *folder, tt_script_langua
             (tt_plan_has(project, folder, "pyproject.toml") || tt_plan_has(project, folder, "setup.cfg")));
 }
 
-/* The top scripts of a folder and of those above it, nearest first. */
+/* The top scripts of a folder and of those above it, nearest first.
+ * NOLINTNEXTLINE(misc-no-recursion): up to the root */
 static const scripts *scripts_of(tt_project *project, const char *folder)
 {
     tt_arena *arena = project->arena;
