@@ -255,6 +255,41 @@ static bool inserts(const inference *state, const tt_event *event)
            (method->flags & (TT_FUNCTION_METHOD | TT_FUNCTION_CONST)) == TT_FUNCTION_METHOD;
 }
 
+static bool encloses(const tt_member *member, const tt_term *location)
+{
+    TT_EACH (field, member->path)
+        if (*field != member->field && location->field && tt_equal((*field)->key, location->field->key))
+            return tt_type_is((*field)->type, TT_TYPE_RECORD);
+    return false;
+}
+
+static bool is_constant_struct(const tt_node *value)
+{
+    while (tt_node_is(value, TT_NODE_OTHER, TT_OP_NONE) && value->operands.count == 1)
+        value = tt_operand(value, 0);
+    bool constant = tt_node_is(value, TT_NODE_AGGREGATE, TT_OP_NONE);
+    for (size_t i = 0; constant && i < value->operands.count; i++)
+        constant = tt_node_is(tt_operand(tt_operand(value, i), 0), TT_NODE_CONSTANT, TT_OP_NONE);
+    return constant;
+}
+
+/* A struct that is copied from memory that lives on takes no reference. */
+static void read_copy(inference *state, const tt_scope *scope, const tt_event *store)
+{
+    if (tt_term_is_zero(store->object) || is_constant_struct(tt_operand(store->node, 1)))
+        return;
+    const tt_node *node = tt_project_node(&scope->events, store);
+    const tt_term *source = tt_term_source(store->object);
+    add_held(state, (tt_held){.holds = TT_HOLDS_UNKNOWN}, node);
+    bool borrows = source && !tt_term_is_local(source);
+    TT_EACH (event, scope->events) {
+        const tt_term *taken = (*event)->effect && (*event)->effect->kind == TT_EFFECT_ACQUIRE ? (*event)->object : NULL;
+        borrows &= !taken || !tt_term_source(taken);
+    }
+    state->borrowing_store = borrows ? node : state->borrowing_store;
+    state->doubtful |= !borrows;
+}
+
 static void read_function(inference *state, const tt_function *function)
 {
     const tt_member *member = state->member;
@@ -270,6 +305,8 @@ static void read_function(inference *state, const tt_function *function)
         const tt_term *object = event->kind == TT_EVENT_STORE ? tt_object_with(member, event->location) : NULL;
         if (object)
             read_store(state, &scope, event, object);
+        else if (event->kind == TT_EVENT_STORE && encloses(member, event->location))
+            read_copy(state, &scope, event);
         else if (inserts(state, event) && event->arguments.count && tt_object_with(member, event->arguments.items[0]))
             read_insertion(state, &scope, event);
         if (event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_RELEASE && !state->release &&

@@ -187,6 +187,33 @@ static void watch(tt_builder *builder, tt_map *writes, const tt_field *field)
     tt_map_object(builder->arena, writes, field->key, strlen(field->key), sizeof(tt_node_list));
 }
 
+/* A struct that holds the member may be assigned as a whole. */
+static void add_copies(tt_builder *builder, tt_member *member, const tt_map *writes)
+{
+    tt_node_list all = {0};
+    TT_EACH (field, member->path) {
+        const tt_node_list *uses = *field == member->field ? NULL : tt_map_get(writes, (*field)->key);
+        for (size_t i = 0; uses && i < uses->count; i++)
+            if (uses->items[i]->parent && tt_written(uses->items[i]->parent) == uses->items[i])
+                TT_PUSH(builder->arena, all, uses->items[i]);
+    }
+    if (!all.count)
+        return;
+    TT_EACH (write, member->writes)
+        TT_PUSH(builder->arena, all, *write);
+    member->writes = all;
+}
+
+static void watch_member(tt_builder *builder, tt_map *writes, const tt_class *cls, const tt_member *member)
+{
+    TT_EACH (field, member->path)
+        if ((*field)->origin == cls->record->origin &&
+            *field != member->field && tt_type_is((*field)->type, TT_TYPE_RECORD))
+            watch(builder, writes, *field);
+    if (member->field->origin == cls->record->origin)
+        watch(builder, writes, member->field);
+}
+
 static void add_writes(tt_builder *builder, tt_class *cls, const tt_map *writes)
 {
     tt_map seen = {0};
@@ -194,6 +221,8 @@ static void add_writes(tt_builder *builder, tt_class *cls, const tt_map *writes)
         tt_member *member = (tt_member *)*each;
         if (member->field->origin == cls->record->origin)
             member->writes = *(const tt_node_list *)tt_map_get(writes, member->field->key);
+        if (!member->indirect && !member->many)
+            add_copies(builder, member, writes);
         TT_EACH (write, member->writes) {
             const tt_function *function = (*write)->body->function;
             bool *listed = tt_attached(builder->program, &seen, function, sizeof *listed);
@@ -268,8 +297,7 @@ void tt_find_code(tt_builder *builder)
     tt_map writes = {0};
     TT_EACH (cls, builder->model->classes) {
         TT_EACH (member, (*cls)->members)
-            if ((*member)->field->origin == (*cls)->record->origin)
-                watch(builder, &writes, (*member)->field);
+            watch_member(builder, &writes, *cls, *member);
         for (tt_slot_role role = TT_SLOT_ALLOC; role <= TT_SLOT_NEW; role++) {
             tt_classes *same = tt_attached(builder->program, &constructors, (*cls)->slots[role].function, sizeof *same);
             TT_PUSH(builder->arena, *same, *cls);

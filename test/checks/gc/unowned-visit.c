@@ -45,3 +45,14 @@ TRAVERSE(by_offset) { if (Py_TYPE(op)->tp_dictoffset) Py_VISIT(DICT); return 0; 
 TYPE(by_offset, Box, Py_TPFLAGS_BASETYPE);
 TRAVERSE(own_offset) { Py_VISIT(DICT); return 0; }
 TYPE(own_offset, Box, Py_TPFLAGS_BASETYPE, .tp_dictoffset = offsetof(Box, dict));
+
+// A copy of a struct takes no reference, unless one is taken for it.
+typedef struct { PyObject *key; } Row;
+typedef struct { PyObject_HEAD Row recent, kept; } Rows;
+PyObject *copy_rows(Rows *self, Rows *other) { self->recent = other->kept; Py_RETURN_NONE; }
+void forget_row(Rows *self) { self->recent = (Row){NULL}; }
+PyObject *keep_row(Rows *self, Row *row) { self->kept = *row; Py_INCREF(self->kept.key); Py_RETURN_NONE; }
+TRAVERSE(copied) { Py_VISIT(((Rows *)op)->recent.key); return 0; } // expect: gc-unowned-visit
+TYPE(copied, Rows, 0);
+TRAVERSE(copied_and_owned) { Py_VISIT(((Rows *)op)->kept.key); return 0; }
+TYPE(copied_and_owned, Rows, 0);
