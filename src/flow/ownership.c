@@ -283,7 +283,8 @@ static void read_copy(inference *state, const tt_scope *scope, const tt_event *s
     add_held(state, (tt_held){.holds = TT_HOLDS_UNKNOWN}, node);
     bool borrows = source && !tt_term_is_local(source);
     TT_EACH (event, scope->events) {
-        const tt_term *taken = (*event)->effect && (*event)->effect->kind == TT_EFFECT_ACQUIRE ? (*event)->object : NULL;
+        const tt_term *taken =
+            (*event)->effect && (*event)->effect->kind == TT_EFFECT_ACQUIRE ? (*event)->object : NULL;
         borrows &= !taken || !tt_term_source(taken);
     }
     state->borrowing_store = borrows ? node : state->borrowing_store;

@@ -207,8 +207,8 @@ static void add_copies(tt_builder *builder, tt_member *member, const tt_map *wri
 static void watch_member(tt_builder *builder, tt_map *writes, const tt_class *cls, const tt_member *member)
 {
     TT_EACH (field, member->path)
-        if ((*field)->origin == cls->record->origin &&
-            *field != member->field && tt_type_is((*field)->type, TT_TYPE_RECORD))
+        if ((*field)->origin == cls->record->origin && *field != member->field &&
+            tt_type_is((*field)->type, TT_TYPE_RECORD))
             watch(builder, writes, *field);
     if (member->field->origin == cls->record->origin)
         watch(builder, writes, member->field);

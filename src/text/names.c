@@ -258,6 +258,8 @@ static void read_conditional(reader *self, tt_directive_kind kind)
         TT_PUSH(self->scratch, self->conditionals, (conditional){.before = self->open, .after = self->open});
         return;
     }
+    if (!self->conditionals.count)
+        return;
     conditional *innermost = &self->conditionals.items[self->conditionals.count - 1];
     self->uneven |= innermost->before.braces != self->open.braces;
     if (memcmp(&innermost->before, &self->open, sizeof self->open) != 0)
