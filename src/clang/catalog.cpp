@@ -152,12 +152,28 @@ void Catalog::mentionFields(QualType type)
     }
 }
 
+namespace
+{
+
+const IdentifierInfo *fieldOf(const OffsetOfExpr *offset)
+{
+    const OffsetOfNode &last = offset->getComponent(offset->getNumComponents() - 1);
+    return last.getKind() == OffsetOfNode::Field ? last.getFieldName() : nullptr;
+}
+
+const IdentifierInfo *nameOf(ASTContext &context, const ValueDecl *declaration)
+{
+    const auto *function = dyn_cast<FunctionDecl>(declaration);
+    return function && !function->getIdentifier() ? &context.Idents.get(Symbols::identifier(function))
+                                                  : declaration->getIdentifier();
+}
+
+} // namespace
+
 void Catalog::scanOne(const Stmt *statement)
 {
     if (const auto *reference = dyn_cast<DeclRefExpr>(statement)) {
-        const auto *function = dyn_cast<FunctionDecl>(reference->getDecl());
-        mention(function && !function->getIdentifier() ? &context.Idents.get(Symbols::identifier(function))
-                                                       : reference->getDecl()->getIdentifier());
+        mention(nameOf(context, reference->getDecl()));
     } else if (const auto *member = dyn_cast<MemberExpr>(statement)) {
         mention(member->getMemberDecl()->getIdentifier());
     } else if (const auto *binary = dyn_cast<BinaryOperator>(statement); binary && binary->isAssignmentOp()) {
@@ -168,8 +184,7 @@ void Catalog::scanOne(const Stmt *statement)
     } else if (const auto *call = dyn_cast<CallExpr>(statement); call && constructedBy(call)) {
         mention(constructedBy(call)->getIdentifier());
     } else if (const auto *offset = dyn_cast<OffsetOfExpr>(statement)) {
-        const OffsetOfNode &last = offset->getComponent(offset->getNumComponents() - 1);
-        mention(last.getKind() == OffsetOfNode::Field ? last.getFieldName() : nullptr);
+        mention(fieldOf(offset));
     } else if (isa<InitListExpr, CXXParenListInitExpr>(statement)) {
         mentionFields(cast<Expr>(statement)->getType());
     } else if (const auto *construction = dyn_cast<CXXConstructExpr>(statement)) {

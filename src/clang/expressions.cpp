@@ -260,6 +260,7 @@ tt_node *Body::fold(tt_node *node, const Expr *source) const
     return node;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): once, from a binding to the variable that it is a part of
 tt_node *Body::name(const ValueDecl *declaration, SourceLocation location, const Stmt *source)
 {
     if (const auto *function = dyn_cast<FunctionDecl>(declaration)) {

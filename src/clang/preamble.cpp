@@ -32,6 +32,7 @@ class Lister : public SemaConsumer
     {
         tt_unit unit = {};
         tt::Places places(context, arena, &unit, parse.classifier);
+        // NOLINTNEXTLINE(misc-const-correctness): the list holds mutable declarations
         for (Decl *declaration : context.getTranslationUnitDecl()->decls())
             if (places.origin(declaration->getLocation()) == TT_FROM_PROJECT)
                 list.push_back(declaration);

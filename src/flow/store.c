@@ -42,6 +42,8 @@ static size_t position_of(const tt_store *store, const tt_term *location)
 
 const tt_term *tt_bound(const tt_store *store, const tt_term *location)
 {
+    if (!location)
+        return NULL;
     size_t at = position_of(store, location);
     bool found = at < store->bindings.count && store->bindings.items[at].location == location;
     return found ? store->bindings.items[at].value : NULL;

@@ -50,7 +50,7 @@ void tt_schedule(tt_runner *runner, tt_relevance *relevance, const tt_needs *nee
         if (entry->unit && !entry->everything)
             open = tt_wanted_of(scratch, &wanted, entry->unit);
         bool matters = is_unparsed(entry) && tt_relevance_test(&open, relevance, entry->text);
-        if (open.count || (matters && !entry->postponed))
+        if (matters ? open.count || !entry->postponed : open.count && !is_unparsed(entry))
             ask(runner, entry, &open);
     }
     if (round == 0)
