@@ -42,8 +42,6 @@ static size_t position_of(const tt_store *store, const tt_term *location)
 
 const tt_term *tt_bound(const tt_store *store, const tt_term *location)
 {
-    if (!location)
-        return NULL;
     size_t at = position_of(store, location);
     bool found = at < store->bindings.count && store->bindings.items[at].location == location;
     return found ? store->bindings.items[at].value : NULL;
@@ -249,7 +247,7 @@ void tt_clobber(tt_solver *solver, tt_store *store, const tt_term *pointer, cons
         if (tt_term_is(target, TT_TERM_ELEMENT) && tt_enclosing(target))
             target = target->base;
         TT_KEEP(fact, store->facts, !is_behind(fact->term, target));
-        if (tt_term_is_local(target) && !tt_bound(store, target))
+        if (target && tt_term_is_local(target) && !tt_bound(store, target))
             tt_bind(solver, store, target, flow->unknown);
         TT_EACH (binding, store->bindings) {
             if (binding->location != target && !is_behind(binding->location, target))
