@@ -207,8 +207,7 @@ static void list_fields(listing *state, const step *at, const tt_record *record)
             list_fields(state, at, (*base)->type->record);
     TT_EACH (each, record->fields) {
         const tt_field *field = *each;
-        const tt_field *first = first_field(record);
-        if (first && field->index == first->index && tt_is_object_record(field->type->record)) {
+        if (each == record->fields.items && !record->bases.count && tt_is_object_record(field->type->record)) {
             list_fields(state, at, field->type->record);
             continue;
         }
