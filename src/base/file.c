@@ -1,4 +1,5 @@
 /* Reading and replacing whole files. */
+#include "traverse_tidy/journal.h"
 #include "traverse_tidy/os.h"
 
 #include <dirent.h>
@@ -43,11 +44,11 @@ static char *read_open_file(size_t *size, tt_arena *arena, int file)
 char *tt_file_read(size_t *size, tt_arena *arena, const char *path)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return NULL;
-    char *text = read_open_file(size, arena, file);
+    char *text = file < 0 ? NULL : read_open_file(size, arena, file);
     int cause = errno;
-    close(file);
+    if (file >= 0)
+        close(file);
+    tt_journal_note(TT_ASK_CONTENT, path, text, text ? *size : 0);
     errno = cause;
     return text;
 }
@@ -129,18 +130,6 @@ void tt_remove_abandoned(const char *folder)
     }
     tt_arena_free(arena);
     closedir(listing);
-}
-
-bool tt_is_file(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
-bool tt_is_folder(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 bool tt_make_folders(const char *path)

@@ -1,4 +1,5 @@
 /* Path names. */
+#include "traverse_tidy/journal.h"
 #include "traverse_tidy/os.h"
 
 #include <limits.h>
@@ -9,7 +10,9 @@ const char *tt_path_join(tt_arena *arena, const char *folder, const char *path)
 {
     if (path[0] == '/')
         return path;
-    return tt_format(arena, "%s%s%s", folder, tt_ends_with(folder, "/") ? "" : "/", path);
+    char *joined = tt_alloc(arena, strlen(folder) + strlen(path) + 2);
+    stpcpy(stpcpy(stpcpy(joined, folder), tt_ends_with(folder, "/") ? "" : "/"), path);
+    return joined;
 }
 
 const char *tt_path_name(const char *path)
@@ -26,7 +29,7 @@ const char *tt_path_parent(tt_arena *arena, const char *path)
     return slash == path ? "/" : tt_strndup(arena, path, (size_t)(slash - path));
 }
 
-const char *tt_path_real(tt_arena *arena, const char *path)
+static const char *resolve(tt_arena *arena, const char *path)
 {
     char resolved[PATH_MAX];
     tt_strings missing = {0};
@@ -45,6 +48,13 @@ const char *tt_path_real(tt_arena *arena, const char *path)
             path = tt_path_join(arena, path, name);
     }
     return path;
+}
+
+const char *tt_path_real(tt_arena *arena, const char *path)
+{
+    const char *real = resolve(arena, path);
+    tt_journal_note(TT_ASK_REAL_PATH, path, real, strlen(real));
+    return real;
 }
 
 bool tt_path_within(const char *path, const char *folder)

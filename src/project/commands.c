@@ -5,7 +5,6 @@
 #include "traverse_tidy/os.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <jansson.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -24,16 +23,13 @@ static const char *newest_match(tt_arena *arena, const char *pattern)
 {
     const char *newest = NULL;
     time_t latest = 0;
-    glob_t found = {0};
-    bool any = glob(pattern, 0, NULL, &found) == 0;
-    for (size_t i = 0; any && i < found.gl_pathc; i++) {
+    TT_EACH (match, tt_paths_matching(arena, pattern)) {
         struct stat status;
-        if (stat(found.gl_pathv[i], &status) == 0 && (!newest || status.st_mtime > latest)) {
-            newest = tt_strdup(arena, found.gl_pathv[i]);
+        if (stat(*match, &status) == 0 && (!newest || status.st_mtime > latest)) {
+            newest = *match;
             latest = status.st_mtime;
         }
     }
-    globfree(&found);
     return newest;
 }
 

@@ -4,7 +4,6 @@
 #include "state.h"
 #include "traverse_tidy/os.h"
 
-#include <glob.h>
 #include <string.h>
 
 /* The include folder under which `name` leads to the entry, or NULL. */
@@ -108,13 +107,11 @@ static bool from_environment(tt_project *project, tt_job *job, const char *heade
 /* omp.h and quadmath.h come with GCC. */
 static bool from_gcc(tt_project *project, tt_job *job, const char *header)
 {
-    glob_t found = {0};
-    bool any = glob("/usr/lib/gcc/*/*/include", 0, NULL, &found) == 0;
+    tt_strings found = tt_paths_matching(project->arena, "/usr/lib/gcc/*/*/include");
     bool added = false;
-    for (size_t i = found.gl_pathc; any && i > 0 && !added; i--)
-        added = tt_plan_has(project, found.gl_pathv[i - 1], header) &&
-                add_folder(project, job, "-idirafter", found.gl_pathv[i - 1]);
-    globfree(&found);
+    for (size_t i = found.count; i > 0 && !added; i--)
+        added = tt_plan_has(project, found.items[i - 1], header) &&
+                add_folder(project, job, "-idirafter", found.items[i - 1]);
     return added;
 }
 

@@ -129,7 +129,8 @@ static tt_strings foreign_folders(tt_arena *arena, tt_project *project, const tt
     return folders;
 }
 
-/* Adds the header if a foreign folder has it, or one that is not listed. False when the flags surely lack it. */
+/* Adds the header if a foreign folder has it, or one that is not listed. False when a job that is known to be built
+ * surely lacks it. */
 static bool follow_outside(tt_tree_files *files, tt_arena *arena, tt_project *project, const tt_job *job,
                            const tt_strings *foreign, const tt_include *include)
 {
@@ -143,7 +144,8 @@ static bool follow_outside(tt_tree_files *files, tt_arena *arena, tt_project *pr
     tt_tree_entries generated = tt_tree_matches(tt_tree_with_skipped(project), include->name);
     TT_EACH (match, generated)
         visit(files, arena, tree, tt_tree_add(tree, match->spelling));
-    return include->conditional || (!generated.count && tt_installed_flags(project, job, include->name).count);
+    return include->conditional || !job->required ||
+           (!generated.count && tt_installed_flags(project, job, include->name).count);
 }
 
 bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *job)
@@ -166,7 +168,7 @@ bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *
         for (size_t end = reached.count; done < end; done++)
             TT_EACH (include, reached.items[done]->includes)
                 if (!include->beside && !include->matches.count)
-                    complete &= follow_outside(&reached, scratch, project, job, &foreign, include) || !job->required;
+                    complete &= follow_outside(&reached, scratch, project, job, &foreign, include);
     }
     TT_EACH (file, reached) {
         TT_PUSH(project->arena, *files, (*file)->path);

@@ -2,15 +2,12 @@
  * of the system's include folders. */
 #include "installed.h"
 #include "plan.h"
-#include "process.h"
 #include "scripts.h"
 #include "state.h"
 #include "traverse_tidy/os.h"
 
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct {
     tt_project *project;
@@ -22,11 +19,10 @@ typedef struct {
 
 static const char *find_program(tt_project *project, const char *name)
 {
-    const char *folders = getenv("PATH");
+    const char *folders = tt_environment("PATH");
     for (char *rest = folders ? tt_strdup(project->arena, folders) : NULL; rest;) {
         const char *path = tt_path_join(project->arena, strsep(&rest, ":"), name);
-        if (*path == '/' && access(path, X_OK) == 0 &&
-            !tt_path_within(tt_path_real(project->arena, path), project->root) &&
+        if (*path == '/' && tt_is_program(path) && !tt_path_within(tt_path_real(project->arena, path), project->root) &&
             !tt_path_within(tt_path_real(project->arena, tt_path_parent(project->arena, path)), project->root))
             return path;
     }
@@ -122,17 +118,13 @@ static const tt_provider *choose(const search *self, const tt_providers *provide
 /* The package is the name that the first star matches. */
 static void add_subfolders(tt_providers *providers, tt_arena *arena, const char *top, const char *pattern)
 {
-    glob_t found = {0};
-    bool any = glob(tt_path_join(arena, top, pattern), GLOB_ONLYDIR, NULL, &found) == 0;
-    for (size_t i = 0; any && i < found.gl_pathc; i++) {
-        const char *below = found.gl_pathv[i] + strlen(top);
+    TT_EACH (match, tt_paths_matching(arena, tt_format(arena, "%s/", tt_path_join(arena, top, pattern)))) {
+        const char *below = *match + strlen(top);
         below += *below == '/';
         const char *package = tt_strndup(arena, below, strcspn(below, "/"));
         if (!tt_list_matches(TT_LIST_PREFIX_FOLDERS, package))
-            TT_PUSH(arena, *providers,
-                    (tt_provider){.folder = tt_strdup(arena, found.gl_pathv[i]), .package = package});
+            TT_PUSH(arena, *providers, (tt_provider){.folder = tt_path_parent(arena, *match), .package = package});
     }
-    globfree(&found);
 }
 
 static bool from_packages(search *self)
@@ -190,7 +182,7 @@ static bool from_subfolders(search *self)
     }
     static const char *const variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
     for (size_t i = 0; i < TT_COUNT(variables); i++)
-        for (char *rest = getenv(variables[i]) ? tt_strdup(arena, getenv(variables[i])) : NULL; rest;)
+        for (char *rest = tt_environment(variables[i]) ? tt_strdup(arena, tt_environment(variables[i])) : NULL; rest;)
             TT_PUSH(arena, tops, strsep(&rest, ":"));
     TT_PUSH(arena, tops, "/usr/local/include");
     TT_PUSH(arena, tops, "/usr/include");

@@ -5,7 +5,6 @@
 #include "traverse_tidy/os.h"
 
 #include <string.h>
-#include <unistd.h>
 
 static bool is_library(tt_project *project, const char *path)
 {
@@ -29,7 +28,7 @@ const char *tt_plan_repository(tt_project *project)
 {
     tt_arena *arena = project->arena;
     for (const char *folder = project->root; strlen(folder) > 1; folder = tt_path_parent(arena, folder))
-        if (access(tt_path_join(arena, folder, ".git"), F_OK) == 0)
+        if (tt_exists(tt_path_join(arena, folder, ".git")))
             return folder;
     return NULL;
 }

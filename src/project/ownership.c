@@ -3,7 +3,6 @@
 #include "traverse_tidy/os.h"
 
 #include <string.h>
-#include <unistd.h>
 
 /* A folder is known by its name, by something in it, or by both. The first match decides. */
 static const struct {
@@ -31,7 +30,7 @@ static const struct {
 
 static bool holds(tt_arena *arena, const char *folder, const char *name)
 {
-    return access(tt_path_join(arena, folder, name), F_OK) == 0;
+    return tt_exists(tt_path_join(arena, folder, name));
 }
 
 /* Deeper in the tree, "build" is as likely to name a part of the source. */

@@ -4,8 +4,6 @@
 #include "state.h"
 #include "traverse_tidy/os.h"
 
-#include <glob.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_VALUE = 1 << 16 };
@@ -52,18 +50,16 @@ const tt_providers *tt_pkg_config_folders(tt_project *project)
         return project->state->pkg_config;
     tt_providers *found = project->state->pkg_config = TT_NEW(arena, tt_providers);
     tt_strings usual = tt_installed_ask(project, "pkg-config", "--variable=pc_path", "pkg-config");
-    const char *first = getenv("PKG_CONFIG_PATH");
-    const char *last = getenv("PKG_CONFIG_LIBDIR");
+    const char *first = tt_environment("PKG_CONFIG_PATH");
+    const char *last = tt_environment("PKG_CONFIG_LIBDIR");
     char *rest = usual.count ? tt_format(arena, "%s:%s", first ? first : "", last ? last : usual.items[0]) : NULL;
     tt_map seen = {0};
     while (rest) {
         const char *folder = strsep(&rest, ":");
-        glob_t files = {0};
-        bool any = *folder && glob(tt_path_join(arena, folder, "*.pc"), 0, NULL, &files) == 0;
-        for (size_t i = 0; any && i < files.gl_pathc; i++)
-            if (tt_map_add(arena, &seen, tt_path_name(files.gl_pathv[i])))
-                read_package(found, arena, files.gl_pathv[i]);
-        globfree(&files);
+        tt_strings files = *folder ? tt_paths_matching(arena, tt_path_join(arena, folder, "*.pc")) : (tt_strings){0};
+        TT_EACH (file, files)
+            if (tt_map_add(arena, &seen, tt_path_name(*file)))
+                read_package(found, arena, *file);
     }
     return found;
 }

@@ -4,14 +4,13 @@
 
 #include <fnmatch.h>
 #include <string.h>
-#include <unistd.h>
 
 const char *tt_find_root(tt_arena *arena, const char *folder)
 {
     static const char *const markers[] = {"traverse-tidy.toml", "pyproject.toml", ".git"};
     for (;; folder = tt_path_parent(arena, folder)) {
         for (size_t i = 0; i < TT_COUNT(markers); i++)
-            if (access(tt_path_join(arena, folder, markers[i]), F_OK) == 0)
+            if (tt_exists(tt_path_join(arena, folder, markers[i])))
                 return folder;
         if (strlen(folder) <= 1)
             return NULL;

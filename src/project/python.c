@@ -1,6 +1,5 @@
 /* Asks an interpreter where its headers and packages are, without running anything of the project or its packages. */
 #include "python.h"
-#include "process.h"
 #include "traverse_tidy/os.h"
 
 #include <stdlib.h>
@@ -128,7 +127,7 @@ const char *tt_python_default_name(tt_arena *arena)
 {
     static const char *const variables[] = {"VIRTUAL_ENV", "CONDA_PREFIX"};
     for (size_t i = 0; i < TT_COUNT(variables); i++) {
-        const char *top = getenv(variables[i]);
+        const char *top = tt_environment(variables[i]);
         const char *command = top && *top ? tt_path_join(arena, top, "bin/python") : NULL;
         if (command && tt_is_file(command))
             return command;

@@ -4,7 +4,6 @@
 #include "script.h"
 #include "traverse_tidy/os.h"
 
-#include <glob.h>
 #include <string.h>
 #include <strings.h>
 
@@ -220,14 +219,12 @@ tt_script_target *tt_script_new_target(tt_script *script)
 static bool add_sources(tt_script_target *target, tt_script *script, const char *folder, const char *text)
 {
     const char *path = path_of(script, folder, text);
-    glob_t found = {0};
     size_t known = target->sources.count;
     if (tt_is_file(path))
         TT_PUSH(script->arena, target->sources, tt_path_real(script->arena, path));
-    else if (strchr(text, '*') && glob(path, 0, NULL, &found) == 0)
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            TT_PUSH(script->arena, target->sources, tt_path_real(script->arena, found.gl_pathv[i]));
-    globfree(&found);
+    else if (strchr(text, '*'))
+        TT_EACH (match, tt_paths_matching(script->arena, path))
+            TT_PUSH(script->arena, target->sources, tt_path_real(script->arena, *match));
     return target->sources.count > known;
 }
 

@@ -2,7 +2,6 @@
 #include "tree.h"
 #include "flags.h"
 #include "plan.h"
-#include "process.h"
 #include "python.h"
 #include "roles.h"
 #include "state.h"
@@ -12,7 +11,6 @@
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static tt_tree_file *add_file(tt_tree *tree, const char *spelling, const char *path)
 {
@@ -108,11 +106,10 @@ static void report_unreadable(tt_tree *tree, const char *folder)
 /* A source that should be there, as when a submodule is not checked out. Editors' lock files are hidden links. */
 static bool is_lost_source(const tt_tree *tree, const char *link)
 {
-    struct stat status;
     tt_language language = tt_language_of(link);
     return !tree->with_skipped && tt_project_names(tree->project, link) && !tt_project_excludes(tree->project, link) &&
            (language == TT_LANGUAGE_C || language == TT_LANGUAGE_CXX) && *tt_path_name(link) != '.' &&
-           !tt_map_get(&tree->ignored, link) && stat(link, &status) != 0;
+           !tt_map_get(&tree->ignored, link) && !tt_exists(link);
 }
 
 static void leave_out_link(tt_project *project, const char *link)
@@ -144,18 +141,16 @@ static void list_folder(tt_tree *tree, const char *folder, tt_strings *pending)
     tt_arena *arena = tree->project->arena;
     if (!tt_map_add(arena, &tree->folders, folder))
         return;
-    DIR *listing = opendir(folder);
-    if (!listing) {
+    tt_folder_entries entries = {0};
+    if (!tt_folder_list(&entries, arena, folder)) {
         report_unreadable(tree, folder);
         return;
     }
-    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
-        if (tt_ends_with(entry->d_name, ".py") || tt_ends_with(entry->d_name, ".rst"))
+    TT_EACH (entry, entries) {
+        if (tt_ends_with(entry->name, ".py") || tt_ends_with(entry->name, ".rst"))
             continue; /* Most of a Python project, and never included. */
-        const char *path = tt_path_join(arena, folder, entry->d_name);
-        struct stat status;
-        unsigned type =
-            entry->d_type == DT_UNKNOWN && lstat(path, &status) == 0 ? IFTODT(status.st_mode) : entry->d_type;
+        const char *path = tt_path_join(arena, folder, entry->name);
+        unsigned type = entry->type;
         if (type == DT_REG || (type == DT_LNK && tt_is_file(path)))
             list_file(tree, path, type == DT_LNK);
         else if (type == DT_DIR && pending && should_enter(tree, path))
@@ -165,7 +160,6 @@ static void list_folder(tt_tree *tree, const char *folder, tt_strings *pending)
         else if (type == DT_LNK && pending)
             follow_folder_link(tree, path, pending);
     }
-    closedir(listing);
 }
 
 static void list_below(tt_tree *tree, const char *top)

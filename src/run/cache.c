@@ -2,10 +2,11 @@
  * replaced atomically, so runs can share a folder without locks.
  *
  * The value for a request is a response, which lists the content of every file that was read and every path where
- * none was found. The value for a project is the outlines of its files. */
+ * none was found. A project has an entry for the outlines of its files, and one for each result. */
 #include "cache.h"
 
 #include "traverse_tidy/hash.h"
+#include "traverse_tidy/journal.h"
 #include "traverse_tidy/os.h"
 
 #include <assert.h>
@@ -49,15 +50,26 @@ static const char *path_of(const tt_cache *cache, const tt_buffer *key)
     return tt_format(key->arena, "%s/%016" PRIx64 SUFFIX, cache->folder, tt_hash(key->data, key->size));
 }
 
-/* A reader of the key's value, in the key's arena. It has failed if there is none. */
-static tt_codec read_entry(const tt_cache *cache, const tt_buffer *key)
+/* The key as an entry holds it. */
+static tt_buffer whole_key(tt_arena *arena, const tt_cache *cache, const tt_buffer *key)
 {
-    const char *path = path_of(cache, key);
+    tt_buffer whole = {.arena = arena};
+    tt_buffer_add(&whole, key->data, key->size);
+    tt_buffer_add(&whole, cache->tool, strlen(cache->tool) + 1);
+    return whole;
+}
+
+tt_codec tt_cache_read(const tt_cache *cache, const tt_buffer *key)
+{
+    tt_buffer whole = whole_key(key->arena, cache, key);
+    const char *path = path_of(cache, &whole);
     size_t size = 0;
+    tt_journal *journal = tt_journal_switch(NULL);
     const char *bytes = tt_file_read(&size, key->arena, path);
+    tt_journal_switch(journal);
     uint64_t checksum = 0;
-    size_t head = sizeof checksum + key->size;
-    if (!bytes || size < head || memcmp(bytes + sizeof checksum, key->data, key->size) != 0)
+    size_t head = sizeof checksum + whole.size;
+    if (!bytes || size < head || memcmp(bytes + sizeof checksum, whole.data, whole.size) != 0)
         return (tt_codec){.arena = key->arena, .failed = true};
     memcpy(&checksum, bytes, sizeof checksum);
     if (checksum != tt_hash(bytes + head, size - head))
@@ -66,30 +78,26 @@ static tt_codec read_entry(const tt_cache *cache, const tt_buffer *key)
     return tt_codec_reader(key->arena, bytes + head, size - head);
 }
 
-/* An entry, to which the value is yet to be added. */
-static tt_buffer start_entry(const tt_buffer *key)
+void tt_cache_write(tt_cache *cache, const tt_buffer *key, const tt_buffer *value)
 {
-    tt_buffer entry = {.arena = key->arena};
-    tt_buffer_add(&entry, &(uint64_t){0}, sizeof(uint64_t));
-    tt_buffer_add(&entry, key->data, key->size);
-    return entry;
-}
-
-static void write_entry(tt_cache *cache, const tt_buffer *key, tt_buffer *entry)
-{
+    tt_journal *journal = tt_journal_switch(NULL);
+    tt_buffer entry = {.arena = tt_arena_new()};
     if (!cache->grew && !tt_is_folder(cache->folder) && tt_make_folders(cache->folder))
-        tt_file_replace(tt_path_join(key->arena, cache->folder, ".gitignore"), "*\n", 2);
+        tt_file_replace(tt_path_join(entry.arena, cache->folder, ".gitignore"), "*\n", 2);
     cache->grew = true;
-    size_t head = sizeof(uint64_t) + key->size;
-    uint64_t checksum = tt_hash(entry->data + head, entry->size - head);
-    memcpy(entry->data, &checksum, sizeof checksum);
-    tt_file_replace(path_of(cache, key), entry->data, entry->size);
+    tt_buffer whole = whole_key(entry.arena, cache, key);
+    tt_buffer_add(&entry, &(uint64_t){tt_hash(value->data, value->size)}, sizeof(uint64_t));
+    tt_buffer_add(&entry, whole.data, whole.size);
+    tt_buffer_add(&entry, value->data, value->size);
+    tt_file_replace(path_of(cache, &whole), entry.data, entry.size);
+    tt_arena_free(entry.arena);
+    tt_journal_switch(journal);
 }
 
 static tt_buffer outlines_key(tt_arena *arena, const tt_cache *cache)
 {
     tt_buffer key = {.arena = arena};
-    tt_buffer_printf(&key, "outlines\n%s\n%s\n", cache->project->root, cache->tool);
+    tt_buffer_printf(&key, "outlines\n%s\n", cache->project->root);
     return key;
 }
 
@@ -97,7 +105,7 @@ static void load_outlines(const tt_cache *cache)
 {
     tt_outlines *outlines = &cache->project->outlines;
     tt_buffer key = outlines_key(outlines->arena, cache);
-    tt_codec reader = read_entry(cache, &key);
+    tt_codec reader = tt_cache_read(cache, &key);
     while (!reader.failed && reader.at < reader.end) {
         tt_outline *outline = TT_NEW(outlines->arena, tt_outline);
         tt_code_outline(&reader, outline);
@@ -109,11 +117,11 @@ static void load_outlines(const tt_cache *cache)
 static void store_outlines(tt_cache *cache)
 {
     tt_buffer key = outlines_key(tt_arena_new(), cache);
-    tt_buffer entry = start_entry(&key);
-    tt_codec writer = tt_codec_writer(&entry);
+    tt_buffer value = {.arena = key.arena};
+    tt_codec writer = tt_codec_writer(&value);
     TT_EACH (outline, cache->project->outlines.used)
         tt_code_outline(&writer, *outline);
-    write_entry(cache, &key, &entry);
+    tt_cache_write(cache, &key, &value);
     tt_arena_free(key.arena);
 }
 
@@ -135,13 +143,6 @@ tt_cache *tt_cache_open(tt_project *project, long mebibytes)
     return cache;
 }
 
-static tt_buffer key_of(tt_arena *arena, const tt_cache *cache, const tt_request *request)
-{
-    tt_buffer key = tt_request_key(arena, request);
-    tt_buffer_add(&key, cache->tool, strlen(cache->tool) + 1);
-    return key;
-}
-
 static const tt_source *overlay_of(tt_arena *scratch, const tt_sources *sources, const char *path)
 {
     const char *real = sources->overlays.count ? tt_path_real(scratch, path) : NULL;
@@ -155,11 +156,14 @@ static tt_dependency look_at(const tt_cache *cache, const tt_dependency *past)
     tt_arena *scratch = tt_arena_new();
     const tt_source *source = tt_map_get(&sources->files, past->path);
     source = source ? source : overlay_of(scratch, sources, past->path);
+    bool exists = source || tt_exists(past->path);
     size_t size = source ? source->size : 0;
-    const char *text = source ? source->text : tt_file_read(&size, scratch, past->path);
-    tt_dependency now = {past->path, TT_DEPENDS_ON_CONTENT, text ? tt_hash(text, size) : 0};
+    const char *text = source ? source->text : NULL;
+    if (exists && !source)
+        text = tt_file_read(&size, scratch, past->path);
+    tt_dependency now = {.kind = TT_DEPENDS_ON_CONTENT, .hash = text ? tt_hash(text, size) : 0};
     if (!text)
-        now.kind = access(past->path, F_OK) == 0 ? TT_DEPENDS_ON_PRESENCE : TT_DEPENDS_ON_ABSENCE;
+        now.kind = exists ? TT_DEPENDS_ON_PRESENCE : TT_DEPENDS_ON_ABSENCE;
     tt_arena_free(scratch);
     return now;
 }
@@ -168,8 +172,10 @@ static bool holds(tt_cache *cache, const tt_dependency *past)
 {
     tt_dependency *now =
         tt_map_object(cache->project->arena, &cache->paths, past->path, strlen(past->path), sizeof *now);
-    if (!now->path)
+    if (!now->path) {
         *now = look_at(cache, past);
+        now->path = tt_strdup(cache->project->arena, past->path);
+    }
     bool same = past->kind == TT_DEPENDS_ON_PRESENCE ? now->kind != TT_DEPENDS_ON_ABSENCE
                                                      : now->kind == past->kind && now->hash == past->hash;
     if (!same)
@@ -208,8 +214,8 @@ bool tt_cache_load(tt_response *response, tt_arena *arena, tt_cache *cache, cons
 {
     if (!cache)
         return false;
-    tt_buffer key = key_of(arena, cache, request);
-    tt_codec reader = read_entry(cache, &key);
+    tt_buffer key = tt_request_key(arena, request);
+    tt_codec reader = tt_cache_read(cache, &key);
     *response = (tt_response){0};
     if (!reader.failed)
         tt_code_response(&reader, response);
@@ -217,16 +223,19 @@ bool tt_cache_load(tt_response *response, tt_arena *arena, tt_cache *cache, cons
            all_hold(cache, arena, &response->shared_dependencies);
 }
 
-void tt_cache_store(tt_cache *cache, const tt_request *request, tt_response *response)
+bool tt_cache_store(tt_cache *cache, const tt_request *request, tt_response *response)
 {
     if (!cache || !response->dependencies.size)
-        return;
-    tt_buffer key = key_of(tt_arena_new(), cache, request);
-    tt_buffer entry = start_entry(&key);
-    tt_codec writer = tt_codec_writer(&entry);
+        return false;
+    tt_buffer key = tt_request_key(tt_arena_new(), request);
+    tt_buffer value = {.arena = key.arena};
+    tt_codec writer = tt_codec_writer(&value);
     tt_code_response(&writer, response);
-    write_entry(cache, &key, &entry);
+    tt_cache_write(cache, &key, &value);
+    bool is_current = all_hold(cache, key.arena, &response->dependencies) &&
+                      all_hold(cache, key.arena, &response->shared_dependencies);
     tt_arena_free(key.arena);
+    return is_current;
 }
 
 typedef struct {

@@ -99,8 +99,10 @@ static void keep(tt_runner *runner, const tt_preamble *preamble, tt_response *re
 {
     tt_arena *scratch = tt_arena_new();
     tt_request request = request_for(scratch, runner, preamble);
+    tt_journal *journal = tt_journal_switch(NULL);
     if (!response->outcome.error)
         response->unit.data = tt_file_read(&response->unit.size, scratch, preamble->path);
+    tt_journal_switch(journal);
     if (response->unit.data)
         tt_cache_store(runner->cache, &request, response);
     tt_arena_free(scratch);

@@ -1,6 +1,7 @@
 /* Checks each build of a project: parses and links until the program lacks nothing, and then runs the rules. */
 #include "preamble.h"
 #include "problems.h"
+#include "replay.h"
 #include "schedule.h"
 #include "traverse_tidy/checks.h"
 #include "traverse_tidy/extract.h"
@@ -103,23 +104,47 @@ static bool check_build(tt_runner *runner, tt_build *build, tt_nolint *nolint)
     return model != NULL;
 }
 
+static bool check_builds(tt_runner *runner, const tt_limits *limits)
+{
+    tt_project *project = runner->project;
+    tt_nolint nolint = {.sources = project->sources, .errors = &runner->result->errors};
+    runner->pool = tt_pool_new(project->arena, project->options->jobs, limits);
+    bool going = true;
+    for (size_t i = 0; going && i < project->builds.count; i++)
+        going = check_build(runner, &project->builds.items[i], &nolint);
+    tt_pool_stop(runner->pool);
+    if (going)
+        tt_problems_report(runner);
+    return going;
+}
+
+static bool replay_or_check(tt_runner *runner, const tt_limits *limits)
+{
+    if (runner->journal.spoiled)
+        return check_builds(runner, limits);
+    tt_replay replay = tt_replay_prepare(runner->cache, &runner->journal, runner->project);
+    if (tt_replay_load(runner->result, &replay))
+        return true;
+    bool going = check_builds(runner, limits);
+    if (going && !runner->journal.spoiled)
+        tt_replay_store(&replay, runner->result);
+    return going;
+}
+
 bool tt_run(tt_result *result, tt_project *project, const tt_observer *observer)
 {
     tt_arena *arena = project->arena;
-    tt_runner runner = {.project = project, .result = result, .observer = observer};
+    tt_runner runner = {.project = project, .result = result, .observer = observer, .journal.arena = arena};
     runner.resource_folder = tt_path_real(arena, "/proc/self/exe/../../lib/traverse-tidy");
     tt_limits limits;
-    tt_nolint nolint = {.sources = project->sources, .errors = &result->errors};
     bool going = true;
-    bool limited = tt_limits_read(&limits, &result->errors, arena);
-    runner.cache = limited ? tt_cache_open(project, limits.cache_mebibytes) : NULL;
-    if (limited && tt_project_plan(result, project)) {
-        runner.pool = tt_pool_new(arena, project->options->jobs, &limits);
-        for (size_t i = 0; going && i < project->builds.count; i++)
-            going = check_build(&runner, &project->builds.items[i], &nolint);
-        if (going)
-            tt_problems_report(&runner);
-        tt_pool_stop(runner.pool);
+    if (tt_limits_read(&limits, &result->errors, arena)) {
+        runner.cache = tt_cache_open(project, limits.cache_mebibytes);
+        /* The journal would miss a buffer, and a file that was read before. */
+        runner.journal.spoiled = !runner.cache || project->sources->files.entries;
+        tt_journal_switch(runner.journal.spoiled ? NULL : &runner.journal);
+        going = !tt_project_plan(result, project) || replay_or_check(&runner, &limits);
+        tt_journal_switch(NULL);
         tt_cache_close(runner.cache);
     }
     tt_result_finish(result, arena);

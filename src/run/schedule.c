@@ -26,6 +26,20 @@ static bool is_unparsed(const tt_entry *entry)
     return !entry->unit && !entry->failed && !entry->queued;
 }
 
+static void ask_if_relevant(tt_runner *runner, tt_entry *entry, tt_relevance *relevance)
+{
+    tt_need_list named = {0};
+    if (tt_relevance_test(&named, relevance, entry->text) && (named.count || !entry->postponed))
+        ask(runner, entry, &named);
+}
+
+static void ask_for_more(tt_runner *runner, tt_entry *entry, tt_arena *scratch, const tt_wanted *wanted)
+{
+    tt_need_list open = tt_wanted_of(scratch, wanted, entry->unit);
+    if (open.count)
+        ask(runner, entry, &open);
+}
+
 static void queue_for_errors(tt_runner *runner)
 {
     size_t left = 0;
@@ -46,12 +60,10 @@ void tt_schedule(tt_runner *runner, tt_relevance *relevance, const tt_needs *nee
             entry->text = tt_relevance_read(relevance, entry->job);
     tt_relevance_aim(relevance, scratch, &wanted);
     TT_EACH (entry, runner->entries) {
-        tt_need_list open = {0};
-        if (entry->unit && !entry->everything)
-            open = tt_wanted_of(scratch, &wanted, entry->unit);
-        bool matters = is_unparsed(entry) && tt_relevance_test(&open, relevance, entry->text);
-        if (matters ? open.count || !entry->postponed : open.count && !is_unparsed(entry))
-            ask(runner, entry, &open);
+        if (is_unparsed(entry))
+            ask_if_relevant(runner, entry, relevance);
+        else if (entry->unit && !entry->everything)
+            ask_for_more(runner, entry, scratch, &wanted);
     }
     if (round == 0)
         queue_for_errors(runner);

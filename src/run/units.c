@@ -153,10 +153,11 @@ static void receive(tt_runner *runner, tt_arena *scratch, tt_reply *reply)
         entry->eager = true;
         tt_runner_queue(runner, entry);
     } else if (reply->died) {
+        runner->journal.spoiled = true;
         fail(runner, entry, reply->response.outcome.error, NULL);
     } else {
         tt_request request = request_for(scratch, runner, entry);
-        tt_cache_store(runner->cache, &request, &reply->response);
+        runner->journal.spoiled |= !tt_cache_store(runner->cache, &request, &reply->response);
         if (settle(runner, entry, &reply->response))
             tt_runner_queue(runner, entry);
     }

@@ -4,6 +4,7 @@
 
 #include "cache.h"
 #include "pool.h"
+#include "traverse_tidy/journal.h"
 
 typedef struct tt_preamble tt_preamble;
 
@@ -34,6 +35,7 @@ typedef struct {
     const tt_observer *observer;
     tt_pool *pool;
     tt_cache *cache;
+    tt_journal journal;
     const char *resource_folder;
     bool changed;                /* A unit came or went. */
     size_t done, total;          /* Parses, for the progress line. */

@@ -74,6 +74,23 @@ expect(start(), [])
 Path("pyproject.toml").write_text("")
 expect(start(), ["traverse-allocation"], 0)
 
+# With nothing changed the result itself is reused, and no unit is looked at.
+Path(".whole").mkdir()
+expect(start(folder=".whole"), ["traverse-allocation"], UNITS)
+for entry in Path(".whole").glob("*-cache"):
+    if not entry.read_bytes()[8:].startswith(b"result"):
+        entry.unlink()
+expect(start(folder=".whole"), ["traverse-allocation"], 0)
+
+# A file appears, and then one that was not parsed starts to matter.
+for number in range(9):
+    Path(f"src/plain_{number}.c").write_text("int plain;\n")
+expect(start(), ["traverse-allocation"], 0)
+Path("src/plain_0.c").write_text(Path("src/unit_1.c").read_text().replace("ACT(op)", "PyErr_Print()"))
+expect(start(), ["traverse-allocation", "traverse-exception"], 1)
+for plain in Path("src").glob("plain_*"):
+    plain.unlink()
+
 # The program, which holds the rules, is replaced by another build.
 Path("moved/bin").mkdir(parents=True)
 Path("moved/lib").symlink_to(Path(tool).resolve().parent.parent / "lib")

@@ -1,5 +1,6 @@
 /* Runs a short command and collects its output. */
-#include "process.h"
+#include "traverse_tidy/journal.h"
+#include "traverse_tidy/os.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -73,6 +74,7 @@ bool tt_process_ask(tt_strings *answers, const char **error, tt_arena *arena, co
     tt_buffer output = {.arena = arena};
     *error = cause ? strerror(cause) : finish(&output, child, ends[0]);
     close(ends[0]);
+    tt_journal_note_command(command, *error ? NULL : tt_buffer_text(&output), output.size);
     for (size_t at = 0; !*error && at < output.size; at += strlen(output.data + at) + 1)
         TT_PUSH(arena, *answers, output.data + at);
     return !*error;
