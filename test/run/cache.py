@@ -83,7 +83,7 @@ for entry in Path(".whole").glob("*-cache"):
 expect(start(folder=".whole"), ["traverse-allocation"], 0)
 
 # A file appears, and then one that was not parsed starts to matter.
-for number in range(9):
+for number in range(10):
     Path(f"src/plain_{number}.c").write_text("int plain;\n")
 expect(start(), ["traverse-allocation"], 0)
 Path("src/plain_0.c").write_text(Path("src/unit_1.c").read_text().replace("ACT(op)", "PyErr_Print()"))
