@@ -27,6 +27,8 @@ typedef struct tt_arena tt_arena;
 
 tt_arena *tt_arena_new(void);
 void tt_arena_free(tt_arena *arena);
+/* Frees what was allocated in it, but not the arenas that it has adopted. */
+void tt_arena_empty(tt_arena *arena);
 /* Makes `child`, which may be NULL, live as long as `arena` and be freed with it. */
 void tt_arena_adopt(tt_arena *arena, tt_arena *child);
 /* Zeroed memory. */

@@ -279,7 +279,7 @@ typedef struct {
     tt_need_kind kind;
     const char *name;
     const char *key;
-    const char *file; /* The main file of the only unit that it concerns, or NULL for all. */
+    const char *file; /* It concerns only the units that read this file. NULL for all. */
     bool shallow;     /* A body alone, without what it leads to. */
 } tt_need;
 typedef TT_VEC(tt_need) tt_needs;

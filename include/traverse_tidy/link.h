@@ -53,6 +53,9 @@ tt_program *tt_link(tt_arena *arena, const tt_units *units, const tt_link_option
 void tt_seal(tt_program *program);
 
 #define TT_ANY_DEPTH INT32_MAX
+/* Any depth, but not through pointers, nor into another unit through a function that Python declares. Where CPython is
+ * the project, either leads to all of it. */
+#define TT_PROJECT_DEPTH (TT_ANY_DEPTH - 1)
 /* Puts a function in the closure, with what it calls down to `depth`, and returns its definitions. A limited depth
  * takes in only direct calls within the function's own unit, so that it makes no other file be parsed. */
 tt_functions tt_link_function(tt_program *program, const tt_function *function, int depth);
@@ -62,6 +65,8 @@ bool tt_is_linked(const tt_program *program, const tt_function *function);
 bool tt_is_allowed(const tt_program *program, const char *name);
 /* Records a need directly. `unit` is the only one that it concerns, or NULL. */
 void tt_program_need(tt_program *program, tt_need_kind kind, const char *name, const tt_unit *unit);
+/* Records a need for the uses of a field, in the units that read the file which declares it. */
+void tt_need_field_uses(tt_program *program, const tt_field *field);
 
 /* What the rule tables say about a node. */
 typedef struct {

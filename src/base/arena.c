@@ -44,14 +44,20 @@ tt_arena *tt_arena_new(void)
     return arena;
 }
 
+void tt_arena_empty(tt_arena *arena)
+{
+    while (arena->chunks) {
+        chunk *next = arena->chunks->next;
+        free(arena->chunks);
+        arena->chunks = next;
+    }
+    arena->free = NULL;
+}
+
 void tt_arena_free(tt_arena *arena)
 {
     while (arena) {
-        while (arena->chunks) {
-            chunk *next = arena->chunks->next;
-            free(arena->chunks);
-            arena->chunks = next;
-        }
+        tt_arena_empty(arena);
         tt_arena *adopted = arena->next;
         free(arena);
         arena = adopted;

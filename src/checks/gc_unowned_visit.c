@@ -84,6 +84,9 @@ static const char *not_its_own(const search *self, tt_diagnostic *diagnostic, co
 {
     tt_check *check = self->check;
     const tt_member *member = tt_member_of(self->cls, object);
+    /* A release settles it, and spares reading the stores. */
+    if (member && (member->owning || tt_member_released(check->flow, self->cls, member).done != TT_NO))
+        return NULL;
     const tt_member_facts *facts = member ? tt_facts_of_member(check->flow, self->cls, member) : NULL;
     if (facts && facts->ownership == TT_BORROWED && facts->holds != TT_HOLDS_INERT) {
         diagnostic->callee = member->name;

@@ -2,15 +2,15 @@
 #include "internal.h"
 
 /* A traverse function's `arg` is the same for every root, so that they share the contexts of their helpers. */
-static tt_context *solved_entry(tt_flow *flow, const tt_function *function, const tt_term *self, bool traverses,
+static tt_context *solved_entry(tt_flow *flow, const tt_function *function, const tt_term *self, tt_effort effort,
                                 const tt_store *entry)
 {
     if (!function || !function->body)
         return NULL;
     const tt_term *passed[] = {self, flow->visitor, tt_intern(flow, (tt_term){.kind = TT_TERM_PARAMETER})};
-    tt_terms arguments = {.items = passed, .count = traverses ? TT_COUNT(passed) : 1};
+    tt_terms arguments = {.items = passed, .count = effort == TT_FOR_TRAVERSAL ? TT_COUNT(passed) : 1};
     tt_context *context = tt_context_of(flow, function, &arguments, entry);
-    tt_solve(flow, context);
+    tt_solve(flow, context, effort);
     return context;
 }
 
@@ -26,19 +26,51 @@ static void mark_traversed(tt_flow *flow, tt_context *context, bool is_root)
         TT_PUSH(flow->arena, flow->entries, context);
 }
 
-tt_flow *tt_flow_new(const tt_model *model)
+void *tt_kept(tt_flow *flow, tt_map *map, const void *pointer, size_t size)
 {
-    tt_program *program = model->program;
-    tt_flow *flow = TT_NEW(program->arena, tt_flow);
-    *flow = (tt_flow){.arena = program->arena, .model = model, .program = program, .key.arena = program->arena};
+    return tt_map_object(flow->arena, map, (const void *)&pointer, sizeof pointer, size);
+}
+
+static tt_flow *empty_flow(tt_arena *arena, const tt_model *model)
+{
+    tt_flow *flow = TT_NEW(arena, tt_flow);
+    *flow = (tt_flow){.arena = arena, .model = model, .program = model->program, .key.arena = arena};
     flow->unknown = tt_intern(flow, (tt_term){.kind = TT_TERM_UNKNOWN});
     flow->zero = tt_constant(flow, 0);
     flow->self = tt_intern(flow, (tt_term){.kind = TT_TERM_SELF});
     flow->visitor = tt_intern(flow, (tt_term){.kind = TT_TERM_VISITOR});
+    return flow;
+}
+
+tt_flow *tt_writers_flow(tt_flow *flow)
+{
+    if (!flow->writers) {
+        flow->writers = empty_flow(flow->writers_arena, flow->model);
+        flow->writers->entry_steps = flow->writers_steps;
+    }
+    return flow->writers;
+}
+
+void tt_trim_writers_flow(tt_flow *flow)
+{
+    if (!flow->writers || flow->writers->term_count <= TT_BUDGET_KEPT_TERMS)
+        return;
+    flow->writers_steps = flow->writers->entry_steps;
+    flow->writers = NULL;
+    tt_arena_empty(flow->writers_arena);
+}
+
+tt_flow *tt_flow_new(const tt_model *model)
+{
+    tt_program *program = model->program;
+    tt_flow *flow = empty_flow(program->arena, model);
+    flow->writers_arena = tt_arena_new();
+    tt_arena_adopt(flow->arena, flow->writers_arena);
     TT_EACH (registration, program->registrations)
         TT_PUSH(flow->arena, tt_facts_of(flow, registration->function)->registrations, registration);
     TT_EACH (registration, program->registrations)
-        TT_PUSH(flow->arena, flow->roots, solved_entry(flow, registration->function, flow->self, true, &(tt_store){0}));
+        TT_PUSH(flow->arena, flow->roots,
+                solved_entry(flow, registration->function, flow->self, TT_FOR_TRAVERSAL, &(tt_store){0}));
     TT_EACH (root, flow->roots)
         mark_traversed(flow, *root, true);
     for (size_t i = 0; i < flow->traversed.count; i++) {
@@ -91,11 +123,9 @@ static tt_context *slot_context(tt_flow *flow, const tt_class *cls, tt_slot_role
     bool of_instance = role != TT_SLOT_NEW && role != TT_SLOT_ALLOC;
     const tt_term *self = of_instance ? tt_intern(flow, (tt_term){.kind = TT_TERM_SELF, .owner = cls}) : NULL;
     bool linked = slot.function && !slot.unknown && tt_is_linked(flow->program, slot.function);
-    if (role != TT_SLOT_TRAVERSE)
-        flow->effort = role == TT_SLOT_NEW || role == TT_SLOT_INIT ? TT_FOR_ENTRY : TT_FOR_SLOT;
-    tt_context *context = linked ? solved_entry(flow, slot.function, self, role == TT_SLOT_TRAVERSE, entry) : NULL;
-    flow->effort = TT_FOR_TRAVERSAL;
-    return context;
+    tt_effort effort = role == TT_SLOT_NEW || role == TT_SLOT_INIT ? TT_FOR_ENTRY : TT_FOR_SLOT;
+    effort = role == TT_SLOT_TRAVERSE ? TT_FOR_TRAVERSAL : effort;
+    return linked ? solved_entry(flow, slot.function, self, effort, entry) : NULL;
 }
 
 tt_context *tt_slot_context(tt_flow *flow, const tt_class *cls, tt_slot_role role)
@@ -123,10 +153,7 @@ tt_context *tt_cleared_context(tt_flow *flow, const tt_class *cls, tt_slot_role 
 
 tt_context *tt_entry_context(tt_flow *flow, const tt_function *function)
 {
-    flow->effort = TT_FOR_ENTRY;
-    tt_context *context = solved_entry(flow, function, NULL, false, &(tt_store){0});
-    flow->effort = TT_FOR_TRAVERSAL;
-    return context;
+    return solved_entry(flow, function, NULL, TT_FOR_ENTRY, &(tt_store){0});
 }
 
 tt_context *tt_call_context(tt_flow *flow, const tt_function *function, const tt_node *call)
@@ -138,9 +165,7 @@ tt_context *tt_call_context(tt_flow *flow, const tt_function *function, const tt
                 known ? tt_constant(flow, tt_convert((*operand)->value, tt_converted_type(*operand))) : NULL);
     }
     tt_context *context = tt_context_of(flow, function, &arguments, &(tt_store){0});
-    flow->effort = TT_FOR_ENTRY;
-    tt_solve(flow, context);
-    flow->effort = TT_FOR_TRAVERSAL;
+    tt_solve(flow, context, TT_FOR_ENTRY);
     return context;
 }
 

@@ -19,6 +19,7 @@ enum {
     TT_BUDGET_ENTRY_STEPS = 5000, /* Nodes evaluated below a writer or constructor, before calls go unentered. */
     TT_BUDGET_SLOT_STEPS = 20000, /* The same below a clear, dealloc or finalize function. */
     TT_BUDGET_ALL_ENTRY_STEPS = 400000, /* Below all writers. Each such amount makes their share smaller. */
+    TT_BUDGET_KEPT_TERMS = 20000,       /* Of the writers' solver, between two inferences. */
     TT_BUDGET_FOLLOW = 4000000,         /* Steps of one automaton. */
 };
 
@@ -119,9 +120,13 @@ struct tt_flow {
     tt_contexts traversed, entries;
     tt_contexts waiting; /* Detached, and not solved yet. */
     int64_t spare_nodes;
-    tt_effort effort;
-    int64_t allowed_steps, spare_steps; /* Of the present entry. */
-    int64_t entry_steps;                /* Taken so far for TT_FOR_ENTRY. */
+    tt_effort effort; /* Of the present entry, as are the next two. */
+    int64_t allowed_steps, spare_steps;
+    tt_flow *writers; /* See tt_writers_flow. */
+    tt_arena *writers_arena;
+    int64_t writers_steps; /* The `entry_steps` of those that were dropped. */
+    int inferences;        /* How many members are being inferred. */
+    int64_t entry_steps;   /* Taken so far for TT_FOR_ENTRY. */
     uint64_t searches;
 };
 
@@ -152,6 +157,14 @@ typedef struct {
 
 /* In the `number` of a TT_TERM_MERGED. */
 enum { TT_MERGED_CONSTANTS = 1 << 0, TT_MERGED_STATUS = 1 << 1 };
+
+/* flow.c */
+/* The object under a pointer's own address as a key, made of zeroes on first use. */
+void *tt_kept(tt_flow *flow, tt_map *map, const void *pointer, size_t size);
+/* A second solver, for the functions that store into members. No term or event of it outlives an inference, so it is
+ * dropped between two of those once it has grown large. */
+tt_flow *tt_writers_flow(tt_flow *flow);
+void tt_trim_writers_flow(tt_flow *flow);
 
 /* terms.c */
 typedef struct {
@@ -335,7 +348,7 @@ void tt_add_exit(tt_solver *solver, tt_store *store, bool thrown);
 void tt_enter(tt_call *call, const tt_context *callee);
 
 /* solve.c */
-void tt_solve(tt_flow *flow, tt_context *context);
+void tt_solve(tt_flow *flow, tt_context *context, tt_effort effort);
 /* Hands the store to the node's handler, or else makes the exception leave the function. */
 void tt_throw(tt_solver *solver, tt_store *store, const tt_node *node);
 void tt_abort(tt_solver *solver, tt_store *store, const tt_node *node);

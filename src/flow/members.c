@@ -215,7 +215,7 @@ static tt_answer answer_of(const tt_class *cls, const tt_member *member, tt_slot
 
 static tt_events slot_events(tt_flow *flow, const tt_context *context)
 {
-    tt_events *events = tt_attached(flow->program, &flow->members, context, sizeof *events);
+    tt_events *events = tt_kept(flow, &flow->members, context, sizeof *events);
     if (!events->count)
         *events = tt_events_below(flow, flow->arena, context);
     return *events;

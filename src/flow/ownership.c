@@ -294,12 +294,13 @@ static void read_copy(inference *state, const tt_scope *scope, const tt_event *s
 static void read_function(inference *state, const tt_function *function)
 {
     const tt_member *member = state->member;
-    tt_scope scope = {.flow = state->flow, .context = tt_entry_context(state->flow, function)};
+    tt_flow *writers = tt_writers_flow(state->flow);
+    tt_scope scope = {.flow = state->flow, .context = tt_entry_context(writers, function)};
     tt_arena *scratch = tt_arena_new();
     tt_map values = {0};
     scope.arena = scratch;
     scope.values = &values;
-    scope.events = tt_events_below(state->flow, scratch, scope.context);
+    scope.events = tt_events_below(writers, scratch, scope.context);
     state->facts->complete &= scope.context && !scope.context->incomplete;
     TT_EACH (each, scope.events) {
         const tt_event *event = *each;
@@ -355,6 +356,8 @@ static void set_ownership(tt_member_facts *facts, tt_member_ownership ownership,
 /* One file alone has all the code of a struct that it declares itself. */
 static bool sees_all_code(const inference *state)
 {
+    if (state->member->field->origin == TT_FROM_PYTHON)
+        return false;
     return !state->flow->program->options.one_unit ||
            tt_equal(tt_place_span(state->member->field->place).file, state->cls->unit->file);
 }
@@ -398,7 +401,7 @@ static bool can_lead_on(tt_flow *flow, const tt_class *cls)
 /* NOLINTNEXTLINE(misc-no-recursion): each member is inferred once */
 const tt_member_facts *tt_facts_of_member(tt_flow *flow, const tt_class *cls, const tt_member *member)
 {
-    tt_member_facts **known = tt_attached(flow->program, &flow->members, member, sizeof *known);
+    tt_member_facts **known = tt_kept(flow, &flow->members, member, sizeof *known);
     if (*known)
         return *known;
     /* A member whose value comes from itself sees this. */
@@ -411,8 +414,11 @@ const tt_member_facts *tt_facts_of_member(tt_flow *flow, const tt_class *cls, co
         state.slot_release = tt_release_in_slot(flow, cls, member, role);
     TT_EACH (write, member->writes)
         add_function(&state, (*write)->body->function);
+    flow->inferences++;
     for (size_t i = 0; i < state.functions.count; i++)
         read_function(&state, state.functions.items[i]);
+    if (!--flow->inferences)
+        tt_trim_writers_flow(flow);
     read_descriptor(&state);
     /* Python fills a Py_buffer with the object that exports it. */
     if (!facts->complete || member->field->origin != cls->record->origin)

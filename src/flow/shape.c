@@ -20,7 +20,7 @@ typedef struct {
 
 tt_function_facts *tt_facts_of(tt_flow *flow, const tt_function *function)
 {
-    return tt_attached(flow->program, &flow->functions, function, sizeof(tt_function_facts));
+    return tt_kept(flow, &flow->functions, function, sizeof(tt_function_facts));
 }
 
 static bool is_in_assertion(tt_place place)

@@ -225,8 +225,9 @@ static void finish(tt_solver *solver)
     tt_arena_free(solver->arena);
 }
 
-void tt_solve(tt_flow *flow, tt_context *context)
+void tt_solve(tt_flow *flow, tt_context *context, tt_effort effort)
 {
+    flow->effort = effort;
     tt_arena *scratch = tt_arena_new();
     TT_VEC(tt_solver *) stack = {0};
     flow->spare_nodes = TT_BUDGET_NODES;

@@ -72,7 +72,7 @@ const tt_term *tt_constant(tt_flow *flow, int64_t number)
 const tt_term *tt_variable_location(tt_flow *flow, const tt_variable *variable)
 {
     if (variable->flags & TT_VARIABLE_EXTERNAL) {
-        const tt_variable **same = tt_attached(flow->program, &flow->fields, variable, sizeof *same);
+        const tt_variable **same = tt_kept(flow, &flow->fields, variable, sizeof *same);
         if (!*same)
             *same = canonical(flow, tt_format(flow->arena, "=%s", variable->key), variable);
         variable = *same;
@@ -99,7 +99,7 @@ const tt_term *tt_member_location(tt_flow *flow, const tt_term *location, const 
     struct {
         const tt_field *same;
         bool skipped;
-    } *known = tt_attached(flow->program, &flow->fields, field, sizeof *known);
+    } *known = tt_kept(flow, &flow->fields, field, sizeof *known);
     if (!known->same) {
         known->same = canonical(flow, field->key, field);
         known->skipped = is_no_step(flow, field);

@@ -13,7 +13,8 @@ struct tt_closure {
     size_t targets;         /* How many of its values are linked. */
     tt_map pointed;         /* Their identities. */
     tt_functions offenders; /* Those that make an unsafe call, or lead to one. */
-    tt_map seen;            /* Lists of callees, variables and offenders. */
+    tt_map callees;         /* A list of them: the depth that it is linked to. */
+    tt_map seen;            /* Variables and offenders. */
 };
 
 static bool is_first(tt_program *program, const void *thing)
@@ -63,19 +64,24 @@ static void link_alone(tt_program *program, const tt_function *function, int dep
 static void link_callees(tt_program *program, const tt_node *node, int depth)
 {
     const tt_function *callee = node->function;
-    if (depth == TT_ANY_DEPTH)
+    if (depth >= TT_PROJECT_DEPTH)
         tt_review_definition(program, callee);
     if (tt_function_api(callee) || tt_is_allowed(program, callee->name))
         return;
-    if (depth != TT_ANY_DEPTH) {
+    if (depth == TT_PROJECT_DEPTH && callee->declared == TT_FROM_PYTHON && !(callee->flags & TT_FUNCTION_DEFINED))
+        return;
+    if (depth < TT_PROJECT_DEPTH) {
         if (depth > 0 && !(node->flags & TT_NODE_VIRTUAL))
             link_alone(program, callee, depth - 1);
         return;
     }
     tt_functions bodies = tt_callees(program, node);
-    if (bodies.count && is_first(program, (const void *)bodies.items))
-        TT_EACH (function, bodies)
-            link_body(program, *function, depth);
+    int *deepest = tt_attached(program, &program->index->closure->callees, (const void *)bodies.items, sizeof *deepest);
+    if (!bodies.count || *deepest >= depth)
+        return;
+    *deepest = depth;
+    TT_EACH (function, bodies)
+        link_body(program, *function, depth);
 }
 
 /* The solver reads constant tables, and runs the initializer of a thread's variable. */
@@ -115,13 +121,11 @@ static void scan(tt_program *program, task next)
         tt_judgement judged = node->function ? tt_judge(node) : (tt_judgement){0};
         if (judged.api && judged.api->verdict == TT_API_UNSAFE && next.depth == TT_ANY_DEPTH)
             add_offender(program, next.body->function);
-        if (node->function && (next.depth == TT_ANY_DEPTH || node->kind == TT_NODE_CALL) && !judged.macro)
+        if (node->function && (next.depth >= TT_PROJECT_DEPTH || node->kind == TT_NODE_CALL) && !judged.macro)
             link_callees(program, node, next.depth);
-        if (next.depth != TT_ANY_DEPTH)
-            continue;
-        if (node->kind == TT_NODE_CALL)
+        if (node->kind == TT_NODE_CALL && next.depth == TT_ANY_DEPTH)
             link_pointers(program, node);
-        else if (node->kind == TT_NODE_VARIABLE && !(node->flags & TT_NODE_KNOWN))
+        else if (node->kind == TT_NODE_VARIABLE && !(node->flags & TT_NODE_KNOWN) && next.depth >= TT_PROJECT_DEPTH)
             link_initializer(program, node->variable);
     }
 }
@@ -155,7 +159,7 @@ tt_functions tt_link_function(tt_program *program, const tt_function *function, 
     tt_functions found = {0};
     if (program->index->sealed)
         return tt_definitions(program, function);
-    if (depth == TT_ANY_DEPTH || !(function->flags & TT_FUNCTION_DEFINED))
+    if (depth >= TT_PROJECT_DEPTH || !(function->flags & TT_FUNCTION_DEFINED))
         found = tt_definitions(program, function);
     else if (function->body)
         TT_PUSH(program->arena, found, function->body->function);

@@ -80,6 +80,11 @@ void tt_program_need(tt_program *program, tt_need_kind kind, const char *name, c
     tt_ask(program, (tt_need){.kind = kind, .name = name, .file = unit ? unit->file : NULL});
 }
 
+void tt_need_field_uses(tt_program *program, const tt_field *field)
+{
+    tt_ask(program, (tt_need){.kind = TT_NEED_USES, .name = field->name, .file = tt_place_span(field->place).file});
+}
+
 const char *tt_function_identity(tt_program *program, const tt_function *function)
 {
     if (function->flags & TT_FUNCTION_EXTERNAL)

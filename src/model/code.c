@@ -176,26 +176,36 @@ static bool is_read(const tt_node *node)
     return node->flags & TT_NODE_LOADED && !(node->type && tt_type_is(node->type->target, TT_TYPE_POINTER));
 }
 
-/* Asks for the uses of a field. One that is declared in a main file is private to that unit. */
-static void watch(tt_builder *builder, tt_map *writes, const tt_field *field)
+/* Asks for the uses of a field. Where CPython is the project, every file reads the headers that declare its structs, so
+ * only the class's own unit counts. */
+static void watch(tt_builder *builder, tt_map *writes, const tt_class *cls, const tt_field *field)
 {
-    const tt_unit *unit = NULL;
-    const char *file = tt_place_span(field->place).file;
-    TT_EACH (each, builder->program->units)
-        unit = tt_equal((*each)->file, file) ? *each : unit;
-    tt_program_need(builder->program, TT_NEED_USES, field->name, unit);
+    if (field->origin == TT_FROM_PYTHON)
+        tt_program_need(builder->program, TT_NEED_USES, field->name, cls->unit);
+    else
+        tt_need_field_uses(builder->program, field);
     tt_map_object(builder->arena, writes, field->key, strlen(field->key), sizeof(tt_node_list));
 }
 
+static tt_node_list watched_uses(tt_builder *builder, const tt_map *writes, const tt_class *cls, const tt_field *field)
+{
+    const tt_node_list *all = tt_map_get(writes, field->key);
+    tt_node_list uses = {0};
+    for (size_t i = 0; all && i < all->count; i++)
+        if (field->origin != TT_FROM_PYTHON || all->items[i]->body->unit == cls->unit)
+            TT_PUSH(builder->arena, uses, all->items[i]);
+    return uses;
+}
+
 /* A struct that holds the member may be assigned as a whole. */
-static void add_copies(tt_builder *builder, tt_member *member, const tt_map *writes)
+static void add_copies(tt_builder *builder, const tt_class *cls, tt_member *member, const tt_map *writes)
 {
     tt_node_list all = {0};
     TT_EACH (field, member->path) {
-        const tt_node_list *uses = *field == member->field ? NULL : tt_map_get(writes, (*field)->key);
-        for (size_t i = 0; uses && i < uses->count; i++)
-            if (uses->items[i]->parent && tt_written(uses->items[i]->parent) == uses->items[i])
-                TT_PUSH(builder->arena, all, uses->items[i]);
+        tt_node_list uses = *field == member->field ? (tt_node_list){0} : watched_uses(builder, writes, cls, *field);
+        TT_EACH (use, uses)
+            if ((*use)->parent && tt_written((*use)->parent) == *use)
+                TT_PUSH(builder->arena, all, *use);
     }
     if (!all.count)
         return;
@@ -209,9 +219,9 @@ static void watch_member(tt_builder *builder, tt_map *writes, const tt_class *cl
     TT_EACH (field, member->path)
         if ((*field)->origin == cls->record->origin && *field != member->field &&
             tt_type_is((*field)->type, TT_TYPE_RECORD))
-            watch(builder, writes, *field);
+            watch(builder, writes, cls, *field);
     if (member->field->origin == cls->record->origin)
-        watch(builder, writes, member->field);
+        watch(builder, writes, cls, member->field);
 }
 
 static void add_writes(tt_builder *builder, tt_class *cls, const tt_map *writes)
@@ -220,9 +230,9 @@ static void add_writes(tt_builder *builder, tt_class *cls, const tt_map *writes)
     TT_EACH (each, cls->members) {
         tt_member *member = (tt_member *)*each;
         if (member->field->origin == cls->record->origin)
-            member->writes = *(const tt_node_list *)tt_map_get(writes, member->field->key);
+            member->writes = watched_uses(builder, writes, cls, member->field);
         if (!member->indirect && !member->many)
-            add_copies(builder, member, writes);
+            add_copies(builder, cls, member, writes);
         TT_EACH (write, member->writes) {
             const tt_function *function = (*write)->body->function;
             bool *listed = tt_attached(builder->program, &seen, function, sizeof *listed);

@@ -63,8 +63,7 @@ static bool answer(extraction *state, const tt_needs *needs)
     bool progressed = false;
     TT_EACH (need, *needs) {
         const char *text = tt_need_text(state->arena, need);
-        if ((need->file && !tt_equal(need->file, state->unit->file)) ||
-            !tt_map_add(state->arena, &state->answered, text))
+        if (!tt_map_add(state->arena, &state->answered, text))
             continue;
         progressed = true;
         TT_PUSH(state->arena, state->unit->answered, tt_need_copy(state->arena, need));

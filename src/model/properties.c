@@ -194,8 +194,8 @@ static int depth_of(const tt_builder *builder, const tt_class_draft *draft, tt_s
     bool types = builder->program->options.types;
     if (draft->cls.generated || !(types || (draft->has_root && role <= TT_SLOT_DEALLOC)))
         return -1;
-    /* What a dealloc leads to in other files would be most of CPython, and the traversal rules do without it. */
-    return !types || role == TT_SLOT_NEW || role == TT_SLOT_INIT ? TT_ENTRY_DEPTH : TT_ANY_DEPTH;
+    /* The traversal rules do without what a dealloc leads to in other files. */
+    return !types || role == TT_SLOT_NEW || role == TT_SLOT_INIT ? TT_ENTRY_DEPTH : TT_PROJECT_DEPTH;
 }
 
 static void add_candidate(tt_builder *builder, tt_slot_value *slot, const tt_function *function)

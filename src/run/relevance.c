@@ -12,6 +12,7 @@
 enum { WORD_BITS = 1 << 22 };
 
 typedef struct {
+    const char *name;
     const tt_outline *outline;
     bool is_library; /* Only its macros count. */
     unsigned study;  /* The round and the kind of job for which the next two were found. */
@@ -111,6 +112,7 @@ static file_text *text_of(tt_relevance *relevance, const char *name)
     if (file->outline)
         return file;
     tt_source *source = name[0] == '/' ? tt_sources_get(project->sources, name) : definition_of(project->arena, name);
+    file->name = name;
     file->outline = source ? tt_outline_of(&project->outlines, source) : &unreadable;
     file->is_library = source && source->path && tt_origin_of(&relevance->origins, name) != TT_FROM_PROJECT;
     index_words(relevance, &file->outline->names);
@@ -264,7 +266,11 @@ static void study(tt_relevance *relevance, file_text *file, const tt_job_text *j
     uint32_t roles[PURPOSE_COUNT] = {0};
     find_roles(roles, relevance, file->outline, job);
     file->needs = (tt_need_list){0};
-    file->matters = file->outline->doubtful;
+    const tt_need_list *of_readers = tt_map_get(&relevance->wanted->in_file, file->name);
+    for (size_t i = 0; of_readers && i < of_readers->count; i++)
+        if (of_readers->items[i]->kind == TT_NEED_USES)
+            TT_PUSH(relevance->arena, file->needs, of_readers->items[i]);
+    file->matters = file->outline->doubtful || file->needs.count;
     TT_EACH (name, file->outline->names) {
         unsigned purposes = purposes_of(relevance, name);
         if (!purposes)

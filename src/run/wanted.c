@@ -60,6 +60,8 @@ tt_need_list tt_wanted_of(tt_arena *arena, const tt_wanted *wanted, const tt_uni
     matching state = {arena, unit};
     for (tt_need_kind kind = 0; kind < TT_NEED_KIND_COUNT; kind++) {
         consider(&state, tt_map_get(&wanted->in_file, unit->file), kind);
+        TT_EACH (file, unit->files)
+            consider(&state, kind == TT_NEED_USES ? tt_map_get(&wanted->in_file, file->path) : NULL, kind);
         TT_EACH (hash, unit->pending[kind])
             consider(&state, tt_name_table_find(&wanted->anywhere, *hash), kind);
     }
