@@ -7,6 +7,7 @@
 static bool is_overtaken(void *context)
 {
     tt_server *server = context;
+    tt_lsp_show_progress(server);
     tt_lsp_handle_input(server, 0);
     return server->stale || server->exiting;
 }
@@ -27,7 +28,7 @@ static void check_workspace(tt_snapshot *snapshot, tt_map *seen, tt_server *serv
     options.folder = folder;
     tt_project *project = tt_project_open(&snapshot->problems, arena, &options, &snapshot->sources);
     tt_result result = {0};
-    const tt_observer observer = {.context = server, .progress = tt_lsp_report_progress, .cancelled = is_overtaken};
+    const tt_observer observer = {.context = server, .progress = tt_lsp_note_progress, .cancelled = is_overtaken};
     if (!project || !tt_run(&result, project, &observer))
         return;
     tt_baseline_apply(&result, project);

@@ -16,10 +16,17 @@ void tt_lsp_start_progress(tt_server *server)
     server->progress.next_report = tt_milliseconds() + FIRST_REPORT_MS;
 }
 
-void tt_lsp_report_progress(void *context, size_t done, size_t total, const char *file)
+void tt_lsp_note_progress(void *context, size_t done, size_t total, const char *file)
 {
     (void)file;
     tt_server *server = context;
+    server->progress.done = done;
+    server->progress.total = total;
+    tt_lsp_show_progress(server);
+}
+
+void tt_lsp_show_progress(tt_server *server)
+{
     if (!server->client.shows_progress || tt_milliseconds() < server->progress.next_report)
         return;
     if (!server->progress.begun) {
@@ -27,7 +34,8 @@ void tt_lsp_report_progress(void *context, size_t done, size_t total, const char
                        json_pack("{si}", "token", ++server->progress.token));
         send_progress(server, json_pack("{ss ss}", "kind", "begin", "title", "traverse-tidy"));
     }
-    send_progress(server, json_pack("{ss so}", "kind", "report", "message", json_sprintf("%zu/%zu", done, total)));
+    json_t *counts = json_sprintf("%zu/%zu", server->progress.done, server->progress.total);
+    send_progress(server, json_pack("{ss so}", "kind", "report", "message", counts));
     server->progress.begun = true;
     server->progress.next_report = tt_milliseconds() + REPORT_MS;
 }

@@ -62,6 +62,7 @@ typedef struct {
     struct {
         int token;
         bool begun;
+        size_t done, total;
         int64_t next_report;
     } progress;
     tt_snapshot *snapshot; /* NULL before the first check. */
@@ -118,7 +119,8 @@ void tt_snapshot_free(tt_snapshot *snapshot);
 
 void tt_lsp_start_progress(tt_server *server);
 /* The observer's `progress`; the context is the server. */
-void tt_lsp_report_progress(void *context, size_t done, size_t total, const char *file);
+void tt_lsp_show_progress(tt_server *server);
+void tt_lsp_note_progress(void *context, size_t done, size_t total, const char *file);
 void tt_lsp_end_progress(tt_server *server);
 
 /* diagnostics.c */
