@@ -87,14 +87,20 @@ bool tt_project_plan(tt_result *result, tt_project *project);
 /* After a parse failed for want of `header`, which `includer` asked for: adds the folder that has it,
  * in the project or among what is installed, to the job. False when there is none. */
 bool tt_project_find_header(tt_project *project, tt_job *job, const char *header, const char *includer);
+/* Does so for each header that the job is sure to miss next, which saves a parse for each. */
+void tt_project_foresee_headers(tt_project *project, tt_job *job);
 /* After any other failure: gives a job whose C++ standard was a guess a second one. The next call takes that
  * back and gives false. */
 bool tt_project_try_other_standard(tt_job *job);
 /* After an error that names a macro which a build script may define: defines it for the job. With `may_be_text`, a
  * placeholder that is a number becomes a string. False when nothing changed. */
 bool tt_project_supply_macro(tt_project *project, tt_job *job, const char *name, bool may_be_text);
-/* The macros whose values, or whether they are defined, had to be guessed so far. */
-tt_strings tt_project_guessed_macros(const tt_project *project);
+/* What had to be guessed so far. */
+typedef struct {
+    tt_strings macros;  /* Their values, or whether they are defined. */
+    tt_strings headers; /* Those that the build would configure, and that have a stand-in. */
+} tt_guesses;
+tt_guesses tt_project_guesses(const tt_project *project);
 /* The command that makes a compilation database for the source. NULL when there is one, or no known script. */
 const char *tt_project_database_command(tt_project *project, const char *source);
 /* Where a header is looked for that does not lie beside its includer. Either may be NULL. */
@@ -131,7 +137,8 @@ int tt_version_of_header(tt_arena *arena, const char *header);
 
 /* What the text of a source tells, after tt_project_plan. */
 bool tt_project_uses_python(tt_project *project, const char *path);
-bool tt_project_may_register(tt_project *project, const char *path);
+/* With `by_position`, a header's `visitproc` or Py_VISIT counts too, if the source has a type. */
+bool tt_project_may_register(tt_project *project, const char *path, bool by_position);
 bool tt_project_defines(tt_project *project, const char *path, const char *function);
 /* It names a function that a file in the PATHs defines. */
 bool tt_project_calls_into_paths(tt_project *project, const char *path);

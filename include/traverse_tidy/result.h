@@ -91,8 +91,9 @@ typedef struct {
     TT_VEC(tt_root) roots;
     tt_findings findings;
     tt_errors errors;
-    tt_errors left_out;   /* Files that were not checked and cannot matter, each with the reason. */
-    tt_errors undeclared; /* Calls of _DuringGC functions that the parser forgave, and a compiler would not. */
+    tt_errors left_out;    /* Files that were not checked and cannot matter, each with the reason. */
+    tt_errors undeclared;  /* Calls of _DuringGC functions that the parser forgave, and a compiler would not. */
+    tt_strings unresolved; /* What traversal calls and could not be followed, in no order, even if silenced. */
     TT_VEC(tt_call_edge) calls;
     TT_VEC(tt_type_summary) types; /* Only if `lists_types`. */
     bool lists_types;

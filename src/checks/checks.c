@@ -64,6 +64,8 @@ static void collect_undeclared(tt_result *result, tt_check *check, const tt_cont
 {
     TT_EACH (site, context->sites) {
         const tt_function *callee = (*site)->node->function;
+        if ((*site)->judged.api && (*site)->judged.api->rule == TT_RULE_UNRESOLVED_CALL && (*site)->judged.name)
+            TT_PUSH(check->arena, result->unresolved, (*site)->judged.name);
         if (callee && callee->flags & TT_FUNCTION_IMPLICIT && tt_ends_with(callee->name, "_DuringGC"))
             TT_PUSH(check->arena, result->undeclared,
                     (tt_error){tt_place_span((*site)->node->place).file,
@@ -74,6 +76,8 @@ static void collect_undeclared(tt_result *result, tt_check *check, const tt_cont
 void tt_check_collect(tt_result *result, tt_check *check, const char *build)
 {
     TT_EACH (registration, check->program->registrations) {
+        if (!registration->function->body)
+            TT_PUSH(check->arena, result->unresolved, registration->function->name);
         if (!(registration->function->body || registration->function->flags & TT_FUNCTION_INVALID) ||
             !tt_registration_in_scope(check, registration))
             continue;

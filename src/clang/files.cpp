@@ -40,6 +40,8 @@ llvm::ErrorOr<llvm::vfs::Status> WatchedFiles::status(const Twine &path)
 {
     const char *overlay = overlayAt(path);
     auto file = overlay ? overlays.status(overlay) : ProxyFileSystem::status(path);
+    if (const auto folder = file ? file : overlays.status(path); !file && folder)
+        return folder; // It holds only overlays, so nothing on disk matters.
     found[path.str()] |= static_cast<bool>(file);
     return overlay && file ? llvm::vfs::Status::copyWithNewName(*file, path) : file;
 }

@@ -2,6 +2,7 @@
 #include "installed.h"
 #include "plan.h"
 #include "state.h"
+#include "templates.h"
 #include "traverse_tidy/os.h"
 
 #include <string.h>
@@ -115,9 +116,12 @@ static bool from_gcc(tt_project *project, tt_job *job, const char *header)
     return added;
 }
 
-static bool from_installed(tt_project *project, tt_job *job, const char *header)
+/* What is installed, or else a stand-in. */
+static bool from_elsewhere(tt_project *project, tt_job *job, const char *header, const char *includer)
 {
     tt_strings flags = tt_installed_flags(project, job, header);
+    if (!flags.count)
+        return add_folder(project, job, "-idirafter", tt_stand_in_folder(project, job, header, includer));
     bool added = false;
     TT_EACH (flag, flags)
         added |= add_folder(project, job, "", *flag);
@@ -139,11 +143,41 @@ bool tt_project_find_header(tt_project *project, tt_job *job, const char *header
         return add_folder(project, job, "-I", state->python_headers);
     if (!includer || *includer != '/')
         includer = job->file;
-    if (has_only_foreign_copy(project, header, includer) && from_installed(project, job, header))
+    if (has_only_foreign_copy(project, header, includer) && from_elsewhere(project, job, header, includer))
         return true;
     if (from_tree(project, job, state->tree, header, includer) || from_interpreter(project, job, header) ||
         from_environment(project, job, header) || from_gcc(project, job, header))
         return true;
     return from_tree(project, job, tt_tree_with_skipped(project), header, includer) ||
-           from_installed(project, job, header);
+           from_elsewhere(project, job, header, includer);
+}
+
+bool tt_is_system_header(tt_project *project, const char *header)
+{
+    bool found = tt_plan_has(project, "/usr/include", header) || tt_plan_has(project, "/usr/local/include", header);
+    TT_EACH (folder, found ? (tt_strings){0} : tt_paths_matching(project->arena, "/usr/include/*-linux-*"))
+        found = found || tt_plan_has(project, *folder, header);
+    return found;
+}
+
+/* Those of the C++ library have no suffix. */
+static bool is_missing(tt_project *project, const tt_job *job, const char *header)
+{
+    return tt_glob("*.h*", header) && !tt_plan_lookup(project, &job->arguments, header) &&
+           !tt_list_matches(TT_LIST_COMPILER_HEADERS, header) && !tt_is_system_header(project, header);
+}
+
+void tt_project_foresee_headers(tt_project *project, tt_job *job)
+{
+    tt_arena *scratch = tt_arena_new();
+    tt_tree_files files = {0};
+    tt_map seen = {0};
+    TT_PUSH(scratch, files, tt_tree_add(project->state->tree, job->file));
+    tt_includes_close(&files, scratch, project->state->tree, TT_REACH_CERTAIN);
+    TT_EACH (file, files)
+        TT_EACH (include, (*file)->includes)
+            if (!include->beside && !include->conditional && tt_map_add(scratch, &seen, include->name) &&
+                is_missing(project, job, include->name))
+                tt_project_find_header(project, job, include->name, (*file)->path);
+    tt_arena_free(scratch);
 }

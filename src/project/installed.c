@@ -4,6 +4,7 @@
 #include "plan.h"
 #include "scripts.h"
 #include "state.h"
+#include "templates.h"
 #include "traverse_tidy/os.h"
 
 #include <stdlib.h>
@@ -200,12 +201,11 @@ static bool from_subfolders(search *self)
 }
 
 /* Such a header is the project's own, so one that is installed would be the wrong one. */
-static bool is_generated(tt_project *project, const char *header)
+static bool is_generated(tt_project *project, const tt_job *job, const char *header)
 {
-    static const char *const suffixes[] = {"in", "cmake", "cmake.in", "meson", "src"};
-    for (size_t i = 0; i < TT_COUNT(suffixes); i++)
-        if (tt_tree_matches(project->state->tree, tt_format(project->arena, "%s.%s", header, suffixes[i])).count)
-            return true;
+    if (tt_is_configured(project, job, header) ||
+        tt_tree_matches(project->state->tree, tt_format(project->arena, "%s.src", header)).count)
+        return true;
     return tt_list_matches(TT_LIST_COMMON_HEADERS, header) && !strchr(header, '/');
 }
 
@@ -218,7 +218,7 @@ tt_strings tt_installed_flags(tt_project *project, const tt_job *job, const char
     if (self->header)
         return self->flags;
     *self = (search){.project = project, .job = job, .header = header};
-    if (!tt_project_is_foreign(project, project->root, header) && !is_generated(project, header) &&
+    if (!tt_project_is_foreign(project, project->root, header) && !is_generated(project, job, header) &&
         (from_program(self) || from_pkg_config(self) || from_packages(self) || from_subfolders(self)))
         TT_PLAN_REMARK(project, "took headers from %s", self->chosen);
     return self->flags;

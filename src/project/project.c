@@ -164,7 +164,8 @@ static bool in_build_folder(tt_project *project, const char *path)
 
 bool tt_project_may_edit(tt_project *project, const char *path)
 {
-    if (!tt_project_owns(project, path) || tt_project_excludes(project, path))
+    if (!tt_project_owns(project, path) || tt_project_excludes(project, path) ||
+        tt_map_get(&project->state->stand_ins, path))
         return false;
     const tt_source *source = tt_sources_get(project->sources, path);
     return source && !says_generated(project->arena, source) &&

@@ -162,12 +162,11 @@ bool tt_project_defines(tt_project *project, const char *path, const char *funct
            (TT_ROLE_DEFINED | TT_ROLE_MEMBER);
 }
 
-/* A header's word of `visitproc` or Py_VISIT counts only with a type that could be filled by position. */
-bool tt_project_may_register(tt_project *project, const char *path)
+bool tt_project_may_register(tt_project *project, const char *path, bool by_position)
 {
     tt_tree *tree = project->state->tree;
     const tt_mentioned_names *own = &outline_at(project, path)->names;
-    bool has_type = mentions_any(own, TT_LIST_ROOT_TYPES);
+    bool has_type = by_position && mentions_any(own, TT_LIST_ROOT_TYPES);
     tt_tree_files files = tt_closure_of(project->arena, tree, tt_tree_add(tree, path));
     TT_EACH (file, files) {
         if (!tt_project_owns(project, (*file)->path))

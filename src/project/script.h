@@ -8,7 +8,7 @@
 /* Stands in a text for a part that the script computes. */
 #define TT_COMPUTED "\1"
 
-typedef enum { TT_SCRIPT_PYTHON, TT_SCRIPT_MESON, TT_SCRIPT_CMAKE } tt_script_language;
+typedef enum { TT_SCRIPT_PYTHON, TT_SCRIPT_MESON, TT_SCRIPT_CMAKE, TT_SCRIPT_AUTOCONF } tt_script_language;
 
 typedef struct {
     enum { TT_SCRIPT_END, TT_SCRIPT_LINE, TT_SCRIPT_WORD, TT_SCRIPT_STRING, TT_SCRIPT_MARK } kind;
@@ -42,8 +42,19 @@ typedef struct {
     const char *function; /* The name of the Python function that it is the body of. */
 } tt_script_branch;
 
-/* A top script with those that it brings in. */
+/* A file that the build writes when it is configured. */
 typedef struct {
+    const struct tt_script *script;
+    const char *guard;
+    const char *path;     /* As if the build ran in the source's folders. */
+    const char *template; /* A real path, or NULL. */
+    const char *text;     /* Serves as the template where there is none. */
+    bool fills_undef;     /* An #undef in the template stands for a definition, as with Autoconf. */
+} tt_script_output;
+typedef TT_VEC(tt_script_output) tt_script_outputs;
+
+/* A top script with those that it brings in. */
+typedef struct tt_script {
     tt_project *project;
     tt_arena *arena;
     const char *path;
@@ -52,11 +63,12 @@ typedef struct {
     tt_script_values common; /* Flags for the sources below their folders, unless a target has taken them. */
     tt_map macros;           /* By name, the -D flag of each macro that some branch may define. */
     tt_map words;            /* Its strings, which name the packages that it looks for. */
+    tt_script_outputs outputs;
     /* While it is read. */
     const char *folder;
     tt_map variables;
     TT_VEC(tt_script_branch) branches;
-    unsigned guards;
+    unsigned guards, commands, depth;
 } tt_script;
 
 /* The tokens end in TT_SCRIPT_END. NULL when the file cannot be read. */
@@ -69,11 +81,16 @@ void tt_script_read_cmake(tt_script *script, const char *path);
 void tt_script_read_meson_options(tt_script *script, const char *path);
 void tt_script_read_setup_cfg(tt_script *script, const char *path);
 void tt_script_read_pyproject(tt_script *script, const char *path);
+void tt_script_read_autoconf(tt_script *script, const char *path);
+/* Notes a word that may name a package or a macro. */
+void tt_script_note_word(tt_script *script, const tt_script_token *token);
 /* Reads the Meson or CMake script of a folder, once. */
 void tt_script_enter(tt_script *script, const char *folder);
 
 /* The guard of the current statement, or NULL if it never runs. */
 const char *tt_script_guard(const tt_script *script);
+/* Whether the text is a literal for on or for off. */
+tt_certainty tt_script_truth(const char *text);
 /* Judges the condition in [begin, end). Only platforms and literal switches are known. */
 tt_certainty tt_script_condition(tt_script *script, const tt_script_token *begin, const tt_script_token *end);
 tt_script_branch *tt_script_if(tt_script *script, tt_certainty condition);
@@ -88,6 +105,8 @@ tt_script_values *tt_script_variable(const tt_script *script, const char *name);
 void tt_script_assign(tt_script *script, const char *name, const tt_script_values *values, bool append);
 /* Makes compiler flags of the texts, each after `prefix`. With no prefix, a text may hold several. */
 tt_script_values tt_script_flags(tt_script *script, const char *prefix, const tt_script_values *values);
+/* One of `template` and `text` is NULL. A template that does not exist adds nothing. */
+void tt_script_add_output(tt_script *script, const char *path, const char *template, const char *text);
 tt_script_target *tt_script_new_target(tt_script *script);
 /* Gives the target the flags among the values, and the sources that the others name. */
 void tt_script_give(tt_script_target *target, tt_script *script, const tt_script_values *values);

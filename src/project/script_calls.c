@@ -69,6 +69,7 @@ typedef struct {
     expression all;
     const char *joined; /* The positional arguments as parts of a path. */
     const char *first, *second;
+    const char *input, *output, *command; /* Keyword arguments. */
     size_t count;
 } group;
 
@@ -88,9 +89,14 @@ static group read_group(reader *self)
         if (!MATCHES(key, "depends", "depend_files", "link_with", "link_whole"))
             tt_script_append(&found.all.values, self->script, &element.values);
         const char *text = text_of(&element);
+        found.input = tt_equal(key, "input") && element.values.count ? element.values.items[0].text : found.input;
+        found.output = tt_equal(key, "output") ? text : found.output;
+        found.command = tt_equal(key, "command") ? text : found.command;
         if (strlen(found.joined) < LONGEST_TEXT)
             found.joined = tt_format(arena, "%s%s%s", found.joined, found.count ? "/" : "", text);
-        *(found.count++ ? &found.second : &found.first) = text;
+        if (found.count < 2)
+            *(found.count ? &found.second : &found.first) = text;
+        found.count++;
         found.all.is_list = found.count > 1 || element.is_list || tt_script_is(self->at, ",");
     }
     return found;
@@ -105,6 +111,29 @@ static expression as_pair(reader *self, const group *found)
     expression pair = scalar(self, tt_format(self->script->arena, "-D%s=%s", found->first, value));
     pair.values.items[0].is_pair = pair.is_list = true;
     return pair;
+}
+
+/* A value of Meson's configuration data becomes a variable, and the data a list of their names. */
+static void set_configuration(tt_script *script, const expression *callee, const group *arguments)
+{
+    const char *text = arguments->second;
+    if (tt_equal(callee->name, "set_quoted"))
+        text = tt_format(script->arena, "\"%s\"", text);
+    else if (tt_equal(callee->name, "set10") && tt_script_truth(text) != TT_MAYBE)
+        text = tt_script_truth(text) == TT_ALWAYS ? "1" : "0";
+    tt_script_values value = tt_script_text(script, text);
+    tt_script_assign(script, arguments->first, &value, false);
+    value = tt_script_text(script, tt_format(script->arena, "#mesondefine %s", arguments->first));
+    tt_script_assign(script, callee->owner, &value, true);
+}
+
+static void configure_file(tt_script *script, const group *arguments)
+{
+    tt_buffer text = {.arena = script->arena};
+    TT_EACH (value, arguments->all.values)
+        if (tt_starts_with(value->text, "#mesondefine"))
+            tt_buffer_printf(&text, "%s\n", value->text);
+    tt_script_add_output(script, arguments->output, arguments->input, arguments->input ? NULL : tt_buffer_text(&text));
 }
 
 static expression read_call(reader *self, const expression *callee, const expression *receiver)
@@ -130,6 +159,12 @@ static expression read_call(reader *self, const expression *callee, const expres
         TT_EACH (value, result.values)
             value->folder = script->folder;
         tt_script_append(&script->common, script, &result.values);
+    } else if (MATCHES(name, "set", "set10", "set_quoted") && script->language == TT_SCRIPT_MESON) {
+        if (callee->owner && arguments.second && is_macro_name(arguments.first))
+            set_configuration(script, callee, &arguments);
+    } else if (tt_equal(name, "vcs_tag") || (tt_equal(name, "configure_file") && !arguments.command)) {
+        if (arguments.output)
+            configure_file(script, &arguments);
     } else if (tt_equal(name, "subdir")) {
         tt_script_enter(script, tt_path_join(script->arena, script->folder, text_of(&result)));
     } else if (MATCHES(name, "join_paths", "Path") || (tt_equal(name, "join") && !tt_equal(callee->owner, ""))) {

@@ -1,6 +1,6 @@
-/* Reads CMakeLists.txt. */
+/* Reads the commands of a CMake script that set variables and describe targets. */
+#include "script_cmake.h"
 #include "roles.h"
-#include "script.h"
 #include "traverse_tidy/os.h"
 
 #include <ctype.h>
@@ -8,23 +8,17 @@
 
 enum { LONGEST_TEXT = 4096 };
 
-typedef struct {
-    tt_script *script;
-    const char *name; /* In lower case. */
-    const tt_script_token *begin, *end;
-    tt_script_values arguments;
-} command;
-
 static const tt_script_values *lookup(tt_script *script, const char *name)
 {
+    const tt_script_values *values = tt_script_variable(script, name);
     tt_script_values *folder = TT_NEW(script->arena, tt_script_values);
-    if (tt_equal(name, "CMAKE_CURRENT_SOURCE_DIR") || tt_equal(name, "CMAKE_CURRENT_LIST_DIR"))
+    if (tt_equal(name, "CMAKE_CURRENT_SOURCE_DIR"))
         *folder = tt_script_text(script, script->folder);
-    else if (tt_equal(name, "CMAKE_SOURCE_DIR") || tt_equal(name, "PROJECT_SOURCE_DIR"))
+    else if (tt_equal(name, "CMAKE_SOURCE_DIR") || (tt_equal(name, "PROJECT_SOURCE_DIR") && !(values && values->count)))
         *folder = tt_script_text(script, tt_path_parent(script->arena, script->path));
     else if (tt_ends_with(name, "_BINARY_DIR"))
         *folder = tt_script_text(script, TT_COMPUTED TT_COMPUTED);
-    return folder->count ? folder : tt_script_variable(script, name);
+    return folder->count ? folder : values;
 }
 
 /* Replaces each ${NAME} that has one value. One with none or several is computed, as is a generator expression. */
@@ -48,28 +42,31 @@ static const char *substitute(tt_script *script, const char *text)
     return tt_buffer_text(&result);
 }
 
-static void add_argument(command *self, const char *text)
+static void add_argument(tt_script_values *arguments, tt_script *script, const char *text)
 {
     static const char build_interface[] = "$<BUILD_INTERFACE:";
-    tt_script *script = self->script;
     if (tt_starts_with(text, build_interface) && tt_ends_with(text, ">"))
         text = tt_strndup(script->arena, text + strlen(build_interface), strlen(text) - strlen(build_interface) - 1);
     const char *end = tt_starts_with(text, "${") ? strchr(text, '}') : NULL;
     const tt_script_values *list =
         end && !end[1] ? lookup(script, tt_strndup(script->arena, text + 2, strlen(text) - 3)) : NULL;
     if (list) {
-        tt_script_append(&self->arguments, script, list);
+        tt_script_append(arguments, script, list);
         return;
     }
     for (char *rest = tt_strdup(script->arena, substitute(script, text)); rest;) {
         tt_script_values part = tt_script_text(script, strsep(&rest, ";"));
-        tt_script_append(&self->arguments, script, &part);
+        tt_script_append(arguments, script, &part);
     }
 }
 
-static const char *argument(const command *self, size_t index)
+tt_script_values tt_cmake_expand(tt_script *script, const tt_script_token *begin, const tt_script_token *end)
 {
-    return index < self->arguments.count ? self->arguments.items[index].text : "";
+    tt_script_values arguments = {0};
+    for (const tt_script_token *token = begin; token < end; token++)
+        if (token->kind != TT_SCRIPT_MARK)
+            add_argument(&arguments, script, token->text);
+    return arguments;
 }
 
 /* The arguments from `first` on, without keywords. */
@@ -167,49 +164,62 @@ static bool run_target_command(const command *self)
     return true;
 }
 
-static void run(const command *self)
+static void set_text(tt_script *script, const char *name, const char *text)
 {
-    tt_script *script = self->script;
-    const char *name = self->name;
-    if (tt_equal(name, "if")) {
-        tt_script_if(script, tt_script_condition(script, self->begin, self->end));
-    } else if (tt_equal(name, "function") || tt_equal(name, "macro")) {
-        tt_script_if(script, TT_MAYBE);
-    } else if (tt_equal(name, "elseif")) {
-        tt_script_else_if(script, tt_script_condition(script, self->begin, self->end));
-    } else if (tt_equal(name, "else")) {
-        tt_script_else_if(script, TT_ALWAYS);
-    } else if (tt_equal(name, "endif") || tt_equal(name, "endfunction") || tt_equal(name, "endmacro")) {
-        tt_script_end_if(script);
-    } else if (!tt_script_guard(script) || run_flags_command(self) || run_target_command(self)) {
-        return;
-    } else if (tt_equal(name, "set")) {
-        set_variable(self, 0, false);
-    } else if (tt_equal(argument(self, 0), "APPEND") || tt_starts_with(argument(self, 0), "GLOB")) {
-        set_variable(self, 1, tt_equal(argument(self, 0), "APPEND"));
-    } else if (tt_equal(name, "add_subdirectory")) {
-        tt_script_enter(script, tt_path_join(script->arena, script->folder, argument(self, 0)));
-    } else if (tt_equal(name, "option") || tt_equal(name, "project")) {
-        bool option = tt_equal(name, "option");
-        tt_script_values value = tt_script_text(script, argument(self, option ? 2 : 0));
-        tt_script_assign(script, option ? argument(self, 0) : "PROJECT_NAME", &value, false);
-    }
+    tt_script_values value = tt_script_text(script, text);
+    tt_script_assign(script, name, &value, false);
 }
 
-void tt_script_read_cmake(tt_script *script, const char *path)
+static void start_project(const command *self)
 {
-    const tt_script_token *token = tt_script_lex(script, path, TT_SCRIPT_CMAKE);
-    for (; token && token->kind != TT_SCRIPT_END; token++) {
-        if (token->kind != TT_SCRIPT_LINE || token[1].kind != TT_SCRIPT_WORD || !tt_script_is(token + 2, "("))
-            continue;
-        char *name = tt_strdup(script->arena, token[1].text);
-        for (char *at = name; *at; at++)
-            *at = (char)tolower((unsigned char)*at);
-        command self = {.script = script, .name = name, .begin = token + 3};
-        for (self.end = self.begin; self.end->kind != TT_SCRIPT_END && self.end->kind != TT_SCRIPT_LINE; self.end++)
-            if (self.end->kind != TT_SCRIPT_MARK)
-                add_argument(&self, self.end->text);
-        run(&self);
-        token = self.end - 1;
+    tt_script *script = self->script;
+    set_text(script, "PROJECT_NAME", argument(self, 0));
+    set_text(script, "PROJECT_SOURCE_DIR", script->folder);
+    set_text(script, tt_format(script->arena, "%s_SOURCE_DIR", argument(self, 0)), script->folder);
+}
+
+static const char *after_keyword(const command *self, const char *keyword, const char *otherwise)
+{
+    for (size_t i = 0; i < self->arguments.count; i++)
+        if (tt_equal(argument(self, i), keyword))
+            return argument(self, i + 1);
+    return otherwise;
+}
+
+/* Its macros are attributes, which mean nothing here. */
+static void add_export_header(const command *self)
+{
+    static const char *const kinds[] = {"EXPORT", "NO_EXPORT", "DEPRECATED", "DEPRECATED_EXPORT"};
+    tt_arena *arena = self->script->arena;
+    char *base = tt_strdup(arena, after_keyword(self, "BASE_NAME", argument(self, 0)));
+    char *file = tt_format(arena, "%s_export.h", base);
+    for (size_t i = 0; base[i]; i++) {
+        file[i] = (char)tolower((unsigned char)base[i]);
+        base[i] = (char)(isalnum((unsigned char)base[i]) ? toupper((unsigned char)base[i]) : '_');
     }
+    tt_buffer text = {.arena = arena};
+    for (size_t i = 0; i < TT_COUNT(kinds); i++)
+        tt_buffer_printf(&text, "#define %s\n",
+                         after_keyword(self, tt_format(arena, "%s_MACRO_NAME", kinds[i]),
+                                       tt_format(arena, "%s_%s", base, kinds[i])));
+    tt_script_add_output(self->script, after_keyword(self, "EXPORT_FILE_NAME", file), NULL, text.data);
+}
+
+void tt_cmake_run(const command *self)
+{
+    const char *name = self->name;
+    if (run_flags_command(self) || run_target_command(self))
+        return;
+    if (tt_equal(name, "set"))
+        set_variable(self, 0, false);
+    else if (tt_equal(argument(self, 0), "APPEND") || tt_starts_with(argument(self, 0), "GLOB"))
+        set_variable(self, 1, tt_equal(argument(self, 0), "APPEND"));
+    else if (tt_equal(name, "option"))
+        set_text(self->script, argument(self, 0), *argument(self, 2) ? argument(self, 2) : "OFF");
+    else if (tt_equal(name, "project"))
+        start_project(self);
+    else if (tt_equal(name, "configure_file"))
+        tt_script_add_output(self->script, argument(self, 1), argument(self, 0), NULL);
+    else if (tt_equal(name, "generate_export_header"))
+        add_export_header(self);
 }

@@ -46,6 +46,22 @@ static tt_script_token read_string(lexer *self)
     return (tt_script_token){.kind = TT_SCRIPT_STRING, .text = read_text(self, quotes, triple || cmake ? "" : "\n")};
 }
 
+/* An unquoted argument of CMake keeps the quotes within it, as in NAME="two words". */
+static tt_script_token read_argument(lexer *self)
+{
+    static const char stops[] = " \t\f\r\n()\"";
+    tt_buffer text = {.arena = self->arena};
+    tt_buffer_puts(&text, read_text(self, "", stops));
+    while (*self->at == '"') {
+        self->at++;
+        tt_buffer_puts(&text, "\"");
+        if (self->at[strcspn(self->at, "\"\r\n")] == '"')
+            tt_buffer_printf(&text, "%s\"", read_text(self, "\"", "\r\n"));
+        tt_buffer_puts(&text, read_text(self, "", stops));
+    }
+    return (tt_script_token){.kind = TT_SCRIPT_WORD, .text = tt_buffer_text(&text)};
+}
+
 static tt_script_token read_mark(lexer *self)
 {
     size_t length = self->at[1] == '=' && strchr("=!<>+", self->at[0]) ? 2 : 1;
@@ -63,7 +79,7 @@ static tt_script_token read_token(lexer *self)
     if (*self->at == '"' || (!cmake && *self->at == '\''))
         return read_string(self);
     if (cmake && !strchr("()", *self->at))
-        return (tt_script_token){.kind = TT_SCRIPT_WORD, .text = read_text(self, "", " \t\f\r\n()")};
+        return read_argument(self);
     if (!is_word_character(*self->at))
         return read_mark(self);
     const char *start = self->at;

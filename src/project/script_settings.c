@@ -1,4 +1,5 @@
-/* Reads the extensions and flags that setup.cfg and pyproject.toml declare, and Meson's options. */
+/* Reads the extensions and flags that setup.cfg and pyproject.toml declare, Meson's options, and Autoconf's
+ * headers. */
 #include "script.h"
 #include "traverse_tidy/toml.h"
 
@@ -102,5 +103,26 @@ void tt_script_read_meson_options(tt_script *script, const char *path)
         tt_script_values value = tt_script_text(script, token[2].text);
         if (tt_script_is(token + 2, "true") || tt_script_is(token + 2, "false"))
             tt_script_assign(script, name, &value, false);
+    }
+}
+
+/* Its macros depend on tests that are not run, so each is defined only if an error asks for it. */
+void tt_script_read_autoconf(tt_script *script, const char *path)
+{
+    static const char *const always[] = {"PACKAGE", "PACKAGE_NAME", "PACKAGE_STRING", "PACKAGE_VERSION", "VERSION"};
+    tt_arena *arena = script->arena;
+    const tt_source *source = tt_sources_get(script->project->sources, path);
+    for (size_t i = 0; i < TT_COUNT(always); i++)
+        tt_map_set(arena, &script->macros, always[i], tt_format(arena, "-D%s=\"" TT_COMPUTED "\"", always[i]));
+    const char *previous = "";
+    for (char *rest = source ? tt_strdup(arena, source->text) : NULL; rest;) {
+        const char *word = strsep(&rest, " \t\r\n()[],:");
+        if (!*word)
+            continue;
+        if (tt_glob("A*_CONFIG_HEADER*", previous))
+            tt_script_add_output(script, word, NULL, "");
+        else if (tt_starts_with(previous, "AC_DEFINE"))
+            tt_map_set(arena, &script->macros, word, tt_format(arena, "-D%s=" TT_COMPUTED, word));
+        previous = word;
     }
 }

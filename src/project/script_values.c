@@ -23,13 +23,17 @@ static bool is_among(const char *text, const char *const *words)
 }
 #define IS_AMONG(text, ...) is_among(text, (const char *const[]){__VA_ARGS__, NULL})
 
-static tt_certainty judge_switch(const tt_script *script, const char *name)
+tt_certainty tt_script_truth(const char *text)
 {
-    const tt_script_values *values = tt_script_variable(script, name);
-    const char *text = values && values->count == 1 && !*values->items[0].guard ? values->items[0].text : name;
     if (IS_AMONG(text, "on", "true", "yes", "1"))
         return TT_ALWAYS;
     return IS_AMONG(text, "off", "false", "no", "0") ? TT_NEVER : TT_MAYBE;
+}
+
+static tt_certainty judge_switch(const tt_script *script, const char *name)
+{
+    const tt_script_values *values = tt_script_variable(script, name);
+    return tt_script_truth(values && values->count == 1 && !*values->items[0].guard ? values->items[0].text : name);
 }
 
 /* A part of a condition with no `and` or `or`. */
@@ -160,6 +164,18 @@ static const char *path_of(tt_script *script, const char *folder, const char *te
     return tt_path_join(script->arena, folder, tt_starts_with(text, TT_COMPUTED "/") ? text + 2 : text);
 }
 
+/* CMake hands its flags to a shell, so a string in one is often quoted twice. */
+static const char *without_shell_quotes(tt_arena *arena, const char *text)
+{
+    tt_buffer result = {.arena = arena};
+    for (const char *at = text; *at; at++) {
+        bool wraps_string = *at == '\'' && (at[1] == '"' || (at > text && at[-1] == '"'));
+        if (!wraps_string && !(*at == '\\' && at[1] == '"'))
+            tt_buffer_add(&result, at, 1);
+    }
+    return tt_buffer_text(&result);
+}
+
 static void add_flag(tt_script_values *flags, tt_script *script, tt_script_value value)
 {
     /* Others choose a target or a library that may not be installed. */
@@ -172,6 +188,8 @@ static void add_flag(tt_script_values *flags, tt_script *script, tt_script_value
     if (tt_starts_with(value.text, "-I"))
         value.text = tt_format(arena, "-I%s", tt_path_real(arena, path_of(script, value.folder, value.text + 2)));
     bool defines = tt_starts_with(value.text, "-D");
+    if (defines && script->language == TT_SCRIPT_CMAKE)
+        value.text = without_shell_quotes(arena, value.text);
     const char *name = tt_strndup(arena, value.text, defines ? strcspn(value.text, "=") : strlen(value.text));
     if (strstr(name, TT_COMPUTED) || strlen(name) <= 2 || (name[1] == 'I' && !tt_is_folder(name + 2)))
         return;
@@ -205,6 +223,19 @@ tt_script_values tt_script_flags(tt_script *script, const char *prefix, const tt
         }
     }
     return flags;
+}
+
+void tt_script_add_output(tt_script *script, const char *path, const char *template, const char *text)
+{
+    tt_script_output output = {.script = script,
+                               .guard = tt_script_guard(script),
+                               .path = tt_path_join(script->arena, script->folder, path),
+                               .text = text,
+                               .fills_undef = script->language == TT_SCRIPT_AUTOCONF};
+    if (template)
+        output.template = tt_path_real(script->arena, path_of(script, script->folder, template));
+    if (output.guard && (!template || tt_is_file(output.template)))
+        TT_PUSH(script->arena, script->outputs, output);
 }
 
 tt_script_target *tt_script_new_target(tt_script *script)

@@ -12,17 +12,27 @@ typedef TT_VEC(tt_script *) scripts;
 
 static const struct {
     const char *name;
+    void (*read)(tt_script *script, const char *path);
     const char *database_command;
 } systems[] = {
-    [TT_SCRIPT_PYTHON] = {"setup.py", "bear -- python -m pip install --no-build-isolation -e ."},
-    [TT_SCRIPT_MESON] = {"meson.build", "meson setup build"},
-    [TT_SCRIPT_CMAKE] = {"CMakeLists.txt", "cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"},
+    [TT_SCRIPT_PYTHON] = {"setup.py", tt_script_read_calls, "bear -- python -m pip install --no-build-isolation -e ."},
+    [TT_SCRIPT_MESON] = {"meson.build", tt_script_read_calls, "meson setup build"},
+    [TT_SCRIPT_CMAKE] = {"CMakeLists.txt", tt_script_read_cmake, "cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"},
+    [TT_SCRIPT_AUTOCONF] = {"configure.ac", tt_script_read_autoconf, "./configure && bear -- make"},
 };
 
 static bool looks_like_macro(const char *text)
 {
     return isupper((unsigned char)*text) && strchr(text, '_') &&
            !text[strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")];
+}
+
+void tt_script_note_word(tt_script *script, const tt_script_token *token)
+{
+    tt_arena *arena = script->arena;
+    tt_map_add(arena, &script->words, tt_strndup(arena, token->text, strcspn(token->text, " <>=")));
+    if (token->kind == TT_SCRIPT_STRING && looks_like_macro(token->text) && !tt_map_get(&script->macros, token->text))
+        tt_map_set(arena, &script->macros, token->text, tt_format(arena, "-D%s=" TT_COMPUTED, token->text));
 }
 
 /* A script that computes its macros still has their names as strings, or its helper script has.
@@ -36,12 +46,8 @@ static void note_words(tt_script *script, const char *path, tt_script_language l
         const char *helper = imported ? tt_format(arena, "%s.py", token[1].text) : token->text;
         if (follow && tt_ends_with(helper, ".py"))
             note_words(script, tt_path_join(arena, script->folder, helper), TT_SCRIPT_PYTHON, false);
-        if (token->kind != TT_SCRIPT_STRING && language != TT_SCRIPT_CMAKE)
-            continue;
-        tt_map_add(arena, &script->words, tt_strndup(arena, token->text, strcspn(token->text, " <>=")));
-        if (token->kind == TT_SCRIPT_STRING && looks_like_macro(token->text) &&
-            !tt_map_get(&script->macros, token->text))
-            tt_map_set(arena, &script->macros, token->text, tt_format(arena, "-D%s=" TT_COMPUTED, token->text));
+        if (token->kind == TT_SCRIPT_STRING)
+            tt_script_note_word(script, token);
     }
 }
 
@@ -54,7 +60,8 @@ void tt_script_enter(tt_script *script, const char *folder)
         return;
     const char *outer = script->folder;
     script->folder = folder;
-    note_words(script, path, script->language, true);
+    if (script->language == TT_SCRIPT_PYTHON || script->language == TT_SCRIPT_MESON)
+        note_words(script, path, script->language, true);
     if (script->language == TT_SCRIPT_PYTHON) {
         tt_script_read_setup_cfg(script, tt_path_join(arena, folder, "setup.cfg"));
         tt_script_read_pyproject(script, tt_path_join(arena, folder, "pyproject.toml"));
@@ -63,7 +70,7 @@ void tt_script_enter(tt_script *script, const char *folder)
         tt_script_read_meson_options(script, tt_path_join(arena, folder, "meson_options.txt"));
         tt_script_read_meson_options(script, tt_path_join(arena, folder, "meson.options"));
     }
-    (script->language == TT_SCRIPT_CMAKE ? tt_script_read_cmake : tt_script_read_calls)(script, path);
+    systems[script->language].read(script, path);
     script->folder = outer;
 }
 
@@ -111,8 +118,8 @@ static const scripts *scripts_above(tt_project *project, const char *source)
 
 static void note_guess(tt_project *project, const char *macro)
 {
-    if (!tt_strings_contain(&project->state->guessed_macros, macro))
-        TT_PUSH(project->arena, project->state->guessed_macros, macro);
+    if (!tt_strings_contain(&project->state->guesses.macros, macro))
+        TT_PUSH(project->arena, project->state->guesses.macros, macro);
 }
 
 /* The flag with a placeholder for what the script computes, or NULL where none is safe: the macros of Python and of
@@ -240,6 +247,15 @@ bool tt_scripts_name(tt_project *project, const char *source, const char *packag
     return false;
 }
 
+tt_script_outputs tt_scripts_outputs(tt_project *project, const char *source)
+{
+    tt_script_outputs outputs = {0};
+    TT_EACH (script, *scripts_above(project, source))
+        TT_EACH (output, (*script)->outputs)
+            TT_PUSH(project->arena, outputs, *output);
+    return outputs;
+}
+
 static const char **find_definition(tt_arena *arena, tt_job *job, const char *name)
 {
     const char *flag = tt_format(arena, "-D%s", name);
@@ -256,26 +272,27 @@ bool tt_project_supply_macro(tt_project *project, tt_job *job, const char *name,
         return false;
     const char **defined = find_definition(arena, job, name);
     if (defined) {
-        if (!may_be_text || !tt_strings_contain(&project->state->guessed_macros, name) || !tt_ends_with(*defined, "=1"))
+        if (!may_be_text || !tt_strings_contain(&project->state->guesses.macros, name) || !tt_ends_with(*defined, "=1"))
             return false;
         *defined = tt_format(arena, "-D%s=\"1\"", name);
         return true;
     }
-    TT_EACH (script, *scripts_above(project, job->file)) {
-        const char *flag = tt_map_get(&(*script)->macros, name);
-        flag = flag ? with_placeholder(project, flag) : NULL;
-        if (flag) {
-            note_guess(project, name);
-            TT_PUSH(arena, job->arguments, flag);
-            return true;
-        }
+    const char *flag = NULL;
+    TT_EACH (script, *scripts_above(project, job->file))
+        flag = flag ? flag : tt_map_get(&(*script)->macros, name);
+    if (!flag && tt_map_get(&project->state->undecided_macros, name))
+        flag = tt_format(arena, "-D%s=" TT_COMPUTED, name);
+    flag = flag ? with_placeholder(project, flag) : NULL;
+    if (flag) {
+        note_guess(project, name);
+        TT_PUSH(arena, job->arguments, flag);
     }
-    return false;
+    return flag;
 }
 
-tt_strings tt_project_guessed_macros(const tt_project *project)
+tt_guesses tt_project_guesses(const tt_project *project)
 {
-    return project->state->guessed_macros;
+    return project->state->guesses;
 }
 
 const char *tt_project_database_command(tt_project *project, const char *source)

@@ -18,10 +18,12 @@ struct tt_project_state {
     bool has_database;
     TT_VEC(struct tt_python *) pythons; /* Those that were asked. */
     tt_map scripts, read_scripts;       /* By folder and by path. */
-    tt_strings guessed_macros;
-    tt_map installed; /* By header: where it was found. */
-    void *pkg_config; /* tt_providers */
-    tt_map probes;    /* By path: whether it is a file. */
+    tt_guesses guesses;
+    tt_map stand_ins;        /* The paths of the overlays that stand for generated headers. */
+    tt_map undecided_macros; /* Those that a template may define. */
+    tt_map installed;        /* By header: where it was found. */
+    void *pkg_config;        /* tt_providers */
+    tt_map probes;           /* By path: whether it is a file. */
 };
 
 typedef enum {

@@ -1,25 +1,9 @@
-/* Decides which files are translation units, gives flags to those that no database lists, and marks the units that
- * the PATHs depend on. */
-#include "plan.h"
+/* Decides which files are translation units, and gives flags to those that no database lists. */
+#include "planner.h"
 #include "roles.h"
 #include "scripts.h"
 #include "state.h"
 #include "traverse_tidy/os.h"
-
-#include <string.h>
-
-typedef struct {
-    tt_project *project;
-    tt_tree *tree;
-    tt_planned_units *units;
-    size_t listed; /* The database's units come first. */
-    const tt_flags *user;
-} planner;
-
-static bool is_named(const planner *self, const tt_tree_file *file)
-{
-    return tt_strings_contain(&self->project->paths, file->path);
-}
 
 /* The database's entry for the nearest source, preferably of the same language. */
 static const tt_planned_unit *nearest_listed(const planner *self, const char *path, tt_language language)
@@ -219,84 +203,6 @@ static void add_named_folder(planner *self, const char *folder)
             add_unit(self, *file, false);
 }
 
-static bool touches_paths(const planner *self, const tt_planned_unit *unit)
-{
-    tt_project *project = self->project;
-    if (tt_project_names(project, unit->file->path) || tt_project_names(project, unit->file->spelling))
-        return true;
-    tt_arena *scratch = tt_arena_new();
-    tt_tree_files files = tt_closure_of(scratch, self->tree, unit->file);
-    bool touches = false;
-    TT_EACH (file, files)
-        touches = touches || (tt_project_names(project, (*file)->path) && !tt_project_excludes(project, (*file)->path));
-    tt_arena_free(scratch);
-    return touches;
-}
-
-static void complete(const planner *self, tt_planned_unit *unit)
-{
-    tt_project *project = self->project;
-    unit->in_paths = is_named(self, unit->file) || touches_paths(self, unit);
-    unit->required = is_named(self, unit->file) || ((unit->required || unit->listed) && unit->in_paths);
-    tt_flags_merge(&unit->flags, project->arena, self->user);
-    if (self->user->language != TT_LANGUAGE_UNSET)
-        unit->language = self->user->language;
-    if (unit->listed)
-        return;
-    tt_plan_header_folders(unit, project);
-    bool is_sure = self->listed ? unit->flags.cxx_standard : self->user->cxx_standard; /* A script's is not. */
-    unit->guessed_standard = unit->language == TT_LANGUAGE_CXX && !is_sure;
-    if (unit->guessed_standard && !unit->flags.cxx_standard)
-        unit->flags.cxx_standard = tt_plan_standard(project, unit->file->path);
-}
-
-static bool decides_ndebug(const tt_flags *flags)
-{
-    TT_EACH (argument, flags->arguments)
-        if (tt_glob("-DNDEBUG*", *argument) || tt_equal(*argument, "-UNDEBUG"))
-            return true;
-    return false;
-}
-
-/* Extensions ship with NDEBUG and are debugged without it, so code that tests it is checked both ways. */
-static void add_release_units(const planner *self)
-{
-    tt_arena *arena = self->project->arena;
-    for (size_t i = 0, count = self->units->count; i < count && !self->listed; i++) {
-        tt_planned_unit unit = self->units->items[i];
-        if (decides_ndebug(&unit.flags) || !tt_tests_ndebug(self->tree, unit.file))
-            continue;
-        unit.flags = (tt_flags){0};
-        tt_flags_merge(&unit.flags, arena, &self->units->items[i].flags);
-        TT_PUSH(arena, unit.flags.arguments, "-DNDEBUG");
-        TT_PUSH(arena, *self->units, unit);
-    }
-}
-
-static tt_tree_files reach_from_units(const planner *self, bool named)
-{
-    tt_tree_files files = {0};
-    TT_EACH (unit, *self->units)
-        if (tt_project_names(self->project, unit->file->path) == named)
-            TT_PUSH(self->project->arena, files, unit->file);
-    tt_includes_close(&files, self->project->arena, self->tree, TT_REACH_LIKELY);
-    return files;
-}
-
-/* What only the sources in the PATHs include is a part of them, so it counts as named. A header that other sources
- * share does not, or naming any source would bring up the findings of all. */
-static void name_private_parts(const planner *self)
-{
-    tt_project *project = self->project;
-    if (tt_project_names(project, project->root))
-        return;
-    tt_tree_files inside = reach_from_units(self, true);
-    reach_from_units(self, false);
-    TT_EACH (file, inside)
-        if ((*file)->visit != self->tree->visits && tt_project_owns(project, (*file)->path))
-            tt_map_add(project->arena, &project->state->named, (*file)->path);
-}
-
 static void drop_excluded(planner *self)
 {
     TT_EACH (unit, *self->units) {
@@ -365,8 +271,5 @@ void tt_plan_sources(tt_planned_units *units, tt_project *project, const tt_flag
         else
             add_named_file(&self, tt_tree_add(self.tree, *path));
     }
-    TT_EACH (unit, *units)
-        complete(&self, unit);
-    add_release_units(&self);
-    name_private_parts(&self);
+    tt_plan_complete(&self);
 }

@@ -86,9 +86,8 @@ static bool is_reached(const verdicts *self, const char *file)
     TT_EACH (call, self->result->calls)
         if (tt_equal(call->callee_span.file, file) && !is_defined_elsewhere(self->result, call))
             return true;
-    TT_EACH (finding, self->result->findings)
-        if (finding->rule == TT_RULE_UNRESOLVED_CALL && finding->callee &&
-            tt_project_defines(self->project, file, finding->callee))
+    TT_EACH (callee, self->result->unresolved)
+        if (tt_project_defines(self->project, file, *callee))
             return true;
     return false;
 }
@@ -101,12 +100,26 @@ static bool has_root(const tt_result *result, const char *file)
     return false;
 }
 
+/* A large file's bodies are parsed on demand, so most errors in them are never seen. One that only a type's clear or
+ * dealloc function leads to matters to the gc rules alone. */
+static bool is_beside_traversal(const verdicts *self, const tt_entry *entry)
+{
+    if (!entry->failed_in_body || !entry->unit || entry->problem->missing_header || self->result->unresolved.count ||
+        tt_settings_need_types(&self->project->settings))
+        return false;
+    TT_EACH (function, entry->unit->functions)
+        if ((*function)->flags & TT_FUNCTION_INVALID && (*function)->body) /* It registers a root. */
+            return false;
+    return true;
+}
+
 /* Why the file cannot matter, or NULL if it can. */
 static const char *excuse_of(const verdicts *self, const tt_entry *entry)
 {
     tt_project *project = self->project;
     const tt_job *job = entry->job;
-    bool may_register = has_root(self->result, job->file) || tt_project_may_register(project, job->file);
+    bool may_register =
+        has_root(self->result, job->file) || tt_project_may_register(project, job->file, job->required || !entry->unit);
     if (!job->in_paths)
         return may_register && tt_project_calls_into_paths(project, job->file) ? NULL : "it lies outside the PATHs";
     if (may_register || is_reached(self, job->file) || (!entry->problem->in_code && job->required))
@@ -127,6 +140,11 @@ static void judge(verdicts *self, const tt_entry *entry)
     const struct tt_problem *problem = entry->problem;
     const char *excuse = excuse_of(self, entry);
     tt_map_add(arena, &self->accounted, file);
+    if (!excuse && is_beside_traversal(self, entry)) {
+        TT_PUSH(arena, self->result->remarks,
+                tt_format(arena, "%s %s; no root reaches that function", show(self->project, file), problem->message));
+        return;
+    }
     if (excuse) {
         const char *reason = tt_format(arena, "%s; %s", problem->message, excuse);
         TT_PUSH(arena, self->result->left_out, (tt_error){.file = file, .message = reason});
@@ -261,6 +279,41 @@ static void withdraw(verdicts *self, const tt_entry *entry)
     findings->count = kept;
 }
 
+static bool is_used(const tt_runner *runner, const char *macro)
+{
+    tt_sources *sources = runner->project->sources;
+    TT_EACH (entry, runner->entries) {
+        for (size_t i = 0; entry->unit && i < entry->unit->files.count; i++) {
+            const tt_source *source = tt_sources_get(sources, entry->unit->files.items[i].path);
+            const tt_text *text = source && strstr(source->text, macro) ? tt_text_of(sources, source->path) : NULL;
+            if (text && tt_token_find(text, (tt_span){.file = source->path, .end = (uint32_t)source->size}, macro))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void report_guesses(tt_runner *runner)
+{
+    tt_project *project = runner->project;
+    tt_arena *arena = project->arena;
+    tt_guesses guesses = tt_project_guesses(project);
+    tt_strings macros = {0};
+    TT_EACH (macro, guesses.macros)
+        if (is_used(runner, *macro))
+            TT_PUSH(arena, macros, *macro);
+    tt_strings_sort(&macros);
+    tt_strings_sort(&guesses.headers);
+    if (macros.count)
+        TT_PUSH(arena, runner->result->remarks,
+                tt_format(arena, "guessed what the build scripts make of %s; the flags setting can define them",
+                          some_of(arena, project, &macros)));
+    if (guesses.headers.count)
+        TT_PUSH(arena, runner->result->remarks,
+                tt_format(arena, "guessed what the build writes to %s; configure the build for the exact text",
+                          some_of(arena, project, &guesses.headers)));
+}
+
 static int by_file(const void *left, const void *right)
 {
     return strcmp((*(tt_entry *const *)left)->job->file, (*(tt_entry *const *)right)->job->file);
@@ -283,11 +336,5 @@ void tt_problems_report(tt_runner *runner)
     remark_on(&self, &self.left_out, "left out", "files that do not parse and that no root reaches");
     remark_on(&self, &self.unconsulted, "could not consult", "other files for roots and bodies");
     report_switched_off(&self);
-    tt_strings macros = tt_project_guessed_macros(project);
-    tt_strings_sort(&macros);
-    if (macros.count)
-        TT_PUSH(project->arena, runner->result->remarks,
-                tt_format(project->arena,
-                          "guessed what the build scripts make of %s; the flags setting can define them",
-                          some_of(project->arena, project, &macros)));
+    report_guesses(runner);
 }

@@ -1,5 +1,6 @@
 /* Tries what a build would have had, when a parse fails: a header's folder, a macro, another C++ standard. */
 #include "problems.h"
+#include "relevance.h"
 
 static bool find_headers(tt_project *project, tt_job *job, const tt_parse_outcome *outcome)
 {
@@ -9,6 +10,8 @@ static bool find_headers(tt_project *project, tt_job *job, const tt_parse_outcom
         if (error->missing_header)
             found |= tt_project_find_header(project, job, tt_strdup(arena, error->missing_header),
                                             error->file ? tt_strdup(arena, error->file) : job->file);
+    if (found)
+        tt_project_foresee_headers(project, job);
     return found;
 }
 
@@ -24,6 +27,17 @@ static bool force_python(tt_project *project, tt_job *job, const tt_parse_outcom
         return false;
     for (size_t i = 0; i < TT_COUNT(words); i++)
         TT_PUSH(project->arena, job->arguments, words[i]);
+    return true;
+}
+
+/* GCC lets some errors pass in a template that is never used, and libraries ship with them. */
+static bool delay_templates(tt_project *project, tt_job *job, const tt_parse_error *error)
+{
+    static const char flag[] = "-fdelayed-template-parsing";
+    if (!tt_job_is_cxx(job) || !error->file || tt_project_owns(project, error->file) ||
+        tt_strings_contain(&job->arguments, flag))
+        return false;
+    TT_PUSH(project->arena, job->arguments, flag);
     return true;
 }
 
@@ -96,11 +110,11 @@ bool tt_remedy(tt_runner *runner, tt_entry *entry, const tt_parse_outcome *outco
     }
     if (entry->tolerant)
         return false;
-    if (!missing && tt_project_try_other_standard(job))
+    if (!missing && (tt_project_try_other_standard(job) || delay_templates(project, job, tt_parse_cause(outcome))))
         return true;
     /* Only a plain parse can say that a file is wrong, but for a missing header. */
     entry->tolerant = entry->eager = true;
-    if (!missing || tt_project_may_register(project, job->file))
+    if (!missing || tt_project_may_register(project, job->file, true))
         return true;
     entry->postponed = !tt_project_is_foreign(project, job->file, missing);
     return entry->postponed && (entry->needs.count || entry->everything);

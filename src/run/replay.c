@@ -115,12 +115,13 @@ static void code_type(tt_codec *codec, tt_type_summary *type)
 
 static void code_result(tt_codec *codec, tt_result *result)
 {
-    CODES_ALL_OF(tt_result, 272);
+    CODES_ALL_OF(tt_result, 296);
     CODE_EACH(codec, result->roots, code_root);
     CODE_EACH(codec, result->findings, code_finding);
     CODE_EACH(codec, result->errors, code_error);
     CODE_EACH(codec, result->left_out, code_error);
     CODE_EACH(codec, result->undeclared, code_error);
+    tt_codec_strings(codec, &result->unresolved);
     CODE_EACH(codec, result->calls, code_call);
     CODE_EACH(codec, result->types, code_type);
     TT_CODE(codec, result->lists_types, 1);

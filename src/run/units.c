@@ -91,6 +91,8 @@ static bool accept(tt_entry *entry, const tt_response *response)
 static bool settle(tt_runner *runner, tt_entry *entry, const tt_response *response)
 {
     const tt_parse_outcome *outcome = &response->outcome;
+    if (!entry->eager)
+        entry->failed_in_body = outcome->error && response->unit.size;
     if (outcome->error && tt_remedy(runner, entry, outcome))
         return true;
     tt_project *project = runner->project;
@@ -99,7 +101,7 @@ static bool settle(tt_runner *runner, tt_entry *entry, const tt_response *respon
     const char *message = cause->message ? cause->message : outcome->error;
     /* Another platform's functions must not pass for this one's. */
     bool usable = !message || (entry->tolerant && (!tt_project_is_foreign(project, file, cause->missing_header) ||
-                                                   tt_project_may_register(project, file)));
+                                                   tt_project_may_register(project, file, true)));
     if (entry->postponed && message && !response->unit.size && !entry->needs.count && !entry->everything) {
         tt_problem_note(runner, entry, message, cause);
         return false;

@@ -20,12 +20,13 @@ typedef struct {
     unsigned failed_preambles;
     struct tt_job_text *text;
     bool queued, failed;
-    bool parsed;      /* In this run. */
-    bool eager;       /* Nothing is put off or shared in its parse. */
-    bool everything;  /* All its code is lowered. */
-    bool tolerant;    /* Its parse goes on after errors. */
-    bool postponed;   /* It misses a header, so it is parsed again only if its text names what is needed. */
-    bool is_fragment; /* It does not parse by itself, and need not. */
+    bool parsed;         /* In this run. */
+    bool eager;          /* Nothing is put off or shared in its parse. */
+    bool everything;     /* All its code is lowered. */
+    bool tolerant;       /* Its parse goes on after errors. */
+    bool postponed;      /* It misses a header, so it is parsed again only if its text names what is needed. */
+    bool is_fragment;    /* It does not parse by itself, and need not. */
+    bool failed_in_body; /* Its lazy parse went well, until a body was asked for. */
     struct tt_problem *problem;
 } tt_entry;
 
