@@ -69,6 +69,18 @@ static const char *name_of(tt_arena *arena, const tt_event *event)
     return tt_format(arena, "%s'%s'", element ? "an element of " : "", member ? member->name : variable->name);
 }
 
+/* The visit that can go: it is never the only one, and lies in the function that has both. NULL if there is none. */
+static const tt_node *spare_visit(const pair *found)
+{
+    const tt_frame *first = found->trace.items[found->trace.count - 2];
+    const tt_frame *second = found->trace.items[found->trace.count - 1];
+    if (first->event->node == second->event->node)
+        return NULL;
+    if (!found->second->alone && tt_frame_beside(second, first) == second)
+        return second->event->node;
+    return !found->first->alone && tt_frame_beside(first, second) == first ? first->event->node : NULL;
+}
+
 /* The finding stands in the innermost function that has both visits, at the call that leads to the second. */
 static void report(tt_check *check, const pair *found)
 {
@@ -90,6 +102,7 @@ static void report(tt_check *check, const pair *found)
                                       .callee = member ? member->name : name,
                                       .place = shown->event->node->place,
                                       .node = shown->event->node,
+                                      .related = spare_visit(found),
                                       .notes = notes,
                                       .context = shown->event->context});
 }

@@ -21,6 +21,7 @@ typedef struct {
     tt_errors errors;
     tt_map refused; /* The files that `errors` says cannot be written. */
     size_t fixed;
+    tt_map tried, futile; /* By key_of: the findings whose fix was chosen, and those that it does not remove. */
     /* Of this round. */
     version base;
     tt_edits accepted;
@@ -88,17 +89,15 @@ static const tt_error *try_edits(fixing *state, const tt_edits *edits)
     return error;
 }
 
-static void drop_fix(fixing *state, tt_finding *finding, const tt_error *error)
+static void drop_fix(fixing *state, tt_finding *finding, const char *why)
 {
     tt_arena *arena = state->command->arena;
     finding->fix = NULL;
     TT_PUSH(arena, finding->notes,
             (tt_step){.function = finding->function,
                       .span = finding->span,
-                      .message = tt_format(arena, TT_NO_FIX "the fixed code has a new error: %s", error->message)});
-    TT_PUSH(arena, state->remarks,
-            tt_format(arena, "left out a fix in '%s', because the fixed code has a new error: %s", finding->function,
-                      error->message));
+                      .message = tt_format(arena, TT_NO_FIX "%s", why)});
+    TT_PUSH(arena, state->remarks, tt_format(arena, "left out a fix in '%s', because %s", finding->function, why));
 }
 
 /* Adds the findings' fixes to the accepted ones. Halves them until those that fail are found.
@@ -116,28 +115,59 @@ static void try_fixes(fixing *state, tt_finding **findings, size_t count)
     if (!error) {
         state->fixed += merged;
     } else if (count == 1) {
-        drop_fix(state, findings[0], error);
+        drop_fix(state, findings[0], tt_format(arena, "the fixed code has a new error: %s", error->message));
     } else {
         try_fixes(state, findings, count / 2);
         try_fixes(state, findings + (count / 2), count - (count / 2));
     }
 }
 
+/* What stays the same while edits move a finding. */
+static const char *key_of(const fixing *state, const tt_finding *finding)
+{
+    return tt_format(state->command->arena, "%s %s %s", finding->span.file, finding->function, finding->message);
+}
+
+static bool is_wanted(const fixing *state, const tt_finding *finding)
+{
+    return finding->fix && (finding->fix->safe || state->command->given[TT_OPTION_UNSAFE_FIXES]);
+}
+
 /* Returns whether anything changed. */
 static bool make_round(fixing *state)
 {
-    const char *const *given = state->command->given;
+    tt_arena *arena = state->command->arena;
     state->base = state->current;
     state->accepted = (tt_edits){0};
     state->remarks = (tt_strings){0};
     TT_VEC(tt_finding *) chosen = {0};
     TT_EACH (finding, state->base.result.findings) {
-        const tt_fix *fix = finding->fix;
-        if (fix && (fix->safe || given[TT_OPTION_UNSAFE_FIXES]) && (given[TT_OPTION_DIFF] || can_write(state, fix)))
-            TT_PUSH(state->command->arena, chosen, finding);
+        if (!is_wanted(state, finding) || (!state->command->given[TT_OPTION_DIFF] && !can_write(state, finding->fix)))
+            continue;
+        tt_map_add(arena, &state->tried, key_of(state, finding));
+        if (tt_map_get(&state->futile, key_of(state, finding)))
+            drop_fix(state, finding, "the finding would remain");
+        else
+            TT_PUSH(arena, chosen, finding);
     }
     try_fixes(state, chosen.items, chosen.count);
     return state->accepted.count;
+}
+
+/* Returns false if the rounds do not end, because a fix leaves its finding or another brings that back. Those fixes are
+ * left out the next time. */
+static bool make_rounds(fixing *state)
+{
+    state->current = state->original;
+    state->fixed = 0;
+    for (int round = 0; round < MOST_ROUNDS; round++)
+        if (!state->current.project || !make_round(state))
+            return true;
+    bool ended = true;
+    TT_EACH (finding, state->current.result.findings)
+        if (is_wanted(state, finding) && tt_map_get(&state->tried, key_of(state, finding)))
+            ended &= !tt_map_add(state->command->arena, &state->futile, key_of(state, finding));
+    return ended;
 }
 
 /* A patch cannot lead out of its folder. */
@@ -159,9 +189,8 @@ void tt_command_fix(tt_buffer *patch, tt_result *result, tt_project **project, c
         state.original = check_change(command, state.original.change);
         *result = state.original.result;
     }
-    state.current = state.original;
-    for (int round = 0; state.current.project && round < MOST_ROUNDS && make_round(&state);)
-        round++;
+    while (!make_rounds(&state))
+        continue;
     const tt_change *change = &state.current.change;
     bool done = state.current.project && (as_patch || tt_change_write(&state.errors, change, (*project)->root));
     if (done && as_patch) {

@@ -15,6 +15,8 @@ static const struct {
     [TT_RULE_IGNORED_RESULT] = {.draft = tt_fix_ignored_result},
     [TT_RULE_MISSING_MANAGED_DICT] = {.draft = tt_fix_managed_dict},
     [TT_RULE_MISSING_TYPE_VISIT] = {.draft = tt_fix_type_visit},
+    [TT_RULE_DUPLICATE_VISIT] = {.draft = tt_fix_duplicate_visit},
+    [TT_RULE_WEAKLIST_VISIT] = {.draft = tt_fix_weaklist_visit},
     [TT_RULE_GC_ALLOCATOR_MISMATCH] = {.draft = tt_fix_allocator_mismatch, .ordered = true},
     [TT_RULE_GC_BASE_CHAIN] = {.draft = tt_fix_base_chain, .ordered = true},
     [TT_RULE_GC_LATE_UNTRACK] = {.draft = tt_fix_late_untrack, .ordered = true},
@@ -41,8 +43,6 @@ static const struct {
     [TT_RULE_UNRESOLVED_CALL] = {.why_none = "the code is not known to be wrong"},
     [TT_RULE_UNCHECKED_CODE] = {.why_none = "the code is not known to be wrong"},
     [TT_RULE_CLEARED_TYPE] = {.why_none = "only the author knows what to visit when the type is cleared"},
-    [TT_RULE_DUPLICATE_VISIT] = {.why_none = "one of the visits may be meant for another member"},
-    [TT_RULE_WEAKLIST_VISIT] = {.why_none = "the visit may be meant for another member"},
 };
 
 static void add_note(tt_arena *arena, tt_finding *finding, tt_span span, const char *message)
@@ -104,8 +104,9 @@ void tt_fix_attach(tt_check *check)
     tt_plan_repairs(&fixer, (const tt_diagnostic *const *)fixable.items, fixable.count);
     TT_EACH (diagnostic, fixable) {
         tt_draft draft = {.fixer = &fixer};
-        fixes[(*diagnostic)->rule].draft(&draft, *diagnostic);
-        if (fixes[(*diagnostic)->rule].ordered)
+        const tt_diagnostic *cause = tt_root_cause(&fixer, *diagnostic);
+        fixes[cause->rule].draft(&draft, cause);
+        if (fixes[cause->rule].ordered)
             tt_keep_order(&draft);
         conclude(&draft, &(*diagnostic)->finding);
     }

@@ -57,8 +57,9 @@ static void see_type(tt_draft *draft, tt_slot_role role, const tt_event *event, 
         return;
     if (event->location && is_module_state(draft->fixer->check->model, tt_term_field(event->location)))
         tt_draft_doubt(draft, span, "the module can then be freed before the instances, and this uses its state");
+    bool looks_up = event->function && tt_list_matches(TT_LIST_ATTRIBUTE_LOOKUPS, event->function->name);
     TT_EACH (argument, event->arguments)
-        if (tt_is_unknown_call(event) && !event->slot &&
+        if ((looks_up || (tt_is_unknown_call(event) && !event->slot)) &&
             (tt_term_is(*argument, TT_TERM_SELF) || tt_term_is_own_type(*argument)))
             tt_draft_doubt(draft, span, "the type can then be cleared before its instances, and this call may need it");
 }
@@ -83,10 +84,22 @@ static void see(tt_watch *watch, const tt_event *event, tt_span span)
         tt_draft_doubt(watch->draft, span, "tp_clear can then run first, and this release does not allow for NULL");
 }
 
+/* In a deallocator that runs after tp_clear. */
+static void see_cleared(tt_watch *watch, const tt_event *event, tt_span span)
+{
+    const tt_node *operand = event->kind == TT_EVENT_CALL && event->arguments.count ? tt_operand(event->node, 0) : NULL;
+    bool rejected = operand && !(operand->flags & TT_NODE_KNOWN) && tt_term_is_zero(event->arguments.items[0]) &&
+                    event->function && tt_list_matches(TT_LIST_REJECTS_NULL, event->function->name);
+    if (rejected || tt_term_is_zero(tt_term_pointer(event->location)))
+        tt_draft_doubt(watch->draft, span, "tp_clear can then run first, and this does not allow for NULL");
+}
+
 static void doubt_class(tt_draft *draft, const tt_class *cls, bool type_too)
 {
     life state = {.type_too = type_too};
-    for (state.role = TT_SLOT_TRAVERSE; state.role <= TT_SLOT_DEALLOC; state.role++) {
+    static const tt_slot_role roles[] = {TT_SLOT_TRAVERSE, TT_SLOT_CLEAR, TT_SLOT_DEALLOC, TT_SLOT_FREE};
+    for (size_t i = 0; i < TT_COUNT(roles); i++) {
+        state.role = roles[i];
         tt_slot_value slot = tt_class_slot(cls, state.role);
         const tt_context *context = tt_slot_context(draft->fixer->check->flow, cls, state.role);
         if (slot.unknown || (slot.function && slot.function->declared == TT_FROM_PROJECT && !context))
@@ -96,6 +109,9 @@ static void doubt_class(tt_draft *draft, const tt_class *cls, bool type_too)
         /* Code that is too large to follow is a doubt here, and no obstacle. */
         tt_draft trial = {.fixer = draft->fixer};
         tt_watch_context(&(tt_watch){.draft = &trial, .see = see, .data = &state}, context);
+        if (state.role == TT_SLOT_DEALLOC && state.emptied.entries)
+            tt_watch_context(&(tt_watch){.draft = &trial, .see = see_cleared},
+                             tt_cleared_context(draft->fixer->check->flow, cls, state.role));
         tt_draft_include_doubts(draft, &trial);
     }
     TT_EACH (release, state.releases)

@@ -227,8 +227,9 @@ void tt_draft_add_above(tt_draft *draft, tt_span span, const char *code)
     const tt_text *text = tt_draft_text(draft, span);
     if (!text)
         return;
-    uint32_t at = tt_above_definition(text, span.begin);
-    code = tt_format(arena, "%s%s\n\n", tt_starts_line(text, at) ? "" : "\n", code);
+    uint32_t at = tt_above_definition(text, span.begin, true);
+    bool apart = tt_starts_line(text, at) && (!at || tt_line_is_blank(text, at - 1));
+    code = tt_format(arena, "%s%s\n\n", apart ? "" : "\n", code);
     tt_draft_replace(draft, (tt_span){span.file, at, at}, tt_styled_code(arena, text, at, "", code));
 }
 

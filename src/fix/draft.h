@@ -51,7 +51,7 @@ void tt_draft_replace_statement(tt_draft *draft, const tt_statement *statement, 
  */
 void tt_draft_insert_at_start(tt_draft *draft, const tt_function *function, const tt_statement *before,
                               const char *code);
-/* Adds a paragraph at file scope, above the definition that holds the span and above its comment. */
+/* Adds a paragraph above the definition that holds the span and above its comment. */
 void tt_draft_add_above(tt_draft *draft, tt_span span, const char *code);
 /* Adds another draft's edits, obstacle and doubt. */
 void tt_draft_include(tt_draft *draft, const tt_draft *other);

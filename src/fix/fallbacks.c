@@ -85,9 +85,9 @@ static uint32_t place_after_includes(tt_fixer *fixer, const demand *needed)
 static uint32_t place_before_uses(const demand *needed)
 {
     const tt_text *text = needed->text;
-    uint32_t place = tt_above_definition(text, needed->uses.items[0].span.begin);
+    uint32_t place = tt_above_definition(text, needed->uses.items[0].span.begin, false);
     for (const tt_directive *branch; (branch = tt_branch_at(text, place)) && !all_within(needed, branch);)
-        place = tt_above_definition(text, branch->first->span.begin);
+        place = tt_above_definition(text, branch->first->span.begin, false);
     return place;
 }
 

@@ -8,10 +8,12 @@
 void tt_plan_repairs(tt_fixer *fixer, const tt_diagnostic *const *diagnostics, size_t count);
 void tt_fix_call(tt_draft *draft, const tt_diagnostic *diagnostic);
 
+void tt_fix_duplicate_visit(tt_draft *draft, const tt_diagnostic *diagnostic);
 void tt_fix_duringgc_misuse(tt_draft *draft, const tt_diagnostic *diagnostic);
 void tt_fix_ignored_result(tt_draft *draft, const tt_diagnostic *diagnostic);
 void tt_fix_managed_dict(tt_draft *draft, const tt_diagnostic *diagnostic);
 void tt_fix_type_visit(tt_draft *draft, const tt_diagnostic *diagnostic);
+void tt_fix_weaklist_visit(tt_draft *draft, const tt_diagnostic *diagnostic);
 
 void tt_fix_allocator_mismatch(tt_draft *draft, const tt_diagnostic *diagnostic);
 void tt_fix_base_chain(tt_draft *draft, const tt_diagnostic *diagnostic);
@@ -31,6 +33,8 @@ void tt_fix_unsafe_clear(tt_draft *draft, const tt_diagnostic *diagnostic);
 void tt_fix_unvisited_member(tt_draft *draft, const tt_diagnostic *diagnostic);
 void tt_fix_use_after_clear(tt_draft *draft, const tt_diagnostic *diagnostic);
 void tt_fix_weak_references(tt_draft *draft, const tt_diagnostic *diagnostic);
+/* gc_causes.c: the diagnostic whose fix mends this one too, or else itself. */
+const tt_diagnostic *tt_root_cause(tt_fixer *fixer, const tt_diagnostic *diagnostic);
 /* Ends a draft whose insertions must not be mixed with those of another fix. */
 void tt_keep_order(tt_draft *draft);
 

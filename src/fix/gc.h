@@ -22,7 +22,9 @@ enum {
     TT_TESTS = 1 << 8, /* The object itself, for NULL. */
     TT_FILLS = 1 << 9,
     TT_HANDS_OUT = 1 << 10,
-    TT_ACTS = 1 << 11, /* It stores, releases or calls, whichever object that concerns. */
+    TT_CLEARS_DICT = 1 << 11,
+    TT_FREES_PART = 1 << 12, /* Memory that the object points to. */
+    TT_ACTS = 1 << 13,       /* It stores, releases or calls, whichever object that concerns. */
 };
 
 typedef struct {
@@ -107,9 +109,8 @@ const char *tt_under(tt_draft *draft, const tt_class *cls, const char *head, con
 const char *tt_variable_prefix(const tt_survey *survey, const tt_field *field, const tt_statement *at);
 /* The same, with a cast of the first parameter where there is no such variable. */
 const char *tt_field_prefix(const tt_survey *survey, const tt_field *field, const tt_statement *at);
-/* The surveyed object as a `PyObject *`, and its type. */
+/* The surveyed object as a `PyObject *`. */
 const char *tt_spell_self(const tt_survey *survey);
-const char *tt_spell_type(const tt_survey *survey);
 
 /* gc_access.c: the code that visits, clears or releases a member, under the member's own #if. `prefix` is as "self->".
  */
@@ -118,6 +119,8 @@ const char *tt_member_code(tt_draft *draft, const tt_class *cls, const tt_member
 /* Adds such code to that of other members, in their loop if it is the same. */
 const char *tt_join_member_code(tt_arena *arena, const char *code, const char *more);
 const char *tt_under_conditions(tt_draft *draft, const tt_member *member, const char *code);
+/* The integer beside the array at which the class's loops over it stop, or NULL. */
+const tt_field *tt_count_field(tt_draft *draft, const tt_class *cls, const tt_field *array);
 /* Whether it is one pointer in the object itself. */
 bool tt_is_plain_member(const tt_member *member);
 /* The member that the event visits, or else releases or overwrites. NULL if there is none. */
@@ -139,6 +142,21 @@ typedef struct {
     bool gc; /* As in tt_slot_change. */
 } tt_new_slots;
 void tt_write_slots(tt_draft *draft, const tt_class *cls, tt_new_slots slots);
+
+/* gc_bodies.c */
+typedef struct {
+    tt_draft *draft;
+    tt_arena *arena;
+    const tt_class *cls;
+    const tt_function *model; /* A function in the definition's file, or NULL. */
+    tt_span place;            /* The new ones go above this. */
+    tt_slot_change change;
+    /* Their first parameter, that as a `PyObject *`, and the variable that has the members. */
+    const char *parameter, *object, *variable;
+    const char *whole_clear; /* The m_clear that does all the work of an m_free, or NULL. */
+} tt_writing;
+/* NULL if there is nothing to clear. */
+const char *tt_slot_body(const tt_writing *self, tt_slot_role role);
 /* The members that a new function for that slot handles. */
 tt_members tt_members_for(tt_fixer *fixer, const tt_class *cls, tt_slot_role role);
 /* PyObject_ClearManagedDict, on the Pythons that have it. */
@@ -153,11 +171,17 @@ void tt_allow_null(tt_draft *draft, const tt_class *cls, const tt_members *membe
 const char *tt_base_call(tt_draft *draft, const tt_class *cls, tt_slot_role role, const char *object, tt_span place);
 /* Whether that call visits or releases the type. */
 bool tt_base_handles_type(const tt_class *cls, tt_slot_role role);
+/* A statement that calls the class's own tp_clear, or NULL if the deallocator cannot name that. */
+const char *tt_clear_call(const tt_survey *dealloc);
 
 /* gc_dealloc.c: makes the deallocator untrack before it does anything else. */
 void tt_untrack_first(const tt_survey *dealloc);
 /* Does so if the class has the flag and nothing untracks before the statement. */
 void tt_untrack_before(const tt_survey *dealloc, const tt_statement *statement);
+/* The first statement that frees the object, puts it on a free list, or does one of the other deeds. May be NULL. */
+const tt_statement *tt_end_of_life(const tt_survey *dealloc, unsigned deeds);
+/* Where the deallocator uses a field of the object that the member points to, or NULL. */
+const tt_node *tt_needed_by_dealloc(tt_fixer *fixer, const tt_class *cls, const tt_member *member);
 
 /* gc_tracking.c: tracks the object of an allocation, or of a call that leads to one, once it is filled. */
 void tt_track_new_object(tt_draft *draft, const tt_class *cls, const tt_node *call);
@@ -171,6 +195,12 @@ void tt_release_by_clearing(tt_draft *draft, const tt_node *release);
 /* Runs the statement that reads through the diagnostic's member, in that slot's function or below it, only while that
  * is not NULL. */
 void tt_guard_use(tt_draft *draft, const tt_diagnostic *diagnostic, tt_slot_role role, const tt_node *use);
+
+/* gc_causes.c */
+/* Whether the function in the class's slot is `function`, which may be NULL, or leads to it. */
+bool tt_slot_runs(tt_fixer *fixer, const tt_class *cls, tt_slot_role role, const tt_function *function);
+/* Whether a diagnostic of gc-allocator-mismatch is about code that would be right with the flag. */
+bool tt_takes_for_gc(const tt_diagnostic *mismatch);
 
 /* gc_safety.c: each makes the fix unsafe where its reasoning may not hold. */
 /* A use of the function under an #if that the function is not. It has no file if there is none. */

@@ -82,6 +82,12 @@ static const tt_field *count_of(const access *self, const tt_field *array, bool 
     return count;
 }
 
+const tt_field *tt_count_field(tt_draft *draft, const tt_class *cls, const tt_field *array)
+{
+    bool looped = false;
+    return count_of(&(access){.draft = draft, .arena = draft->fixer->arena, .cls = cls}, array, &looped);
+}
+
 /* The name of a method without parameters in the text of the project's own wrapper, whose body starts with `start`. */
 static const char *method_that(const access *self, const tt_record *wrapper, const char *start)
 {

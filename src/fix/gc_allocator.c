@@ -119,8 +119,7 @@ void tt_fix_allocator_mismatch(tt_draft *draft, const tt_diagnostic *diagnostic)
         mend_plain_free(draft, cls, node);
         return;
     }
-    bool takes_for_gc =
-        variant == TT_MISMATCH_GC_ALLOCATOR || variant == TT_MISMATCH_GC_FREE || variant == TT_MISMATCH_TRACKING;
+    bool takes_for_gc = tt_takes_for_gc(diagnostic);
     tt_draft_doubt(draft, TT_NOWHERE,
                    takes_for_gc ? "the type may be meant to have the flag"
                                 : "every allocation and free of the type must agree");

@@ -23,9 +23,20 @@ static const char *call_by_name(tt_draft *draft, const tt_class *cls, const tt_f
 {
     const tt_record *taken = tt_record_of(function->body->parameters.items[0]->type);
     if (taken && !tt_list_has(TT_LIST_OBJECT_RECORDS, taken->name))
-        object = tt_pointer_cast(draft, cls, tt_record_spelling(draft, cls->base, taken),
+        object = tt_pointer_cast(draft, cls, tt_record_spelling(draft, cls->base ? cls->base : cls, taken),
                                  *object == '(' ? strchr(object, ')') + 1 : object);
     return tt_format(draft->fixer->arena, "%s(%s", function->name, object);
+}
+
+const char *tt_clear_call(const tt_survey *dealloc)
+{
+    const tt_function *clear = dealloc->cls->slots[TT_SLOT_CLEAR].function;
+    if (!clear || !is_visible(clear, dealloc->cls, dealloc->function->extent))
+        return NULL;
+    const tt_variable *own = dealloc->function->body->parameters.items[0];
+    if (tt_record_of(own->type) == tt_record_of(clear->body->parameters.items[0]->type) && *own->name)
+        return tt_format(dealloc->arena, "%s(%s);", clear->name, own->name);
+    return tt_format(dealloc->arena, "%s);", call_by_name(dealloc->draft, dealloc->cls, clear, tt_spell_self(dealloc)));
 }
 
 static bool builtin_has(const tt_builtin *builtin, tt_slot_role role)
@@ -103,11 +114,15 @@ static void chain_dealloc(const tt_survey *dealloc)
     if (builtin && builtin->dealloc_tracked && tt_first_doing(dealloc, TT_UNTRACKS))
         code = tt_format(dealloc->arena, "PyObject_GC_Track(%s);\n%s", tt_spell_self(dealloc), code);
     tt_statements gone = left_to_base(dealloc, TT_SLOT_DEALLOC);
-    const tt_statement *end = NULL;
+    const tt_node *call = NULL;
     TT_EACH (event, dealloc->context->events)
-        end = tt_event_has(*event, TT_EFFECT_FREE) && (*event)->object == dealloc->object
-                  ? tt_sole_statement((*event)->node)
-                  : end;
+        call = tt_event_has(*event, TT_EFFECT_FREE) && (*event)->object == dealloc->object ? (*event)->node : call;
+    if (!tt_first_doing(dealloc, TT_FREES | TT_HANDS_OUT | TT_RELEASES_TYPE) && dealloc->top.count &&
+        !tt_leaves_after(dealloc->function->body, dealloc->top.items[0])) {
+        tt_put_after(draft, dealloc->top.items[dealloc->top.count - 1], code);
+        return;
+    }
+    const tt_statement *end = tt_sole_statement(call);
     if (!end || tt_all_doing(dealloc, TT_FREES).count != 1) {
         tt_draft_decline(draft, TT_NOWHERE, "the function does not free the object in one statement of its own");
         return;
@@ -116,11 +131,13 @@ static void chain_dealloc(const tt_survey *dealloc)
     TT_PUSH(dealloc->arena, gone, end);
     const tt_statement *before = NULL;
     TT_EACH (statement, dealloc->top)
-        before = tt_next_statement(dealloc->function->body, *statement) == end &&
-                         (*statement)->kind != TT_STATEMENT_DECLARATION
-                     ? *statement
-                     : before;
-    if (before && gone.count > 1) {
+        if ((*statement)->index < end->index && (*statement)->parent == end->parent &&
+            ((*statement)->kind != TT_STATEMENT_DECLARATION || tt_does(dealloc, *statement, TT_ACTS)))
+            before = *statement;
+    const tt_text *text = tt_draft_text(draft, end->extent);
+    const tt_node *type = call->target ? tt_operand(call->target, 0) : NULL;
+    if (text && before && tt_branch_at(text, before->extent.begin) == tt_branch_at(text, end->extent.begin) &&
+        (gone.count > 1 || (type && type->variable))) {
         tt_draft_remove(draft, dealloc->function->body, &gone);
         tt_put_after(draft, before, code);
         return;

@@ -92,6 +92,17 @@ static bool survey_of(tt_survey *survey, tt_draft *draft, const tt_class *cls, t
     return done;
 }
 
+/* The length of the array, unless tp_clear stores into that already. */
+static const tt_field *count_to_reset(tt_draft *draft, const tt_class *cls, const tt_field *array)
+{
+    const tt_field *count = tt_count_field(draft, cls, array);
+    tt_events events = tt_slot_events(draft->fixer, cls, TT_SLOT_CLEAR);
+    TT_EACH (event, events)
+        if ((*event)->kind == TT_EVENT_STORE && (*event)->location->field == count)
+            return NULL;
+    return count;
+}
+
 /* Empties the location in the innermost function that can name it: before the statement if that works on a copy. */
 static void empty_location(tt_draft *draft, const tt_diagnostic *diagnostic)
 {
@@ -108,18 +119,24 @@ static void empty_location(tt_draft *draft, const tt_diagnostic *diagnostic)
                                  : NULL;
         if (!target || trial.obstacle)
             continue;
+        const tt_field *count = count_to_reset(draft, diagnostic->owner, location->field);
         bool reads = false;
         TT_EACH (event, frame->event->context->events) {
             tt_events below = (*event)->node && tt_statement_within((*event)->node->statement, statement)
                                   ? tt_with_callees(draft->fixer, *event)
                                   : (tt_events){0};
             TT_EACH (each, below)
-                reads |= (*each)->kind == TT_EVENT_LOAD && (*each)->location == location;
+                reads |= (*each)->kind == TT_EVENT_LOAD &&
+                         ((*each)->location == location || (count && (*each)->location->field == count));
         }
         if (statement->kind != TT_STATEMENT_EXPRESSION && !statement->place.macro)
             break;
         tt_draft_doubt(draft, TT_NOWHERE, "other fields, such as a length, may have to be reset too");
-        (reads ? tt_put_after : tt_put_before)(draft, statement, tt_format(survey.arena, "%s = NULL;", target));
+        const char *code = tt_format(survey.arena, "%s = NULL;", target);
+        if (count)
+            code = tt_format(survey.arena, "%s\n%.*s%s = 0;", code,
+                             (int)(strlen(target) - strlen(location->field->name)), target, count->name);
+        (reads ? tt_put_after : tt_put_before)(draft, statement, code);
         return;
     }
     tt_draft_decline(draft, TT_NOWHERE, "no statement here can empty the pointer");
@@ -139,6 +156,25 @@ static void release_forgotten(tt_draft *draft, const tt_node *store)
                                  tt_span_text(draft, tt_written_span(tt_operand(store, 0)))));
     else
         tt_draft_decline(draft, TT_NOWHERE, "the store is not a statement of its own");
+}
+
+/* A container's `clear()` destroys its elements while they can still be reached. */
+static void detach_container(tt_draft *draft, const tt_diagnostic *diagnostic)
+{
+    const tt_frame *frame = diagnostic->trace.count ? diagnostic->trace.items[diagnostic->trace.count - 1] : NULL;
+    const tt_node *call = NULL;
+    for (; frame && !call; frame = frame->caller) {
+        const tt_node *node = frame->event->node;
+        call = node->function && node->function->record && tt_equal(node->function->identifier, "clear") ? node : NULL;
+    }
+    draft->title = "Empty the container before its elements are released";
+    tt_draft_doubt(draft, TT_NOWHERE, "the container then gives up its memory too");
+    if (!call || !tt_sole_statement(call) || tt_type_is(tt_operand(call, 0)->type, TT_TYPE_POINTER)) {
+        tt_draft_decline(draft, TT_NOWHERE, "the object must be moved out of the member before it is destroyed");
+        return;
+    }
+    const char *value = tt_span_text(draft, tt_operand(call, 0)->extent);
+    tt_draft_replace(draft, call->extent, tt_format(draft->fixer->arena, "decltype(%s)().swap(%s)", value, value));
 }
 
 static const tt_term *dropped_by(const tt_diagnostic *diagnostic)
@@ -163,6 +199,8 @@ void tt_fix_unsafe_clear(tt_draft *draft, const tt_diagnostic *diagnostic)
         release_forgotten(draft, node);
     } else if (diagnostic->variant == TT_CLEAR_ENDS_OBJECT) {
         tt_draft_decline(draft, TT_NOWHERE, "this belongs in the deallocator, which may rely on it here");
+    } else if (node->body->function->flags & TT_FUNCTION_DESTRUCTOR) {
+        detach_container(draft, diagnostic);
     } else if (outer_fault(draft->fixer->check, diagnostic)) {
         empty_location(draft, outer_fault(draft->fixer->check, diagnostic));
     } else {
@@ -206,6 +244,20 @@ static const tt_term *pointer_used(const tt_survey *survey, const tt_statement *
     return NULL;
 }
 
+/* The statement, with those right after it that use the pointer too. */
+static tt_statement with_next_uses(const tt_survey *survey, const tt_statement *statement, const char *name)
+{
+    const tt_text *text = tt_text_of(survey->draft->fixer->sources, statement->extent.file);
+    tt_statement run = *statement;
+    const tt_statement *next = statement;
+    while ((next = tt_next_statement(survey->function->body, next)) && next->extent.file &&
+           (next->kind == TT_STATEMENT_EXPRESSION || next->place.macro) && pointer_used(survey, next, name) &&
+           !tt_does(survey, next, TT_FREES | TT_FILLS) &&
+           tt_token_at(text, tt_statement_span(text, &run).end)->begin == next->extent.begin)
+        run.extent.end = next->extent.end;
+    return run;
+}
+
 void tt_guard_use(tt_draft *draft, const tt_diagnostic *diagnostic, tt_slot_role role, const tt_node *use)
 {
     const tt_statement *statement = tt_written_statement(use);
@@ -216,6 +268,7 @@ void tt_guard_use(tt_draft *draft, const tt_diagnostic *diagnostic, tt_slot_role
     if (!text || !statement || !survey_of(&survey, draft, diagnostic->owner, role, use->body))
         return;
     const char *pointer = spell_location(&survey, pointer_used(&survey, statement, diagnostic->callee), statement);
+    tt_statement run = with_next_uses(&survey, statement, diagnostic->callee);
     bool may_return = survey.function != tt_class_slot(survey.cls, role).function &&
                       tt_type_is(survey.function->type->target, TT_TYPE_VOID);
     if (!pointer || tt_does(&survey, statement, TT_FREES) || statement->kind == TT_STATEMENT_RETURN ||
@@ -225,9 +278,9 @@ void tt_guard_use(tt_draft *draft, const tt_diagnostic *diagnostic, tt_slot_role
         tt_put_before(draft, statement,
                       tt_under(draft, survey.cls, tt_format(survey.arena, "if (%s == NULL)", pointer), "return;"));
     else
-        tt_put_instead(draft, statement,
+        tt_put_instead(draft, &run,
                        tt_under(draft, survey.cls, tt_format(survey.arena, "if (%s != NULL)", pointer),
-                                code_of(draft, text, statement)));
+                                code_of(draft, text, &run)));
 }
 
 void tt_fix_use_after_clear(tt_draft *draft, const tt_diagnostic *diagnostic)

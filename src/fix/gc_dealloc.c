@@ -70,6 +70,30 @@ void tt_untrack_before(const tt_survey *dealloc, const tt_statement *statement)
     tt_untrack_first(dealloc);
 }
 
+const tt_statement *tt_end_of_life(const tt_survey *dealloc, unsigned deeds)
+{
+    const tt_statement *end = tt_first_doing(dealloc, TT_FREES | deeds);
+    TT_EACH (statement, dealloc->function->body->statements) {
+        const tt_statement *outer = tt_outermost(*statement);
+        if ((*statement)->kind == TT_STATEMENT_RETURN && tt_does(dealloc, outer, TT_HANDS_OUT) &&
+            !tt_does(dealloc, outer, TT_FINALIZES | TT_REVIVES) && (!end || outer->index < end->index))
+            return outer;
+    }
+    return end;
+}
+
+const tt_node *tt_needed_by_dealloc(tt_fixer *fixer, const tt_class *cls, const tt_member *member)
+{
+    tt_events events = tt_slot_events(fixer, cls, TT_SLOT_DEALLOC);
+    TT_EACH (event, events) {
+        const tt_field *field = tt_term_field((*event)->location);
+        if (field && field->origin == TT_FROM_PROJECT && tt_is_plain_member(member) &&
+            tt_member_of(cls, tt_term_pointer((*event)->location)) == member)
+            return (*event)->node;
+    }
+    return NULL;
+}
+
 /* The first statement of the function that does this and nothing else, or NULL. */
 static const tt_statement *sole_statement(const tt_survey *survey, tt_effect_kind kind, const tt_node *node)
 {
@@ -136,7 +160,7 @@ static void clear_weak_references(const tt_survey *dealloc, const char *code)
     const tt_statement *last = last_chance(dealloc);
     if (untrack && !tt_does(dealloc, untrack, TT_FREES)) {
         untrack = last && last->index > untrack->index ? tt_last_doing(dealloc, TT_UNTRACKS) : untrack;
-        if (last && last->index > untrack->index)
+        if (last && (last->index > untrack->index || tt_does(dealloc, untrack, TT_FREES)))
             tt_draft_decline(dealloc->draft, last->extent, "the object may be resurrected here, after it is untracked");
         tt_put_after(dealloc->draft, untrack, code);
         return;

@@ -6,54 +6,16 @@
 #include <string.h>
 
 /* The fields that can be written by position, after the header and up to the last that is set here. */
-static const char *const type_fields[] = {"tp_name",
-                                          "tp_basicsize",
-                                          "tp_itemsize",
-                                          "tp_dealloc",
-                                          "tp_vectorcall_offset",
-                                          "tp_getattr",
-                                          "tp_setattr",
-                                          "tp_as_async",
-                                          "tp_repr",
-                                          "tp_as_number",
-                                          "tp_as_sequence",
-                                          "tp_as_mapping",
-                                          "tp_hash",
-                                          "tp_call",
-                                          "tp_str",
-                                          "tp_getattro",
-                                          "tp_setattro",
-                                          "tp_as_buffer",
-                                          "tp_flags",
-                                          "tp_doc",
-                                          "tp_traverse",
-                                          "tp_clear",
-                                          "tp_richcompare",
-                                          "tp_weaklistoffset",
-                                          "tp_iter",
-                                          "tp_iternext",
-                                          "tp_methods",
-                                          "tp_members",
-                                          "tp_getset",
-                                          "tp_base",
-                                          "tp_dict",
-                                          "tp_descr_get",
-                                          "tp_descr_set",
-                                          "tp_dictoffset",
-                                          "tp_init",
-                                          "tp_alloc",
-                                          "tp_new",
-                                          "tp_free",
-                                          "tp_is_gc",
-                                          "tp_bases",
-                                          "tp_mro",
-                                          "tp_cache",
-                                          "tp_subclasses",
-                                          "tp_weaklist",
-                                          "tp_del",
-                                          "tp_version_tag",
-                                          "tp_finalize",
-                                          NULL};
+/* clang-format off */
+static const char *const type_fields[] = {
+    "tp_name", "tp_basicsize", "tp_itemsize", "tp_dealloc", "tp_vectorcall_offset", "tp_getattr", "tp_setattr",
+    "tp_as_async", "tp_repr", "tp_as_number", "tp_as_sequence", "tp_as_mapping", "tp_hash", "tp_call", "tp_str",
+    "tp_getattro", "tp_setattro", "tp_as_buffer", "tp_flags", "tp_doc", "tp_traverse", "tp_clear", "tp_richcompare",
+    "tp_weaklistoffset", "tp_iter", "tp_iternext", "tp_methods", "tp_members", "tp_getset", "tp_base", "tp_dict",
+    "tp_descr_get", "tp_descr_set", "tp_dictoffset", "tp_init", "tp_alloc", "tp_new", "tp_free", "tp_is_gc", "tp_bases",
+    "tp_mro", "tp_cache", "tp_subclasses", "tp_weaklist", "tp_del", "tp_version_tag", "tp_finalize", NULL,
+};
+/* clang-format on */
 static const char *const module_fields[] = {"m_name",     "m_doc",   "m_size", "m_methods", "m_slots",
                                             "m_traverse", "m_clear", "m_free", NULL};
 static const char *const spec_fields[] = {"name", "basicsize", "itemsize", "flags", "slots", NULL};
@@ -242,6 +204,26 @@ static bool is_designated(const tt_text *text, const tt_node *value)
     return span.file && tt_token_is(text, item_start(text, tt_token_at(text, span.begin)), ".");
 }
 
+/* Of the first `count` fields, since designators may come in any order. */
+static const tt_node *last_written(const tt_node *aggregate, const char *const *order, size_t count)
+{
+    const tt_node *last = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const tt_node *value = tt_aggregate_field(aggregate, order[i]);
+        last = value && (!last || tt_written_span(value).begin > tt_written_span(last).begin) ? value : last;
+    }
+    return last;
+}
+
+/* An initializer by designator, with its `=` in the column of that of `model` if the definition aligns them. */
+static const char *designated(const definition *self, const tt_text *text, const tt_node *model, const setting *added)
+{
+    const tt_token *dot = item_start(text, tt_token_at(text, tt_written_span(model).begin));
+    bool aligned = strstr(tt_span_text(self->draft, self->cls->nodes.definition->extent), "  = ");
+    int width = aligned && tt_token_is(text, dot + 2, "=") ? (int)(dot[2].begin - dot[1].begin) - 1 : 0;
+    return tt_format(self->arena, ".%-*s = %s,", width, added->field, added->value);
+}
+
 static void add_to_initializer(const definition *self, const char *const *order)
 {
     const tt_node *aggregate = self->cls->nodes.definition;
@@ -264,7 +246,8 @@ static void add_to_initializer(const definition *self, const char *const *order)
                                                                               : aggregate->extent,
                           each->value);
         } else if (is_designated(text, before)) {
-            TT_PUSH(self->arena, items, tt_format(self->arena, ".%s = %s,", each->field, each->value));
+            before = last_written(aggregate, order, next);
+            TT_PUSH(self->arena, items, designated(self, text, before, each));
         } else {
             for (size_t i = written > next ? written : next; i <= position; i++)
                 TT_PUSH(self->arena, items, commented(self, text, before, i == position ? each->value : "0", order[i]));

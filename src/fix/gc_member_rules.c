@@ -57,6 +57,10 @@ void tt_fix_uncleared_member(tt_draft *draft, const tt_diagnostic *diagnostic)
     const tt_class *cls = diagnostic->owner;
     draft->title = "Clear the members";
     tt_draft_doubt(draft, TT_NOWHERE, "the type's other code can then meet NULL in them");
+    TT_EACH (member, diagnostic->members)
+        if (tt_needed_by_dealloc(draft->fixer, cls, *member))
+            tt_draft_decline(draft, tt_place_span(tt_needed_by_dealloc(draft->fixer, cls, *member)->place),
+                             tt_format(draft->fixer->arena, "the deallocator still needs '%s' here", (*member)->name));
     if (!cls->slots[TT_SLOT_CLEAR].store) {
         bool inherits = !cls->slots[TT_SLOT_TRAVERSE].store && cls->kind != TT_CLASS_MODULE;
         tt_write_slots(
@@ -68,45 +72,43 @@ void tt_fix_uncleared_member(tt_draft *draft, const tt_diagnostic *diagnostic)
     tt_allow_null(draft, cls, &diagnostic->members);
 }
 
-/* Where dealloc calls tp_clear, the members that this is told to clear too need nothing more. */
-static const tt_diagnostic *left_to_clear(tt_fixer *fixer, const tt_diagnostic *diagnostic)
-{
-    const tt_function *clear = diagnostic->owner->slots[TT_SLOT_CLEAR].function;
-    bool called = false;
-    tt_events events = tt_slot_events(fixer, diagnostic->owner, TT_SLOT_DEALLOC);
-    TT_EACH (event, events)
-        called |= (*event)->context->function == clear;
-    TT_EACH (other, fixer->check->diagnostics)
-        if (called && (*other)->rule == TT_RULE_GC_UNCLEARED_MEMBER && (*other)->owner == diagnostic->owner &&
-            (*other)->members.count == diagnostic->members.count &&
-            tt_members_have(&(*other)->members, diagnostic->members.items[0]))
-            return *other;
-    return NULL;
-}
-
 static bool has_managed_dict(const tt_class *cls)
 {
     return tt_class_has(cls, TT_FLAG_MANAGED_DICT) == TT_YES;
 }
 
+/* A tp_clear without the call gets it too, since cycles through attributes would go on leaking. */
+static void release_dict(tt_draft *draft, const tt_class *cls)
+{
+    tt_fixer *fixer = draft->fixer;
+    const tt_function *clear = tt_class_slot(cls, TT_SLOT_CLEAR).function;
+    tt_survey slot;
+    draft->title = "Release the managed dictionary";
+    if (clear && clear->body && tt_survey_slot(&slot, draft, cls, TT_SLOT_CLEAR) &&
+        !tt_first_doing(&slot, TT_CLEARS_DICT)) {
+        tt_require_of_all(draft, clear, has_managed_dict, "has no managed dictionary");
+        tt_doubt_other_builds(draft, cls, clear);
+        tt_put_first(&slot, tt_clear_dict_code(fixer, tt_spell_self(&slot)));
+    }
+    if (tt_slot_runs(fixer, cls, TT_SLOT_DEALLOC, clear) || !tt_survey_slot(&slot, draft, cls, TT_SLOT_DEALLOC))
+        return;
+    const tt_statement *end = tt_end_of_life(&slot, 0);
+    tt_require_of_all(draft, slot.function, has_managed_dict, "has no managed dictionary");
+    tt_doubt_other_builds(draft, cls, slot.function);
+    tt_untrack_before(&slot, end);
+    tt_put_before(draft, end, tt_clear_dict_code(fixer, tt_spell_self(&slot)));
+}
+
 void tt_fix_unreleased_member(tt_draft *draft, const tt_diagnostic *diagnostic)
 {
     const tt_class *cls = diagnostic->owner;
-    tt_survey dealloc;
     draft->title = "Release the members";
     if (diagnostic->variant == TT_UNRELEASED_NO_DEALLOC) {
         tt_write_slots(draft, cls, (tt_new_slots){.wanted[TT_SLOT_DEALLOC] = true});
-    } else if (diagnostic->variant == TT_UNRELEASED_MEMBERS && left_to_clear(draft->fixer, diagnostic)) {
-        tt_fix_uncleared_member(draft, left_to_clear(draft->fixer, diagnostic));
     } else if (diagnostic->variant == TT_UNRELEASED_MEMBERS) {
         doubt_ownership(draft, diagnostic);
         tt_add_members(draft, cls, TT_SLOT_DEALLOC, &diagnostic->members);
-    } else if (tt_survey_slot(&dealloc, draft, cls, TT_SLOT_DEALLOC)) {
-        const tt_statement *end = tt_first_doing(&dealloc, TT_FREES);
-        draft->title = "Release the managed dictionary";
-        tt_require_of_all(draft, dealloc.function, has_managed_dict, "has no managed dictionary");
-        tt_doubt_other_builds(draft, cls, dealloc.function);
-        tt_untrack_before(&dealloc, end);
-        tt_put_before(draft, end, tt_clear_dict_code(draft->fixer, tt_spell_self(&dealloc)));
+    } else {
+        release_dict(draft, cls);
     }
 }

@@ -55,7 +55,7 @@ static const tt_member *counterpart(const adding *self, const tt_member *model, 
 }
 
 /* Whether a statement runs for every object, and in every build of its function. A loop or a test may lie around the
- * part of an array or of other memory, unless it is about the statement's own field. */
+ * part of an array, of other memory or of a bound object, unless it is about the statement's own field. */
 static bool is_general(const adding *self, const tt_node *field, const tt_statement *statement, const tt_member *member)
 {
     const tt_text *text = tt_text_of(self->draft->fixer->sources, statement->extent.file);
@@ -63,7 +63,7 @@ static bool is_general(const adding *self, const tt_node *field, const tt_statem
     if (!text ||
         tt_branch_at(text, statement->extent.begin) != tt_branch_at(text, field->body->function->extent.begin) ||
         (statement->kind != TT_STATEMENT_EXPRESSION && !statement->place.macro) ||
-        (outer != statement && !member->many && !member->indirect))
+        (outer != statement && !member->many && !member->indirect && !tt_class_is_bound(self->cls)))
         return false;
     TT_EACH (other, field->body->nodes)
         if ((*other)->field == field->field && tt_statement_within((*other)->statement, outer) &&
@@ -109,7 +109,8 @@ static void repeat(adding *self, const tt_node *field, const tt_field *to)
         tt_draft_doubt(self->draft, span, "it repeats this statement, which may not suit the other member");
     doubt_helper(self, field->body->function);
     const char *code = tt_format(self->arena, "%s%s%s", before, to->name, after);
-    tt_put_after(self->draft, statement, tt_under_conditions(self->draft, gained.items[0], code));
+    (field->field->offset < to->offset ? tt_put_after : tt_put_before)(
+        self->draft, statement, tt_under_conditions(self->draft, gained.items[0], code));
     TT_EACH (member, gained)
         TT_PUSH(self->arena, self->done, *member);
 }
@@ -145,20 +146,27 @@ static bool may_hold(const adding *self, const tt_function *function, const tt_m
            self->cls->kind == TT_CLASS_MODULE;
 }
 
+static void repeat_for(adding *self, const tt_member *member, const tt_node *field, bool earlier)
+{
+    if (!may_hold(self, field->body->function, member) ||
+        (member->owning && self->role == TT_SLOT_DEALLOC && member->path.count > 1))
+        return;
+    TT_EACH (to, member->path)
+        if (!tt_members_have(&self->done, member) && tt_equal(field->field->record->key, (*to)->record->key) &&
+            !tt_equal(field->field->key, (*to)->key) && (field->field->offset < (*to)->offset) == earlier)
+            repeat(self, field, *to);
+}
+
+/* After the last neighbour that the struct has earlier, or else before the first, so that its order is kept. */
 static void repeat_neighbours(adding *self)
 {
     tt_node_list fields = written_fields(self);
-    /* First after a neighbour that the struct has earlier, so that the order stays that of the struct. */
-    for (int any_order = 0; any_order < 2; any_order++)
-        TT_EACH (member, *self->missing)
-            TT_EACH (field, fields)
-                TT_EACH (to, (*member)->path)
-                    if (!tt_members_have(&self->done, *member) && may_hold(self, (*field)->body->function, *member) &&
-                        tt_equal((*field)->field->record->key, (*to)->record->key) &&
-                        !tt_equal((*field)->field->key, (*to)->key) &&
-                        (any_order || (*field)->field->offset < (*to)->offset) &&
-                        !((*member)->owning && self->role == TT_SLOT_DEALLOC && (*member)->path.count > 1))
-                        repeat(self, *field, *to);
+    TT_EACH (member, *self->missing) {
+        TT_EACH (field, fields)
+            repeat_for(self, *member, *field, true);
+        for (size_t i = fields.count; i--;)
+            repeat_for(self, *member, fields.items[i], false);
+    }
 }
 
 static const char *remaining_code(adding *self, const tt_survey *where, const tt_statement *at)
@@ -207,19 +215,45 @@ static bool add_to_helper(adding *self)
     return false;
 }
 
+/* Whether tp_clear handles all that is missing, which is more than one pointer, and nothing that dealloc does. */
+static bool is_left_to_clear(const adding *self)
+{
+    tt_flow *flow = self->draft->fixer->check->flow;
+    TT_EACH (member, self->cls->members)
+        if ((tt_member_cleared(flow, self->cls, *member).done == TT_YES) != tt_members_have(self->missing, *member) ||
+            (*member)->owning)
+            return false;
+    return !tt_first_doing(&self->slot, TT_FREES_PART) &&
+           (self->missing->count > 1 || !tt_is_plain_member(self->missing->items[0]));
+}
+
+static const char *releasing_code(adding *self, const tt_statement *at)
+{
+    const char *call = is_left_to_clear(self) ? tt_clear_call(&self->slot) : NULL;
+    if (call)
+        tt_draft_doubt(self->draft, TT_NOWHERE, "clearing may do more than release these members");
+    return call ? call : remaining_code(self, &self->slot, at);
+}
+
+static void add_to_module_free(adding *self)
+{
+    const tt_statement *last = self->slot.top.count ? self->slot.top.items[self->slot.top.count - 1] : NULL;
+    if (last && last->kind == TT_STATEMENT_RETURN)
+        tt_put_before(self->draft, last, releasing_code(self, last));
+    else
+        tt_put_last(&self->slot, releasing_code(self, last));
+}
+
 static void add_to_dealloc(adding *self)
 {
-    const tt_statement *end = tt_first_doing(&self->slot, TT_FREES);
-    if (self->cls->kind == TT_CLASS_MODULE && self->slot.top.count) {
-        const tt_statement *last = self->slot.top.items[self->slot.top.count - 1];
-        (last->kind == TT_STATEMENT_RETURN ? tt_put_before : tt_put_after)(self->draft, last,
-                                                                           remaining_code(self, &self->slot, last));
-        return;
-    }
+    bool indirect = false;
+    TT_EACH (member, *self->missing)
+        indirect |= (*member)->indirect;
+    const tt_statement *end = tt_end_of_life(&self->slot, indirect ? TT_FREES_PART : 0);
     if (end != tt_last_doing(&self->slot, TT_FREES) || tt_does(&self->slot, end, TT_FINALIZES | TT_REVIVES))
         tt_draft_doubt(self->draft, end ? end->extent : TT_NOWHERE, "the object may outlive this statement");
     tt_untrack_before(&self->slot, end);
-    tt_put_before(self->draft, end, remaining_code(self, &self->slot, end));
+    tt_put_before(self->draft, end, releasing_code(self, end));
 }
 
 /* Code after a failed visit must not run, so a result that a variable holds is left to the end. */
@@ -265,7 +299,9 @@ void tt_add_members(tt_draft *draft, const tt_class *cls, tt_slot_role role, con
     repeat_neighbours(&self);
     if (self.done.count == members->count || add_to_helper(&self))
         return;
-    if (role == TT_SLOT_DEALLOC)
+    if (role == TT_SLOT_DEALLOC && cls->kind == TT_CLASS_MODULE)
+        add_to_module_free(&self);
+    else if (role == TT_SLOT_DEALLOC)
         add_to_dealloc(&self);
     else
         add_before_return(&self);

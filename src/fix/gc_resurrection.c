@@ -62,8 +62,8 @@ static void keep_exception(const tt_survey *slot, const tt_event *call)
     if (fixer->check->settings->min_python < 12) {
         const char *type = tt_free_name(fixer, slot->function, "exc_type");
         const char *traceback = tt_free_name(fixer, slot->function, "exc_tb");
-        save = tt_format(slot->arena, "PyObject *%s, *%s, *%s;\nPyErr_Fetch(&%s, &%s, &%s);", type, name, traceback,
-                         type, name, traceback);
+        tt_declare_first(slot, tt_format(slot->arena, "PyObject *%s, *%s, *%s;", type, name, traceback));
+        save = tt_format(slot->arena, "PyErr_Fetch(&%s, &%s, &%s);", type, name, traceback);
         restore = tt_format(slot->arena, "PyErr_Restore(%s, %s, %s);", type, name, traceback);
     }
     slot->draft->title = "Save and restore a pending exception";

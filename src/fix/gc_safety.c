@@ -37,7 +37,7 @@ static void see_function(tt_watch *watch, const tt_event *event, tt_span span)
 
 tt_span tt_conditional_use(tt_fixer *fixer, const tt_function *function)
 {
-    const char *file = function->extent.file;
+    const char *file = function->flags & TT_FUNCTION_LAMBDA ? NULL : function->extent.file;
     tt_mentions mentions =
         file ? tt_mentions_among(fixer, tt_files_near(fixer, file), function->identifier) : (tt_mentions){0};
     TT_EACH (mention, mentions)

@@ -212,14 +212,3 @@ const char *tt_spell_self(const tt_survey *survey)
 {
     return tt_spell_parameter(survey->draft, survey->function, 0);
 }
-
-/* The limited API's Py_TYPE does not cast, so the cast is left out only where the file does so itself. */
-const char *tt_spell_type(const tt_survey *survey)
-{
-    const char *self = tt_spell_self(survey);
-    const char *bare = tt_format(survey->arena, "Py_TYPE(%s)", *self == '(' ? strchr(self, ')') + 1 : self);
-    const tt_text *text = tt_text_of(survey->draft->fixer->sources, survey->function->extent.file);
-    return text && !strstr(text->source->text, "Py_LIMITED_API") && strstr(text->source->text, bare)
-               ? bare
-               : tt_format(survey->arena, "Py_TYPE(%s)", self);
-}

@@ -13,10 +13,14 @@ static bool is_among(const tt_classes *classes, const tt_class *cls)
 
 static void convert_allocations(tt_draft *draft, const tt_class *cls, const tt_classes *family)
 {
+    /* A free list of a type that is allocated for the collector already holds such memory. */
+    unsigned kinds = 0;
+    TT_EACH (each, cls->allocations)
+        kinds |= (*each)->effect->flags & (TT_EFFECT_GC | TT_EFFECT_PLAIN);
     TT_EACH (each, cls->allocations) {
         const tt_allocation *allocation = *each;
         tt_span span = tt_place_span(allocation->call->place);
-        if (allocation->effect->flags & TT_EFFECT_IN_PLACE)
+        if (allocation->effect->flags & TT_EFFECT_IN_PLACE && kinds != TT_EFFECT_GC)
             tt_draft_decline(draft, span, "this makes an instance in memory that has no room for the collector");
         if (!(allocation->effect->flags & TT_EFFECT_PLAIN))
             continue;

@@ -23,15 +23,18 @@ tt_events tt_slot_events(tt_fixer *fixer, const tt_class *cls, tt_slot_role role
 static unsigned deeds_of_effect(const tt_event *event, const tt_term *object)
 {
     static const unsigned on_object[] = {
-        [TT_EFFECT_ACQUIRE] = TT_REVIVES,    [TT_EFFECT_STEAL] = TT_HANDS_OUT,
-        [TT_EFFECT_KEEP] = TT_HANDS_OUT,     [TT_EFFECT_FREE] = TT_FREES,
-        [TT_EFFECT_TRACK] = TT_TRACKS,       [TT_EFFECT_UNTRACK] = TT_UNTRACKS,
-        [TT_EFFECT_FINALIZE] = TT_FINALIZES, [TT_EFFECT_CLEAR_WEAKREFS] = TT_CLEARS_WEAK,
+        [TT_EFFECT_ACQUIRE] = TT_REVIVES,        [TT_EFFECT_STEAL] = TT_HANDS_OUT,
+        [TT_EFFECT_KEEP] = TT_HANDS_OUT,         [TT_EFFECT_FREE] = TT_FREES,
+        [TT_EFFECT_TRACK] = TT_TRACKS,           [TT_EFFECT_UNTRACK] = TT_UNTRACKS,
+        [TT_EFFECT_FINALIZE] = TT_FINALIZES,     [TT_EFFECT_CLEAR_WEAKREFS] = TT_CLEARS_WEAK,
+        [TT_EFFECT_CLEAR_DICT] = TT_CLEARS_DICT,
     };
     tt_effect_kind kind = event->effect->kind;
     unsigned deeds = event->object == object && kind < TT_COUNT(on_object) ? on_object[kind] : 0;
     if (kind == TT_EFFECT_RELEASE && tt_term_is_own_type(event->object))
         deeds |= TT_RELEASES_TYPE;
+    if (kind == TT_EFFECT_FREE && event->object != object && tt_term_derives(event->object, object))
+        deeds |= TT_FREES_PART;
     if ((kind == TT_EFFECT_ZERO_MEMORY || kind == TT_EFFECT_COPY_MEMORY) && tt_term_derives(event->object, object))
         deeds |= TT_FILLS;
     return deeds || kind == TT_EFFECT_RELEASE || kind == TT_EFFECT_RUN_PYTHON || kind == TT_EFFECT_CLEAR_DICT

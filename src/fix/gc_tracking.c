@@ -1,5 +1,6 @@
 /* The fixes of gc-never-tracked and gc-tracked-early: a new object is filled, then tracked, then handed out. */
 #include "gc.h"
+#include "omissions.h"
 
 /* A new object in the function that makes it. */
 typedef struct {
@@ -79,7 +80,9 @@ static const char *emptying_code(const new_object *self, const tt_statement *at,
         const char *prefix = tt_variable_prefix(
             survey, first,
             tt_next_statement(survey->function->body, at) ? tt_next_statement(survey->function->body, at) : at);
-        if (!prefix)
+        if (!prefix && tt_record_derives(tt_record_of(self->variable->type), first->record))
+            prefix = tt_format(survey->arena, "%s->", self->variable->name);
+        else if (!prefix)
             prefix = tt_format(survey->arena, "(%s)->",
                                tt_pointer_cast(survey->draft, survey->cls,
                                                tt_record_spelling(survey->draft, survey->cls, first->record),
@@ -158,7 +161,8 @@ static completion completion_of(const new_object *self)
     return found;
 }
 
-static void track_when_complete(const new_object *self)
+/* Returns the statement that the call is put beside. */
+static const tt_statement *track_when_complete(const new_object *self)
 {
     const tt_survey *survey = &self->survey;
     completion found = completion_of(self);
@@ -171,6 +175,7 @@ static void track_when_complete(const new_object *self)
     if (!found.handed && found.filled->kind == TT_STATEMENT_RETURN)
         tt_draft_decline(survey->draft, found.filled->extent, "the object is filled by the statement that returns it");
     (found.handed ? tt_put_before : tt_put_after)(survey->draft, at, code);
+    return at;
 }
 
 void tt_track_new_object(tt_draft *draft, const tt_class *cls, const tt_node *call)
@@ -178,6 +183,23 @@ void tt_track_new_object(tt_draft *draft, const tt_class *cls, const tt_node *ca
     new_object self;
     if (find_object(&self, draft, cls, call) && !tt_first_doing(&self.survey, TT_TRACKS))
         track_when_complete(&self);
+}
+
+/* Other branches that go on to the statement would track the object twice. */
+static void remove_other_tracks(const new_object *self, const tt_statement *at)
+{
+    const tt_body *body = self->survey.function->body;
+    TT_EACH (event, self->survey.context->events) {
+        const tt_statement *track = tt_event_has(*event, TT_EFFECT_TRACK) ? tt_sole_statement((*event)->node) : NULL;
+        if (!at || !track || track->index > at->index || !tt_statement_within(track, at->parent) ||
+            tt_operand((*event)->node, 0)->variable != self->variable)
+            continue;
+        const tt_statement *last = track;
+        while (tt_next_statement(body, last))
+            last = tt_next_statement(body, last);
+        if (last->kind != TT_STATEMENT_RETURN && last->kind != TT_STATEMENT_JUMP)
+            tt_take_out(self->survey.draft, body, track);
+    }
 }
 
 void tt_fix_never_tracked(tt_draft *draft, const tt_diagnostic *diagnostic)
@@ -190,10 +212,11 @@ void tt_fix_never_tracked(tt_draft *draft, const tt_diagnostic *diagnostic)
         return;
     const tt_node *handed = diagnostic->related;
     if (diagnostic->variant == TT_UNTRACKED_ALWAYS) {
-        track_when_complete(&self);
+        remove_other_tracks(&self, track_when_complete(&self));
     } else {
         const tt_statement *at = handed && handed->body == diagnostic->node->body ? tt_written_statement(handed) : NULL;
         tt_put_before(draft, at, tt_format(draft->fixer->arena, "PyObject_GC_Track(%s);", self.variable->name));
+        remove_other_tracks(&self, at);
     }
 }
 
@@ -263,13 +286,17 @@ static void test_readiness(tt_draft *draft, const tt_diagnostic *diagnostic)
     const char *test = tt_format(slot.arena, "if (!%s::%s(%s))", space,
                                  is_nanobind ? "inst_ready" : "detail::is_holder_constructed", tt_spell_self(&slot));
     const tt_statement *type = tt_first_doing(&slot, TT_VISITS_TYPE);
+    bool owes_type = type != NULL;
+    TT_EACH (other, draft->fixer->check->diagnostics)
+        owes_type |= (*other)->rule == TT_RULE_MISSING_TYPE_VISIT && (*other)->registration->function == slot.function;
     if (type && type == slot.top.items[0])
         tt_put_after(draft, type, tt_under(draft, cls, test, "return 0;"));
     else
         tt_put_before(
             draft, slot.top.items[0],
             tt_under(draft, cls, test,
-                     type ? tt_format(slot.arena, "Py_VISIT(%s);\nreturn 0;", tt_spell_type(&slot)) : "return 0;"));
+                     owes_type ? tt_format(slot.arena, "Py_VISIT(%s);\nreturn 0;", tt_spell_type(draft, slot.function))
+                               : "return 0;"));
 }
 
 void tt_fix_tracked_early(tt_draft *draft, const tt_diagnostic *diagnostic)

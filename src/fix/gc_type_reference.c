@@ -1,5 +1,6 @@
 /* The fixes of gc-type-reference: a heap type is read before its instance is freed, and released once after that. */
 #include "gc.h"
+#include "omissions.h"
 
 /* A variable that holds the object's type from before the statement on. It is declared if need be. */
 static const char *type_variable(const tt_survey *dealloc, const tt_statement *at)
@@ -13,7 +14,8 @@ static const char *type_variable(const tt_survey *dealloc, const tt_statement *a
             return event->location->variable->name;
     }
     const char *name = tt_free_name(dealloc->draft->fixer, dealloc->function, "tp");
-    tt_declare_first(dealloc, tt_format(dealloc->arena, "PyTypeObject *%s = %s;", name, tt_spell_type(dealloc)));
+    tt_declare_first(dealloc, tt_format(dealloc->arena, "PyTypeObject *%s = %s;", name,
+                                        tt_spell_type(dealloc->draft, dealloc->function)));
     return name;
 }
 

@@ -1,4 +1,4 @@
-/* The fixes of gc-unowned-visit and gc-null-visit. */
+/* The fixes of a visit that is one too many, and of gc-null-visit. */
 #include "gc.h"
 #include "internal.h"
 
@@ -30,33 +30,54 @@ static bool visits_owned(tt_fixer *fixer, const tt_diagnostic *diagnostic)
     return false;
 }
 
-static bool visits_once(tt_fixer *fixer, const tt_diagnostic *diagnostic, const tt_statement *statement)
+static bool visits_once(const tt_node *visit, const tt_statement *statement)
 {
-    tt_events events = tt_slot_events(fixer, diagnostic->owner, TT_SLOT_TRAVERSE);
-    TT_EACH (event, events)
-        if (tt_gives_status(*event) && (*event)->node != diagnostic->node &&
-            tt_statement_within((*event)->node->statement, statement))
+    TT_EACH (each, visit->body->nodes) {
+        const tt_node *node = *each;
+        if (node != visit && node->kind == TT_NODE_CALL && tt_statement_within(node->statement, statement) &&
+            (node->function ? tt_takes_visitproc(node->function)
+                            : tt_calls_visitproc(node) || tt_calls_traverseproc(node)))
             return false;
+    }
     return true;
 }
 
-void tt_fix_unowned_visit(tt_draft *draft, const tt_diagnostic *diagnostic)
+static void remove_visit(tt_draft *draft, const tt_node *node, const char *doubt)
 {
-    const tt_node *node = diagnostic->node;
     const tt_statement *statement = tt_written_statement(node);
     draft->title = "Remove the visit";
-    tt_draft_doubt(draft, TT_NOWHERE,
-                   diagnostic->variant == TT_UNOWNED_BORROWED ? "the member may be meant to own its reference"
-                                                              : "a subtype may rely on this visit");
-    if (visits_owned(draft->fixer, diagnostic))
-        tt_draft_decline(draft, TT_NOWHERE, "the same code also visits what is owned");
-    else if (tt_sole_statement(node) ||
-             (statement && statement->place.macro && visits_once(draft->fixer, diagnostic, statement)))
+    tt_draft_doubt(draft, TT_NOWHERE, doubt);
+    if (tt_sole_statement(node) || (statement && statement->place.macro && visits_once(node, statement)))
         tt_take_out(draft, node->body, statement);
     else if (node->kind == TT_NODE_CALL && node->parent && !node->place.macro)
         tt_draft_replace(draft, node->extent, "0");
     else
         tt_draft_decline(draft, TT_NOWHERE, "the visit is written by a macro");
+}
+
+void tt_fix_unowned_visit(tt_draft *draft, const tt_diagnostic *diagnostic)
+{
+    if (visits_owned(draft->fixer, diagnostic))
+        tt_draft_decline(draft, TT_NOWHERE, "the same code also visits what is owned");
+    remove_visit(draft, diagnostic->node,
+                 diagnostic->variant == TT_UNOWNED_BORROWED ? "the member may be meant to own its reference"
+                                                            : "a subtype may rely on this visit");
+}
+
+void tt_fix_duplicate_visit(tt_draft *draft, const tt_diagnostic *diagnostic)
+{
+    if (diagnostic->related)
+        remove_visit(draft, diagnostic->related, "one of the visits may be meant for another member");
+    else
+        tt_draft_decline(draft, TT_NOWHERE, "other paths or other callers may need each of the visits");
+}
+
+void tt_fix_weaklist_visit(tt_draft *draft, const tt_diagnostic *diagnostic)
+{
+    const tt_node *node = diagnostic->node;
+    if (node->function && node->operands.count > 3)
+        tt_draft_decline(draft, TT_NOWHERE, "the same call may also visit what is owned");
+    remove_visit(draft, node, "the visit may be meant for another member");
 }
 
 void tt_fix_null_visit(tt_draft *draft, const tt_diagnostic *diagnostic)

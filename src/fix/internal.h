@@ -87,6 +87,8 @@ tt_strings tt_files_before(tt_fixer *fixer, tt_span span);
 /* mentions.c: without holders, and with no registrations or comparisons. */
 tt_mentions tt_mentions_in(tt_fixer *fixer, const char *path, const char *name);
 tt_mentions tt_mentions_among(tt_fixer *fixer, const tt_strings *paths, const char *name);
+/* That of its name, or its extent where the name is pasted together. */
+tt_span tt_mention_span(const tt_mention *mention);
 /* Whether the definition or declaration has this word before its name. */
 bool tt_mention_says(const tt_mention *mention, const char *word);
 /* The name of the function whose definition at file scope holds the token, or NULL. */
@@ -108,6 +110,13 @@ typedef struct tt_family {
 } tt_family;
 /* Gives each shared symbol that has repairs a family. */
 void tt_plan_twins(tt_fixer *fixer);
+
+/* twin_obstacles.c */
+/* Declines if the symbol can have no twin. */
+void tt_vet_twin(tt_draft *draft, const tt_symbol *symbol);
+void tt_decline_twin(tt_draft *draft, const tt_symbol *symbol, tt_span span, const char *why);
+/* Whether the mention is traversal's, and so is to name the twin. */
+bool tt_moves_to_twin(const tt_mention *mention);
 
 /* fallbacks.c: makes the variant exist at this use on every supported Python. */
 void tt_add_fallback(tt_draft *draft, const tt_variant_use *use);

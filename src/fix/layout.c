@@ -60,11 +60,12 @@ uint32_t tt_above_comment(const tt_text *text, const tt_token *token)
     return start < own ? start : own;
 }
 
-uint32_t tt_above_definition(const tt_text *text, uint32_t offset)
+uint32_t tt_above_definition(const tt_text *text, uint32_t offset, bool in_namespace)
 {
     const tt_directive *directive = tt_directive_at(text, offset);
     const tt_token *token = tt_token_at(text, directive ? directive->span.begin : offset);
-    while (token->depth || (token->in_directive && token->begin < offset && !directive)) {
+    while ((in_namespace ? token->scope != TT_SCOPE_FILE : token->depth) ||
+           (token->in_directive && token->begin < offset && !directive)) {
         directive = NULL;
         token--;
     }

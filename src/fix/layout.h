@@ -16,8 +16,8 @@ uint32_t tt_past_comments(const tt_text *text, uint32_t offset);
 bool tt_ends_line(const tt_text *text, uint32_t offset);
 /* The start of the token's line, or of the comment right above it. */
 uint32_t tt_above_comment(const tt_text *text, const tt_token *token);
-/* The start of the paragraph of the definition at file scope that holds the offset. */
-uint32_t tt_above_definition(const tt_text *text, uint32_t offset);
+/* The start of the paragraph of the definition that holds the offset: at file scope, or else in its namespace. */
+uint32_t tt_above_definition(const tt_text *text, uint32_t offset, bool in_namespace);
 
 const char *tt_indentation(tt_arena *arena, const tt_text *text, uint32_t offset);
 /* Code as a draft takes it, in the style of the file near `offset`. Lines after the first get `indentation`. */

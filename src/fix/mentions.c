@@ -102,6 +102,11 @@ tt_mentions tt_mentions_among(tt_fixer *fixer, const tt_strings *paths, const ch
     return all;
 }
 
+tt_span tt_mention_span(const tt_mention *mention)
+{
+    return mention->token ? tt_token_span(mention->text, mention->token) : mention->extent;
+}
+
 bool tt_mention_says(const tt_mention *mention, const char *word)
 {
     tt_span head = {mention->extent.file, mention->extent.begin, mention->token->begin};

@@ -46,6 +46,9 @@ void tt_plan_repairs(tt_fixer *fixer, const tt_diagnostic *const *diagnostics, s
 {
     fixer->plan = TT_NEW(fixer->arena, struct tt_plan);
     for (size_t i = 0; i < count; i++) {
+        /* Its fix asks whether the function is shared. */
+        if (diagnostics[i]->rule == TT_RULE_IGNORED_RESULT)
+            tt_holder_of(fixer, diagnostics[i]->node->extent);
         bool all = true;
         TT_EACH (site, diagnostics[i]->sites)
             all &= find_repair(fixer, *site) != NULL;

@@ -3,6 +3,7 @@
 
 #include "events.h"
 #include "fixes.h"
+#include "internal.h"
 
 #include <assert.h>
 #include <string.h>
@@ -177,8 +178,9 @@ static const char *visit_argument(tt_draft *draft, const tt_text *text, const tt
     const tt_token *first = tt_token_at(text, call->extent.begin);
     const tt_token *last = tt_token_at(text, call->extent.end - 1);
     const tt_node *object = tt_operand(call, 0);
-    if (!tt_token_is(text, first, "visit") || !tt_token_is(text, first + 1, "(") || last - first < 5 ||
-        !tt_token_is(text, last - 2, ",") || !tt_token_is(text, last - 1, "arg") || !tt_node_same(object, object))
+    if (!tt_calls_visitproc(call) || !tt_token_is(text, first, "visit") || !tt_token_is(text, first + 1, "(") ||
+        last - first < 5 || !tt_token_is(text, last - 2, ",") || !tt_token_is(text, last - 1, "arg") ||
+        !tt_node_same(object, object))
         return NULL;
     tt_span inside = {call->extent.file, first[2].begin, last[-3].end};
     for (const tt_token *token = first + 2; token < last - 2; token++)
@@ -243,6 +245,10 @@ void tt_fix_ignored_result(tt_draft *draft, const tt_diagnostic *diagnostic)
     else if ((!dropped && !only_tests(call)) || !opens_statement(text, call))
         tt_draft_decline(draft, call->extent, "other code uses the result");
     doubt_skipped_code(draft, call);
+    const tt_symbol *holder = tt_holder_of(draft->fixer, call->extent);
+    if (holder && holder->shared && !holder->entry)
+        tt_draft_doubt(draft, (tt_span){0},
+                       "code outside traversal may pass a visitor whose result means something else");
     const char *object = visit_argument(draft, text, call);
     const char *head = has_labels(call->body) && statement->role == TT_ROLE_ITEM ? "" : NULL;
     if (object)

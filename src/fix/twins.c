@@ -10,132 +10,14 @@ typedef struct {
     tt_edits copied; /* What differs in the twins, as edits of the originals. */
 } twinning;
 
-static void decline(twinning *state, const tt_symbol *symbol, tt_span span, const char *why)
-{
-    tt_draft_decline(state->draft, span,
-                     tt_format(state->fixer->arena, "code outside traversal may use '%s', and %s", symbol->name, why));
-}
-
 static const char *twin_name(tt_fixer *fixer, const tt_symbol *symbol)
 {
     return tt_format(fixer->arena, "%s" TT_TWIN_SUFFIX, symbol->name);
 }
 
-static tt_span span_of(const tt_mention *mention)
-{
-    return mention->token ? tt_token_span(mention->text, mention->token) : mention->extent;
-}
-
-static bool moves_to_twin(const tt_mention *mention)
-{
-    return mention->kind == TT_MENTION_REGISTRATION || (mention->holder && mention->holder->traversed);
-}
-
 static bool stays_on_original(const tt_mention *mention)
 {
     return mention->kind == TT_MENTION_USE && (!mention->holder || mention->holder->shared);
-}
-
-static bool moves_at(const tt_symbol *symbol, tt_span span)
-{
-    TT_EACH (mention, symbol->mentions)
-        if (mention->token && !tt_span_compare(span_of(mention), span))
-            return moves_to_twin(mention);
-    return false;
-}
-
-static void require_named(twinning *state, const tt_symbol *symbol, tt_place place)
-{
-    if (!moves_at(symbol, place.spelled))
-        decline(state, symbol, tt_place_span(place), "traversal's use of it here cannot be pointed at a twin");
-}
-
-/* A way to the original that stayed would keep the finding. */
-static void check_ways(twinning *state, const tt_symbol *symbol)
-{
-    tt_program *program = state->fixer->check->program;
-    TT_EACH (mention, symbol->mentions)
-        if (mention->kind == TT_MENTION_COMPARISON)
-            decline(state, symbol, span_of(mention), "a twin would have another address than is compared here");
-    if (!symbol->traversed)
-        decline(state, symbol, (tt_span){0}, "traversal does not use it by name");
-    if (!symbol->function)
-        return;
-    TT_EACH (registration, program->registrations)
-        if (!tt_span_compare(tt_place_span(registration->function->place), tt_place_span(symbol->function->place)))
-            require_named(state, symbol, registration->named ? registration->named->place : (tt_place){0});
-    tt_sites sites = tt_sites_calling(state->fixer, symbol->function);
-    TT_EACH (site, sites) {
-        const tt_node *call = (*site)->node;
-        if (call->function && tt_equal(call->function->identifier, symbol->name))
-            require_named(state, symbol, call->place);
-        else if ((*site)->named && tt_equal((*site)->named->function->identifier, symbol->name))
-            require_named(state, symbol, (*site)->named->place);
-    }
-}
-
-/* Whether what `static` declares here is constant: `const` follows the last `*` of its declarator. */
-static bool declares_constant(const tt_text *text, const tt_token *token)
-{
-    bool constant = TT_TOKEN_IN(text, token - 1, "const", "constexpr");
-    for (; token->kind && !TT_TOKEN_IN(text, token, "=", ";", "{", "["); token++) {
-        if (tt_token_is(text, token, "constexpr"))
-            return true;
-        constant = tt_token_is(text, token, "const") || (constant && !tt_token_is(text, token, "*"));
-    }
-    return constant;
-}
-
-/* A constant whose address is taken may serve as a token. */
-static void check_statics(twinning *state, const tt_symbol *symbol)
-{
-    static const char why[] = "a twin would not share this static variable";
-    const tt_function *function = symbol->function;
-    TT_EACH (node, function->body->nodes) {
-        const tt_variable *variable = (*node)->variable;
-        if (variable && variable->function == function && variable->flags & TT_VARIABLE_STATIC &&
-            (!(variable->flags & TT_VARIABLE_CONST) || tt_node_is((*node)->parent, TT_NODE_UNARY, TT_OP_ADDRESS)))
-            decline(state, symbol, variable->extent.file ? variable->extent : tt_place_span(variable->place), why);
-    }
-    tt_words words = tt_words_after(state->fixer, function, 0);
-    TT_EACH (word, words)
-        if (TT_TOKEN_IN(word->text, word->token, "static", "thread_local") &&
-            !declares_constant(word->text, word->token))
-            decline(state, symbol, word->span, why);
-}
-
-static void check_definition(twinning *state, const tt_symbol *symbol, const tt_mention *definition)
-{
-    const tt_text *text = definition->text;
-    tt_span extent = definition->extent;
-    if (tt_branch_at(text, extent.begin) != tt_branch_at(text, extent.end - 1))
-        decline(state, symbol, span_of(definition), "an #if cuts through its definition");
-}
-
-static void check_definitions(twinning *state, const tt_symbol *symbol)
-{
-    const tt_function *function = symbol->function;
-    const tt_mention *previous = NULL;
-    bool found = !function;
-    TT_EACH (mention, symbol->mentions) {
-        if (mention->kind != TT_MENTION_DEFINITION)
-            continue;
-        check_definition(state, symbol, mention);
-        if (!function || mention->token->in_directive)
-            continue;
-        found |= !tt_span_compare(span_of(mention), function->place.spelled) &&
-                 tt_span_within(function->extent, mention->extent);
-        if (previous && previous->text == mention->text &&
-            tt_branch_at(mention->text, mention->token->begin) == tt_branch_at(mention->text, previous->token->begin))
-            decline(state, symbol, span_of(mention), "an overloaded function gets no twin");
-        previous = mention;
-    }
-    if (function && function->flags & (TT_FUNCTION_METHOD | TT_FUNCTION_TEMPLATE))
-        decline(state, symbol, tt_place_span(function->place), "a member function or a template gets no twin");
-    else if (!found)
-        decline(state, symbol, tt_place_span(function->place), "a macro or an #if writes a part of its definition");
-    else if (function)
-        check_statics(state, symbol);
 }
 
 static void add_copied(twinning *state, const tt_draft *edits)
@@ -154,12 +36,12 @@ static void rename_mentions(twinning *state, const tt_symbol *symbol)
     tt_draft in_twins = {.fixer = state->fixer};
     TT_EACH (mention, symbol->mentions) {
         bool declares = mention->kind == TT_MENTION_DEFINITION || mention->kind == TT_MENTION_DECLARATION;
-        if (!mention->token && moves_to_twin(mention))
-            decline(state, symbol, mention->extent, "traversal pastes its name together here");
-        else if (declares || (moves_to_twin(mention) && mention->holder && mention->holder->twinned))
-            tt_draft_rename(&in_twins, span_of(mention), name);
-        else if (moves_to_twin(mention))
-            tt_draft_rename(state->draft, span_of(mention), name);
+        if (!mention->token && tt_moves_to_twin(mention))
+            tt_decline_twin(state->draft, symbol, mention->extent, "traversal pastes its name together here");
+        else if (declares || (tt_moves_to_twin(mention) && mention->holder && mention->holder->twinned))
+            tt_draft_rename(&in_twins, tt_mention_span(mention), name);
+        else if (tt_moves_to_twin(mention))
+            tt_draft_rename(state->draft, tt_mention_span(mention), name);
     }
     add_copied(state, &in_twins);
 }
@@ -233,7 +115,7 @@ static void add_twin(twinning *state, const tt_symbol *symbol, const tt_mention 
         tt_buffer_printf(&added, "%s%s%s/* Like %s(), but only for use during GC traversal. */", newline, newline,
                          indentation, symbol->name);
     tt_buffer_printf(&added, "%s%s", newline, indentation);
-    if (may_be_unused(symbol, original, moves_to_twin))
+    if (may_be_unused(symbol, original, tt_moves_to_twin))
         tt_buffer_printf(&added, TT_MAYBE_UNUSED "%s%s", newline, indentation);
     const tt_mention *model = model_of(state, symbol, original);
     tt_buffer_printf(&added, "%s%s%s", twin_text(state, model), model == original ? "" : ";",
@@ -280,17 +162,18 @@ static void reuse_twin(twinning *state, const tt_symbol *symbol, const tt_mentio
             likeness like = best != SAME && other->kind == mention->kind ? compare_twin(state, mention, other) : UNLIKE;
             best = like > best ? like : best;
         }
-        bool declared_later = first && moves_to_twin(mention) && first->kind != TT_MENTION_USE &&
+        bool declared_later = first && tt_moves_to_twin(mention) && first->kind != TT_MENTION_USE &&
                               first->token > mention->token && !(mention->holder && mention->holder->twinned);
         if (declared_later || (mention->kind == TT_MENTION_DECLARATION && !first))
             best = UNLIKE;
         worst = best < worst ? best : worst;
     }
     if (worst == SAME_SIGNATURE)
-        tt_draft_doubt(state->draft, span_of(existing->items), "this twin has another body than the fix would write");
+        tt_draft_doubt(state->draft, tt_mention_span(existing->items),
+                       "this twin has another body than the fix would write");
     if (worst == UNLIKE)
-        decline(state, symbol, span_of(existing->items),
-                tt_format(state->fixer->arena, "the name '%s' is taken", twin_name(state->fixer, symbol)));
+        tt_decline_twin(state->draft, symbol, tt_mention_span(existing->items),
+                        tt_format(state->fixer->arena, "the name '%s' is taken", twin_name(state->fixer, symbol)));
 }
 
 static void write_twins(twinning *state, tt_family *family, const tt_symbol *symbol)
@@ -315,8 +198,7 @@ static void draft_family(tt_fixer *fixer, tt_family *family)
 {
     twinning state = {fixer, &family->draft};
     TT_EACH (member, family->members) {
-        check_definitions(&state, *member);
-        check_ways(&state, *member);
+        tt_vet_twin(&family->draft, *member);
         rename_mentions(&state, *member);
         TT_EACH (repair, (*member)->repairs)
             add_copied(&state, &(*repair)->draft);

@@ -3,6 +3,8 @@
 #include "omissions.h"
 #include "returning.h"
 
+#include <string.h>
+
 const char *tt_spell_parameter(tt_draft *draft, const tt_function *function, size_t position)
 {
     const tt_body *body = function->body;
@@ -15,6 +17,17 @@ const char *tt_spell_parameter(tt_draft *draft, const tt_function *function, siz
     const tt_record *record = tt_record_of(parameter->type);
     bool plain = position || (record && tt_list_has(TT_LIST_OBJECT_RECORDS, record->name));
     return tt_format(draft->fixer->arena, "%s%s", plain ? "" : "(PyObject *)", parameter->name);
+}
+
+/* The limited API's Py_TYPE does not cast, so the cast is left out only where the file does so itself. */
+const char *tt_spell_type(tt_draft *draft, const tt_function *function)
+{
+    const char *self = tt_spell_parameter(draft, function, 0);
+    const char *bare = tt_format(draft->fixer->arena, "Py_TYPE(%s)", *self == '(' ? strchr(self, ')') + 1 : self);
+    const tt_text *text = tt_text_of(draft->fixer->sources, function->extent.file);
+    return text && !strstr(text->source->text, "Py_LIMITED_API") && strstr(text->source->text, bare)
+               ? bare
+               : tt_format(draft->fixer->arena, "Py_TYPE(%s)", self);
 }
 
 void tt_insert_first_visit(tt_draft *draft, const tt_registration *registration, const char *code)
@@ -32,7 +45,7 @@ void tt_fix_type_visit(tt_draft *draft, const tt_diagnostic *diagnostic)
     const tt_function *root = diagnostic->registration->function;
     draft->title = "Visit the type";
     bool shared = tt_weigh_omission(draft, diagnostic);
-    const char *type = tt_format(arena, "Py_TYPE(%s)", tt_spell_parameter(draft, root, 0));
+    const char *type = tt_spell_type(draft, root);
     const char *visit = tt_spell_parameter(draft, root, 1);
     const char *arg = tt_spell_parameter(draft, root, 2);
     const char *test = tt_format(arena, "if (PyType_HasFeature(%s, Py_TPFLAGS_HEAPTYPE))", type);

@@ -133,6 +133,18 @@ static int caller_cleans_up(Box *self, visitproc visit, void *arg)
 }
 STATIC(caller_cleans_up);
 
+static int walk(Box *self, visitproc visit, void *arg)
+{
+    if (visit(self->item, arg) < 0) // CHECK-DAG: :[[@LINE]]:9: note: the fix is unsafe: code outside traversal may pass
+        return -1;
+    return 0;
+}
+
+static int count_one(PyObject *item, void *count) { return ++*(int *)count; }
+int count_items(Box *self, int *count) { return walk(self, count_one, count); }
+static int shares_its_walk(Box *self, visitproc visit, void *arg) { return walk(self, visit, arg); }
+STATIC(shares_its_walk);
+
 // Variants.
 
 #define FAILED() (PyErr_Occurred() != NULL) // CHECK-DAG: :[[@LINE]]:19: note: the fix is unsafe: this expects an exception
@@ -183,6 +195,26 @@ static void careless_dealloc(Box *self)
 
 static int dealloc_needs_member(PyObject *self, visitproc visit, void *arg) { return 0; }
 HEAP(dealloc_needs_member, {Py_tp_clear, emptying_clear}, {Py_tp_dealloc, careless_dealloc},);
+
+static void reading_dealloc(Box *self)
+{
+    self->busy = ((Box *)self->item)->busy; // CHECK-DAG: :[[@LINE]]:{{.*}} note: the fix is unsafe: tp_clear can then run first
+}
+
+static int dealloc_reads_member(PyObject *self, visitproc visit, void *arg) { return 0; }
+HEAP(dealloc_reads_member, {Py_tp_clear, emptying_clear}, {Py_tp_dealloc, reading_dealloc},);
+
+static void registered_dealloc(PyObject *self)
+{
+    PyObject_GetAttrString((PyObject *)Py_TYPE(self), "registry"); // CHECK-DAG: :[[@LINE]]:5: note: the fix is unsafe: the type can then be cleared
+}
+
+static int dealloc_needs_attribute(PyObject *self, visitproc visit, void *arg) { return 0; }
+HEAP(dealloc_needs_attribute, {Py_tp_dealloc, registered_dealloc},);
+
+static void counting_free(void *self) { count_end(self); }
+static int free_needs_module(PyObject *self, visitproc visit, void *arg) { return 0; } // CHECK-DAG: :[[@LINE]]:{{.*}} note: the fix is unsafe: more is then collected, and tp_free
+HEAP(free_needs_module, {Py_tp_free, counting_free},);
 
 // With --fix, the rules that have no fixes say so too.
 

@@ -103,6 +103,8 @@ def faults(module):
 def observe(seed):
     reading, writing = os.pipe()
     if not os.fork():
+        # A spoiled collector may spin or wait for ever. A module that works needs a hundredth of a second.
+        _signal.setitimer(_signal.ITIMER_PROF, 0.5)
         _signal.alarm(20)
         os.close(2)
         for fault in faults(load(f"m{seed}_", sys.argv[2])):

@@ -20,6 +20,8 @@ DUTIES: dict[str, dict[str, object]] = {
     "tested-result": {},
     "state-lookup": {"heap": True},
     "base-lookup": {"heap": True},
+    "visited-twice": {},
+    "weak-list-visited": {"weak": True},
     # These are right before 3.13, in ways that a fix for later Pythons could spoil.
     "type-visit-in-old-helper": {"heap": True},
     "reference-from-old-helper": {},
@@ -33,11 +35,16 @@ DUTIES: dict[str, dict[str, object]] = {
     "no-clear": {"dealloc_clears": False},
     "unsafe-clear": {},
     "unreleased": {"dealloc_clears": False},
+    "no-releases": {"dealloc_clears": True},
+    "unregistered-clear": {"dealloc_clears": True},
+    "no-dict-clear": {"heap": True, "attributes": "managed"},
     "no-untrack": {},
     "late-untrack": {},
     "untracked": {"gc_new": True, "on_list": False},
+    "tracked-early": {"gc_new": True, "on_list": False},
     "weak-references": {"weak": True},
     "type-release": {"heap": True},
+    "type-read-late": {"heap": True},
     "no-flag": {"on_list": False, "gc_new": False, "attributes": "none"},
     "no-chain": {"on_list": True},
     "plain-free": {"on_list": False},
@@ -63,6 +70,8 @@ class Style:
     brace_line: bool
     name: str
     pick: int
+    trashcan: bool
+    derived: bool  # The module exports a subtype, whose deallocator calls this type's.
 
 
 def choose_style(rng: random.Random, needs: dict[str, object]) -> Style:
@@ -86,9 +95,12 @@ def choose_style(rng: random.Random, needs: dict[str, object]) -> Style:
         brace_line=chance(0.6),
         name=rng.choice(["self", "box", "obj"]),
         pick=rng.randrange(60),
+        trashcan=chance(0.2),
+        derived=chance(0.25),
     )
     vars(style).update(needs)
     style.gc_new &= not style.on_list
+    style.derived &= not style.gc_new
     style.last_is_new &= style.members > 1
     if style.attributes == "managed" and not style.heap:
         style.attributes = "offset"
@@ -101,7 +113,7 @@ class Module:
     def __init__(self, seed: int, broken: bool) -> None:
         rng = random.Random(seed)
         self.seed = seed
-        self.duty = rng.choice(sorted(DUTIES))
+        self.duty = list(DUTIES)[seed % len(DUTIES)]
         self.style = choose_style(rng, DUTIES[self.duty])
         self.fault = self.duty if broken else None
         self.members = ["first", "second", "third"][: self.style.members]
@@ -109,6 +121,7 @@ class Module:
         self.fields = self.members + ["dict"] * (self.style.attributes == "offset")
         self.has_gc = self.fault != "no-support"
         self.has_clear = self.has_gc and self.fault != "no-clear"
+        self.has_flag = self.has_gc and self.fault != "no-flag"
         self.heads: list[str] = []
 
     def each(self, line: str, fields: list[str] | None = None, **instead: list[str]) -> list[str]:
@@ -144,6 +157,8 @@ class Module:
         return self.each(
             "Py_VISIT(self->$);",
             unvisited=[],
+            visited_twice=["Py_VISIT(self->$);"] * 2,
+            weak_list_visited=["Py_VISIT(self->$);", "Py_VISIT(self->weak);"],
             bare_visit=[f"int status = {visit};", "if (status)", "\treturn status;"],
             held_reference=[
                 "Py_XINCREF(self->$);",
@@ -203,7 +218,8 @@ class Module:
         }.get(self.fault or "", [])
 
     def managed(self, *lines: str) -> list[str]:
-        return [NEW, *lines, "#endif"] if self.style.attributes == "managed" and self.fault != "managed-dict" else []
+        left_out = self.fault == "managed-dict" or (self.fault == "no-dict-clear" and "Clear" in lines[0])
+        return [NEW, *lines, "#endif"] if self.style.attributes == "managed" and not left_out else []
 
     def traverse(self) -> list[str]:
         more = ", visitproc visit, void *arg"
@@ -229,11 +245,13 @@ class Module:
         untrack = ["PyObject_GC_UnTrack(op);"] * self.has_gc
         body = ["PyTypeObject *tp = Py_TYPE(op);"] * style.heap
         body += untrack * (self.fault not in ("no-untrack", "late-untrack"))
+        trashcan = style.trashcan and self.has_gc
+        body += ["Py_TRASHCAN_BEGIN(op, @dealloc)"] * trashcan
         body += ["@state_of(op)->freed++;"] * (self.fault == "type-visit-with-lookup")
         if style.weak and self.fault != "weak-references":
             body += ["if (self->weak != NULL)", "\tPyObject_ClearWeakRefs(op);"]
         if style.dealloc_clears:
-            body.append(f"{self.call('clear')};")
+            body += [f"{self.call('clear')};"] * (self.fault != "no-releases")
         else:
             body += self.each("Py_XDECREF(self->$);", unreleased=[]) + self.managed("PyObject_ClearManagedDict(op);")
         body += untrack * (self.fault == "late-untrack")
@@ -244,15 +262,36 @@ class Module:
         else:
             body.append("PyObject_GC_Del(op);" if style.gc_new else "Py_TYPE(op)->tp_free(op);")
         if style.heap:
-            body.append("(void)tp;" if self.fault == "type-release" else "Py_DECREF(tp);")
-        return self.function("void", "dealloc", "", body)
+            wrong = {"type-release": ["(void)tp;"], "type-read-late": ["(void)tp;", "Py_DECREF(Py_TYPE(op));"]}
+            body += wrong.get(self.fault or "", ["Py_DECREF(tp);"])
+        return self.function("void", "dealloc", "", body + ["Py_TRASHCAN_END"] * trashcan)
+
+    def subtype(self) -> list[str]:
+        """It inherits the flag with traverse and clear."""
+        if not self.style.derived:
+            return []
+        body = ["PyObject_GC_UnTrack(op);"] * self.has_gc + [f"{self.call('dealloc')};"]
+        lines = self.function("void", "sub_dealloc", "", body)
+        if self.style.heap:
+            lines += [
+                "static PyType_Slot @sub_slots[] = {{Py_tp_dealloc, @sub_dealloc}, {0, NULL}};",
+                'static PyType_Spec @sub_spec = {"@.Box", 0, 0, Py_TPFLAGS_BASETYPE, @sub_slots};',
+            ]
+        else:
+            lines += [
+                'static PyTypeObject @Sub = {PyVarObject_HEAD_INIT(NULL, 0) .tp_name = "@.Box", .tp_base = &@Type,',
+                "\t.tp_flags = Py_TPFLAGS_BASETYPE, .tp_dealloc = (destructor)@sub_dealloc};",
+            ]
+        return lines
 
     def new(self) -> list[str]:
         if not self.style.gc_new:
             return []
         body = ["@Box *self = PyObject_GC_New(@Box, type);", "if (self == NULL)", "\treturn NULL;", "self->busy = 0;"]
+        body += ["PyObject_GC_Track(self);"] * (self.fault == "tracked-early")
         body += self.each("self->$ = NULL;") + ["self->weak = NULL;"] * self.style.weak
-        body += ["PyObject_GC_Track(self);"] * (self.fault != "untracked") + ["return (PyObject *)self;"]
+        body += ["PyObject_GC_Track(self);"] * (self.fault not in ("untracked", "tracked-early"))
+        body.append("return (PyObject *)self;")
         head = "static PyObject *@new(PyTypeObject *type, PyObject *args, PyObject *kwargs)"
         return [head, "{", *(line if line.startswith("#") else f"\t{line}" for line in body), "}", ""]
 
@@ -269,11 +308,11 @@ class Module:
         style = self.style
         slots = {"dealloc": "(destructor)@dealloc", "members": "@descriptors"}
         slots |= {"traverse": "(traverseproc)@traverse"} if self.has_gc else {}
-        slots |= {"clear": "(inquiry)@clear"} if self.has_clear else {}
+        slots |= {"clear": "(inquiry)@clear"} if self.has_clear and self.fault != "unregistered-clear" else {}
         slots |= {"base": "&PyList_Type"} if style.on_list else {"new": "@new" if style.gc_new else "PyType_GenericNew"}
         if not style.typed_self:
             slots = {slot: re.sub(r"^\(\w+\)", "", value) for slot, value in slots.items()}
-        flags = ["Py_TPFLAGS_DEFAULT"] + ["Py_TPFLAGS_HAVE_GC"] * (self.has_gc and self.fault != "no-flag")
+        flags = ["Py_TPFLAGS_DEFAULT"] + ["Py_TPFLAGS_HAVE_GC"] * self.has_flag
         flags += ["Py_TPFLAGS_BASETYPE"] * (not style.gc_new) + ["MANAGED_DICT"] * (style.attributes == "managed")
         if style.heap:
             return [
@@ -292,9 +331,15 @@ class Module:
         style = self.style
         functions = self.traverse() if self.has_gc else []
         functions += (self.clear() if self.has_clear else []) + self.dealloc() + self.new()
-        making = ["\treturn PyModule_AddType(module, &@Type);"]
-        if style.heap:
-            making = ['\treturn PyModule_AddObject(module, "Box", PyType_FromModuleAndSpec(module, &@spec, NULL));']
+        made = "PyType_FromModuleAndSpec(module, &@spec, NULL)"
+        making = [f'\treturn PyModule_AddObject(module, "Box", {made});']
+        if not style.heap:
+            making = [f"\treturn PyModule_AddType(module, {'&@Sub' if style.derived else '&@Type'});"]
+        elif style.derived:
+            making = [
+                f"\tPyObject *base = {made};",
+                '\treturn PyModule_AddObject(module, "Box", PyType_FromModuleAndSpec(module, &@sub_spec, base));',
+            ]
         traces = [OLD, "static long @traced;", "#define @TRACE() @traced++", "#else", "#define @TRACE()", "#endif"]
         lines = [
             "typedef struct {",
@@ -304,7 +349,7 @@ class Module:
             *["\tint busy;", "} @Box;", "typedef struct { int off; long freed; } @State;", "static PyModuleDef @def;"],
             *traces * style.traces,
             *self.heads * style.prototypes,
-            *[*self.helpers(), "", *functions, *self.descriptors(), *self.definition(), ""],
+            *[*self.helpers(), "", *functions, *self.descriptors(), *self.definition(), *self.subtype(), ""],
             *["static int @exec(PyObject *module)", "{", *making, "}", ""],
             "static PyModuleDef_Slot @module_slots[] = {{Py_mod_exec, @exec}, {0, NULL}};",
             'static PyModuleDef @def = {PyModuleDef_HEAD_INIT, "@", NULL, sizeof(@State), NULL, @module_slots};',

@@ -1,0 +1,70 @@
+/* Finds the diagnostic whose fix mends another too. The other's own fix would repeat that work, or undo it. */
+#include "gc.h"
+
+static bool has_same_members(const tt_diagnostic *left, const tt_diagnostic *right)
+{
+    bool same = left->members.count == right->members.count;
+    TT_EACH (member, left->members)
+        same &= tt_members_have(&right->members, *member);
+    return same;
+}
+
+bool tt_slot_runs(tt_fixer *fixer, const tt_class *cls, tt_slot_role role, const tt_function *function)
+{
+    tt_events events = tt_slot_events(fixer, cls, role);
+    TT_EACH (event, events)
+        if ((*event)->context->function == function)
+            return true;
+    return false;
+}
+
+/* The deallocator leaves this to its base's, which has the same fault or is never called. */
+static bool is_work_of_base(tt_fixer *fixer, const tt_diagnostic *effect, const tt_diagnostic *cause)
+{
+    const tt_class *cls = effect->owner;
+    if (cause->owner != cls)
+        return cause->rule == effect->rule && (!effect->members.count || has_same_members(effect, cause)) &&
+               tt_slot_runs(fixer, cls, TT_SLOT_DEALLOC, cause->owner->slots[TT_SLOT_DEALLOC].function);
+    tt_answer own = effect->rule == TT_RULE_GC_WEAK_REFERENCES ? tt_class_adds_weak_list(cls) : tt_class_adds_dict(cls);
+    return cause->rule == TT_RULE_GC_BASE_CHAIN && cause->variant == TT_CHAIN_NOT_CALLED &&
+           cause->role == TT_SLOT_DEALLOC && !effect->members.count && own == TT_NO;
+}
+
+/* The deallocator calls a tp_clear that is told to clear the same members. */
+static bool is_work_of_clear(tt_fixer *fixer, const tt_diagnostic *effect, const tt_diagnostic *cause)
+{
+    return cause->rule == TT_RULE_GC_UNCLEARED_MEMBER && cause->owner == effect->owner && effect->members.count &&
+           has_same_members(effect, cause) &&
+           tt_slot_runs(fixer, cause->owner, TT_SLOT_DEALLOC, cause->owner->slots[TT_SLOT_CLEAR].function);
+}
+
+bool tt_takes_for_gc(const tt_diagnostic *mismatch)
+{
+    return mismatch->variant == TT_MISMATCH_GC_ALLOCATOR || mismatch->variant == TT_MISMATCH_GC_FREE ||
+           mismatch->variant == TT_MISMATCH_TRACKING;
+}
+
+static bool causes(tt_fixer *fixer, const tt_diagnostic *effect, const tt_diagnostic *cause)
+{
+    switch (effect->rule) {
+    case TT_RULE_GC_WEAK_REFERENCES:
+        return effect->variant == TT_WEAK_NOT_CLEARED && is_work_of_base(fixer, effect, cause);
+    case TT_RULE_GC_UNRELEASED_MEMBER:
+        return is_work_of_base(fixer, effect, cause) || is_work_of_clear(fixer, effect, cause);
+    case TT_RULE_GC_ALLOCATOR_MISMATCH:
+        return tt_takes_for_gc(effect) &&
+               (cause->rule == TT_RULE_GC_NO_SUPPORT || cause->rule == TT_RULE_GC_MISSING_FLAG);
+    default:
+        return false;
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): up the bases */
+const tt_diagnostic *tt_root_cause(tt_fixer *fixer, const tt_diagnostic *diagnostic)
+{
+    TT_EACH (other, fixer->check->diagnostics)
+        if (diagnostic->owner && (*other)->owner && tt_class_derives(diagnostic->owner, (*other)->owner) &&
+            causes(fixer, diagnostic, *other))
+            return tt_root_cause(fixer, *other);
+    return diagnostic;
+}
