@@ -27,11 +27,19 @@ void tt_front_list_pending(tt_front *front);
 /* The name under which a preamble's directives are parsed, beside the files that start with them. */
 #define TT_PREAMBLE_SOURCE ".traverse-tidy-preamble.h"
 
+typedef struct {
+    const char *data;
+    size_t size;
+} tt_bytes;
+
 /* The precompiled start of a main file. Clang does not validate it. */
 typedef struct {
     const char *path; /* NULL when there is none. */
     uint32_t skipped; /* The bytes of the main file that it stands for. */
     bool to_make;     /* The parse writes it, from the whole main file. */
+    /* After those bytes it includes Python.h and more, which a user is only expected to include. */
+    bool speculative;
+    tt_bytes survey; /* What its making said about those. */
 } tt_parse_preamble;
 
 typedef struct tt_parse_outcome tt_parse_outcome;
@@ -79,6 +87,8 @@ struct tt_parse_outcome {
     const char *error;             /* The first. NULL after success. */
     TT_VEC(tt_parse_error) errors; /* Those of the code: the first few, and each missing header. */
     tt_dependencies dependencies;
+    tt_bytes survey; /* Of a speculative preamble that was made. */
+    bool misfit;     /* The parse failed because such a preamble does not fit the file. */
 };
 
 /* The first missing header, which would explain the rest, or else the first error. Never NULL. */

@@ -9,17 +9,19 @@ TT_BEGIN_DECLS
 
 /* What a name may be in some place. A role is left out only where the tokens rule it out. */
 enum {
-    TT_ROLE_USED = 1 << 0,         /* Part of a definition. */
-    TT_ROLE_DEFINED = 1 << 1,      /* A function that is defined outside braces. */
-    TT_ROLE_MEMBER = 1 << 2,       /* A function that is defined inside braces, as in C++. */
-    TT_ROLE_ARGUMENT = 1 << 3,     /* In parentheses, where a macro can make anything of it. */
-    TT_ROLE_OBJECT = 1 << 4,       /* In a definition, the type of an object that may be filled by position. */
-    TT_ROLE_NAMED_OBJECT = 1 << 5, /* The type of one whose initializer names its fields or its slots. */
+    TT_ROLE_USED = 1 << 0,     /* Part of a definition. */
+    TT_ROLE_DEFINED = 1 << 1,  /* A function that is defined outside braces. */
+    TT_ROLE_MEMBER = 1 << 2,   /* A function that is defined inside braces, as in C++. */
+    TT_ROLE_ARGUMENT = 1 << 3, /* In parentheses, where a macro can make anything of it. */
+    TT_ROLE_OBJECT = 1 << 4,   /* In a definition, the type of an object that may be filled by position. */
+    TT_ROLE_NAMED_OBJECT =
+        1 << 5, /* The type of one whose initializer names its fields or its slots, or has no root. */
     /* The rest are for what looks like a mere declaration. */
     TT_ROLE_PROTOTYPE = 1 << 6, /* The function that it declares. */
     TT_ROLE_DECLARED = 1 << 7,  /* Any other name in it. */
     TT_ROLE_DECLARED_OBJECT = 1 << 8,
-    TT_ROLE_ANY = (1 << 9) - 1,
+    TT_ROLE_VALUE = 1 << 9, /* In an initializer that has no root, unless a macro moves its values along. */
+    TT_ROLE_ANY = (1 << 10) - 1,
 };
 
 typedef struct {
@@ -33,6 +35,7 @@ typedef struct {
     tt_mentioned_names names;
     tt_strings pastes; /* A glob for each name that it pastes together. */
     bool defines;      /* It has a brace or an `=`, so what looks like a declaration may be a definition. */
+    bool lists;        /* It has a comma outside brackets, so it may stand for several values. */
 } tt_outline_macro;
 
 typedef struct {

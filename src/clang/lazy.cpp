@@ -16,7 +16,7 @@ namespace tt
 constexpr unsigned DeepestNesting = 200;
 constexpr unsigned MostBranches = 2000;
 
-Lazy::Lazy(Sema &sema) : sema(sema)
+Lazy::Lazy(Sema &sema, Speculation *speculation) : sema(sema), speculation(speculation)
 {
     if (!sema.getLangOpts().CPlusPlus)
         sema.getPreprocessor().setTokenWatcher([this](const Token &token) { watch(token); });
@@ -24,6 +24,8 @@ Lazy::Lazy(Sema &sema) : sema(sema)
 
 void Lazy::watch(const Token &token)
 {
+    if (speculation) // The watcher is handed the very token that the parser gets next.
+        speculation->watch(const_cast<Token &>(token));
     last = token;
     if (!depth)
         return;

@@ -3,6 +3,7 @@
 #define TRAVERSE_TIDY_CLANG_LAZY_H
 
 #include "front.h"
+#include "speculation.h"
 
 #include <clang/Sema/Sema.h>
 
@@ -12,7 +13,8 @@ namespace tt
 class Lazy : public Deferred
 {
   public:
-    explicit Lazy(clang::Sema &sema);
+    // `speculation`, which may be null, is shown the tokens that the parser gets.
+    Lazy(clang::Sema &sema, Speculation *speculation);
 
     // While parsing: keeps the tokens of the body that starts here. False if it must be parsed now.
     bool skip(const clang::FunctionDecl *function);
@@ -32,6 +34,7 @@ class Lazy : public Deferred
     void resumePreamble();
 
     clang::Sema &sema;
+    Speculation *speculation;
     clang::Token last = {};
     unsigned depth = 0; // Of braces in the body that is being recorded.
     int brackets = 0;

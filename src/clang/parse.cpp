@@ -97,8 +97,13 @@ class Consumer : public SemaConsumer
     void InitializeSema(Sema &sema) override
     {
         sources = &sema.getSourceManager();
+        std::unique_ptr<tt::Speculation> speculation;
+        if (parse.preamble.speculative)
+            speculation = std::make_unique<tt::Speculation>(sema, parse.preamble.survey, pass.outcome->misfit);
         if (parse.lazy)
-            lazy.emplace(sema);
+            lazy.emplace(sema, speculation.get());
+        if (speculation)
+            sema.PP.addPPCallbacks(std::move(speculation));
     }
 
     bool shouldSkipFunctionBody(Decl *declaration) override
@@ -222,7 +227,7 @@ void run(tt_parse_outcome *outcome, Pass &pass)
     pass.files = files.get();
     files->forget(); // The driver's search for a compiler installation is in the arguments by now.
     if (parse->preamble.to_make) {
-        tt::makePreamble(*compiler, *parse, arena);
+        outcome->survey = tt::makePreamble(*compiler, *parse, arena);
     } else {
         Action action(pass);
         compiler->ExecuteAction(action);

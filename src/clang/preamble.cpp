@@ -3,9 +3,11 @@
 #include "preamble.h"
 
 #include "front.h"
+#include "speculation.h"
 
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaConsumer.h>
@@ -24,12 +26,25 @@ IdentifierInfo *nameOf(ASTContext &context, tt::Listed what)
 class Lister : public SemaConsumer
 {
   public:
-    Lister(const tt_parse &parse, tt_arena *arena) : parse(parse), arena(arena) {}
+    Lister(const tt_parse &parse, tt_arena *arena, tt_bytes &described)
+        : parse(parse), arena(arena), described(described)
+    {
+    }
 
-    void InitializeSema(Sema &initialized) override { sema = &initialized; }
+    void InitializeSema(Sema &initialized) override
+    {
+        sema = &initialized;
+        if (!parse.preamble.speculative)
+            return;
+        auto callbacks = std::make_unique<tt::Survey>(sema->getSourceManager(), parse.preamble.skipped);
+        survey = callbacks.get();
+        sema->PP.addPPCallbacks(std::move(callbacks));
+    }
 
     void HandleTranslationUnit(ASTContext &context) override
     {
+        if (survey)
+            described = survey->describe(*sema, arena);
         tt_unit unit = {};
         tt::Places places(context, arena, &unit, parse.classifier);
         // NOLINTNEXTLINE(misc-const-correctness): the list holds mutable declarations
@@ -64,6 +79,8 @@ class Lister : public SemaConsumer
 
     const tt_parse &parse;
     tt_arena *arena;
+    tt_bytes &described;
+    tt::Survey *survey = nullptr;
     Sema *sema = nullptr;
     std::vector<Decl *> list;
 };
@@ -73,11 +90,13 @@ class PreambleAction : public GeneratePCHAction
   public:
     PreambleAction(const tt_parse &parse, tt_arena *arena) : parse(parse), arena(arena) {}
 
+    tt_bytes survey() const { return described; }
+
   protected:
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef file) override
     {
         std::vector<std::unique_ptr<ASTConsumer>> consumers;
-        consumers.push_back(std::make_unique<Lister>(parse, arena));
+        consumers.push_back(std::make_unique<Lister>(parse, arena, described));
         consumers.push_back(GeneratePCHAction::CreateASTConsumer(compiler, file));
         return consumers.back() ? std::make_unique<MultiplexConsumer>(std::move(consumers)) : nullptr;
     }
@@ -87,6 +106,7 @@ class PreambleAction : public GeneratePCHAction
   private:
     const tt_parse &parse;
     tt_arena *arena;
+    tt_bytes described = {};
 };
 
 } // namespace
@@ -94,7 +114,7 @@ class PreambleAction : public GeneratePCHAction
 namespace tt
 {
 
-void makePreamble(CompilerInstance &compiler, const tt_parse &parse, tt_arena *arena)
+tt_bytes makePreamble(CompilerInstance &compiler, const tt_parse &parse, tt_arena *arena)
 {
     compiler.getFrontendOpts().OutputFile = parse.preamble.path;
     compiler.getFrontendOpts().UseTemporary = false;
@@ -102,6 +122,7 @@ void makePreamble(CompilerInstance &compiler, const tt_parse &parse, tt_arena *a
     compiler.getLangOpts().PCHInstantiateTemplates = false;
     PreambleAction action(parse, arena);
     compiler.ExecuteAction(action);
+    return action.survey();
 }
 
 void usePreamble(CompilerInstance &compiler, const char *path)

@@ -9,7 +9,8 @@
 namespace tt
 {
 
-void makePreamble(clang::CompilerInstance &compiler, const tt_parse &parse, tt_arena *arena);
+// Returns the survey of a speculative one.
+tt_bytes makePreamble(clang::CompilerInstance &compiler, const tt_parse &parse, tt_arena *arena);
 void usePreamble(clang::CompilerInstance &compiler, const char *path);
 
 // What a preamble lists, so that nothing else of it has to be loaded.

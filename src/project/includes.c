@@ -178,18 +178,14 @@ bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *
     return complete;
 }
 
-void tt_project_sure_includes(tt_strings *files, tt_arena *arena, tt_project *project, const char *header)
+size_t tt_project_count_includes(tt_project *project, const char *header)
 {
-    tt_tree *tree = project->state->tree;
-    tt_tree_files reached = {0};
-    tree->visits++;
-    visit(&reached, arena, tree, tt_tree_add(tree, header));
-    for (size_t i = 0; i < reached.count; i++) {
-        tt_includes_scan(tree, reached.items[i]);
-        TT_PUSH(arena, *files, reached.items[i]->path);
-        TT_EACH (include, reached.items[i]->includes)
-            visit(&reached, arena, tree, include->conditional ? NULL : include->beside);
-    }
+    tt_tree_file *file = tt_tree_add(project->state->tree, header);
+    tt_includes_scan(project->state->tree, file);
+    size_t count = 0;
+    TT_EACH (include, file->includes)
+        count += !include->conditional;
+    return count;
 }
 
 tt_strings tt_project_files(tt_project *project)

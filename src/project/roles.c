@@ -95,7 +95,7 @@ static bool names_python_api(tt_project *project, const char *path)
 bool tt_project_uses_python(tt_project *project, const char *path)
 {
     tt_tree *tree = project->state->tree;
-    return names_python_api(project, path) || tt_includes_python(tree, tt_tree_add(tree, path));
+    return tt_includes_python(tree, tt_tree_add(tree, path)) || names_python_api(project, path);
 }
 
 /* Whether an #if tests NDEBUG. With `exclusive`, only one that may have code for when it is defined. */

@@ -15,7 +15,8 @@ static tt_request request_for(tt_arena *arena, const tt_runner *runner, const tt
 {
     tt_request request = tt_runner_request(arena, runner, &preamble->job, preamble->source.path);
     TT_PUSH(arena, request.overlays, preamble->source);
-    request.preamble = (tt_parse_preamble){.path = preamble->path, .to_make = true};
+    request.preamble = (tt_parse_preamble){
+        .path = preamble->path, .skipped = preamble->exact, .to_make = true, .speculative = preamble->speculative};
     request.directives = preamble->source.text;
     request.roots = request.allow = (tt_strings){0};
     request.types = false;
@@ -33,14 +34,19 @@ static bool open_file(tt_runner *runner, tt_preamble *preamble)
     return true;
 }
 
+static tt_bytes copy_of(tt_arena *arena, tt_bytes bytes)
+{
+    return (tt_bytes){.data = tt_strndup(arena, bytes.data, bytes.size), .size = bytes.size};
+}
+
 static void settle(tt_runner *runner, tt_preamble *preamble, const tt_response *response)
 {
     tt_arena *arena = runner->project->arena;
     preamble->state = response->outcome.error ? TT_PREAMBLE_FAILED : TT_PREAMBLE_READY;
     if (response->outcome.error)
         return;
-    const tt_bytes *dependencies = &response->dependencies;
-    preamble->dependencies = (tt_bytes){tt_strndup(arena, dependencies->data, dependencies->size), dependencies->size};
+    preamble->dependencies = copy_of(arena, response->dependencies);
+    preamble->survey = copy_of(arena, response->outcome.survey);
     TT_EACH (file, response->files)
         TT_PUSH(arena, preamble->files, (tt_file){.path = tt_strdup(arena, file->path), .hash = file->hash});
 }
@@ -126,7 +132,10 @@ void tt_preambles_apply(tt_request *request, tt_arena *arena, const tt_entry *en
     const tt_preamble *preamble = entry->preamble;
     if (entry->eager || !preamble || preamble->state != TT_PREAMBLE_READY)
         return;
-    request->preamble = (tt_parse_preamble){.path = preamble->path, .skipped = entry->preamble_end};
+    request->preamble = (tt_parse_preamble){.path = preamble->path,
+                                            .skipped = entry->preamble_end,
+                                            .speculative = preamble->speculative,
+                                            .survey = preamble->survey};
     request->preamble_dependencies = preamble->dependencies;
     request->absent = entry->absent;
     request->preamble_files = preamble->files;

@@ -17,6 +17,9 @@ struct tt_preamble {
     tt_preamble_state state;
     tt_job job;        /* The flags of its users. */
     tt_overlay source; /* Its directives, as a file. */
+    bool speculative;  /* As in tt_parse_preamble. */
+    uint32_t exact;    /* The size of the directives that its users start with. */
+    tt_bytes survey;
     int file;
     const char *path; /* Of that file. */
     tt_bytes dependencies;

@@ -5,6 +5,8 @@
 #include "relevance.h"
 #include "traverse_tidy/os.h"
 
+enum { SMALL_WEIGHT = TT_LIBRARY_WEIGHT / 16 };
+
 typedef struct {
     tt_arena *arena;
     tt_project *project;
@@ -14,6 +16,7 @@ typedef struct {
     const tt_text *text;
     tt_prefix prefix;
     tt_prefix_end end; /* So far. */
+    bool has_python;   /* Python.h is likely to be included by now. */
 } reading;
 
 /* The part of a file before its first token that is in no directive. */
@@ -56,6 +59,22 @@ static bool needs_no_quotes(const reading *self, tt_header header)
     return !resolve(self, header, NULL);
 }
 
+/* Nothing is known of a header's size, so each that a project's header includes counts as a small one. */
+static int64_t weight_of(reading *self, tt_header header)
+{
+    if (tt_job_is_cxx(self->job))
+        return TT_LIBRARY_WEIGHT;
+    const char *path = resolve(self, header, &self->job->arguments);
+    bool is_own = path && tt_origin_of(self->origins, path) == TT_FROM_PROJECT;
+    int64_t includes = is_own ? (int64_t)tt_project_count_includes(self->project, path) : 0;
+    int64_t weight = SMALL_WEIGHT * (1 + includes);
+    bool is_python = tt_equal(header.name, "Python.h") || (includes && tt_project_uses_python(self->project, path));
+    if (self->has_python || !is_python)
+        return weight;
+    self->has_python = true;
+    return weight + TT_LIBRARY_WEIGHT;
+}
+
 static void copy_include(reading *self, tt_header header)
 {
     if (header.quoted && needs_no_quotes(self, header)) {
@@ -65,11 +84,7 @@ static void copy_include(reading *self, tt_header header)
     }
     self->end.portable &= !header.quoted;
     tt_buffer_printf(&self->prefix.text, header.quoted ? "#include \"%s\"\n" : "#include <%s>\n", header.name);
-    const char *path = resolve(self, header, &self->job->arguments);
-    bool is_large =
-        tt_job_is_cxx(self->job) || tt_equal(header.name, "Python.h") ||
-        (path && tt_origin_of(self->origins, path) == TT_FROM_PROJECT && self->end.weight < TT_LIBRARY_WEIGHT);
-    self->end.weight += is_large ? TT_LIBRARY_WEIGHT : TT_LIBRARY_WEIGHT / 16;
+    self->end.weight += weight_of(self, header);
 }
 
 static void copy(reading *self, const tt_directive *directive)
@@ -91,17 +106,49 @@ static void copy(reading *self, const tt_directive *directive)
     tt_buffer_puts(&self->prefix.text, "\n");
 }
 
-static void list_pythons(reading *self, size_t first)
+/* A guess, which the parse checks. */
+static bool bears_on_python(const tt_text *text, const tt_directive *directive)
 {
-    const tt_text *text = self->text;
-    for (size_t i = first; i < text->directives.count && text->directives.items[i]->kind == TT_DIRECTIVE_INCLUDE; i++) {
-        const char *path =
-            resolve(self, tt_directive_header(self->arena, text, text->directives.items[i]), &self->job->arguments);
-        if (!path || tt_origin_of(self->origins, path) != TT_FROM_PYTHON)
-            break;
-        tt_project_sure_includes(&self->prefix.pythons, self->arena, self->project, path);
+    const char *name = text->source->text + tt_token_at(text, directive->span.begin)[2].begin;
+    if (directive->kind != TT_DIRECTIVE_DEFINE && directive->kind != TT_DIRECTIVE_UNDEF)
+        return directive->kind == TT_DIRECTIVE_INCLUDE;
+    return *name == '_' || tt_starts_with(name, "Py_") || tt_starts_with(name, "PY_") || tt_starts_with(name, "NDEBUG");
+}
+
+static void find_ends(reading *self)
+{
+    bool has_included = false; /* Since the last end. */
+    bool bears = false;        /* The same, for the place before Python.h. */
+    TT_EACH (each, self->text->directives) {
+        const tt_directive *directive = *each;
+        if (!can_move(self->text, directive))
+            return;
+        copy(self, directive);
+        has_included |= directive->kind == TT_DIRECTIVE_INCLUDE;
+        bears |= bears_on_python(self->text, directive);
+        if (directive->parent || directive->kind <= TT_DIRECTIVE_ELSE)
+            continue;
+        self->end.size = self->prefix.text.size;
+        self->end.offset = directive->span.end;
+        if (has_included)
+            TT_PUSH(self->arena, self->prefix.ends, self->end);
+        if (bears && !self->has_python)
+            self->prefix.before_python = self->end;
+        has_included = bears = false;
     }
-    tt_strings_sort(&self->prefix.pythons);
+}
+
+static void list_pythons(reading *self)
+{
+    tt_prefix *prefix = &self->prefix;
+    TT_EACH (each, self->text->directives) {
+        if ((*each)->kind != TT_DIRECTIVE_INCLUDE || (*each)->parent)
+            continue;
+        const char *path = resolve(self, tt_directive_header(self->arena, self->text, *each), &self->job->arguments);
+        if (path && tt_origin_of(self->origins, path) == TT_FROM_PYTHON)
+            TT_PUSH(self->arena, prefix->pythons, path);
+    }
+    prefix->before_python.weight += TT_LIBRARY_WEIGHT + (SMALL_WEIGHT * (int64_t)prefix->pythons.count);
 }
 
 tt_prefix tt_prefix_of(tt_arena *arena, tt_project *project, tt_origins *origins, const tt_job *job)
@@ -113,23 +160,14 @@ tt_prefix tt_prefix_of(tt_arena *arena, tt_project *project, tt_origins *origins
                     .job = job,
                     .path = tt_path_join(arena, job->folder, job->spelling),
                     .text = source ? leading_directives(arena, source) : NULL,
-                    .prefix.text.arena = arena,
+                    .prefix = {.text.arena = arena, .before_python.portable = true},
                     .end.portable = true};
-    bool has_included = false; /* Since the last end. */
-    for (size_t i = 0; self.text && i < self.text->directives.count && !self.prefix.pythons.count; i++) {
-        const tt_directive *directive = self.text->directives.items[i];
-        if (!can_move(self.text, directive))
-            break;
-        copy(&self, directive);
-        has_included |= directive->kind == TT_DIRECTIVE_INCLUDE;
-        if (!has_included || directive->parent || directive->kind <= TT_DIRECTIVE_ELSE)
-            continue;
-        has_included = false;
-        self.end.size = self.prefix.text.size;
-        self.end.offset = directive->span.end;
-        TT_PUSH(arena, self.prefix.ends, self.end);
-        if (!tt_job_is_cxx(job) && tt_ends_with(self.prefix.text.data, "<Python.h>\n"))
-            list_pythons(&self, i + 1);
-    }
+    if (!source)
+        return self.prefix;
+    find_ends(&self);
+    if (!tt_job_is_cxx(job) && tt_project_uses_python(project, job->file))
+        list_pythons(&self);
+    else
+        self.prefix.before_python.weight = 0;
     return self.prefix;
 }

@@ -19,9 +19,10 @@ typedef struct {
     tt_buffer text; /* The directives, each in one spelling. */
     TT_VEC(tt_prefix_end) ends;
     tt_strings absent; /* The text holds only while there is no file at these paths. */
-    /* In C: the real paths of Python's other headers that the file includes directly after the last end, and of those
-     * that they surely include. Each stands alone once Python.h is read, so a preamble may take any, in any order. */
-    tt_strings pythons;
+    /* In C: the place after the last directive that is likely to bear on Python.h, if it has a weight. A speculative
+     * preamble goes on from there with Python.h and some of Python's other headers. */
+    tt_prefix_end before_python;
+    tt_strings pythons; /* The real paths of those that the file starts with. */
 } tt_prefix;
 
 tt_prefix tt_prefix_of(tt_arena *arena, tt_project *project, tt_origins *origins, const tt_job *job);

@@ -36,6 +36,8 @@ void tt_code_request(tt_codec *codec, tt_request *request)
     tt_codec_optional(codec, &request->preamble.path);
     TT_CODE(codec, request->preamble.skipped, UINT32_MAX);
     TT_CODE(codec, request->preamble.to_make, 1);
+    TT_CODE(codec, request->preamble.speculative, 1);
+    tt_codec_bytes(codec, &request->preamble.survey.data, &request->preamble.survey.size);
     tt_codec_optional(codec, &request->directives);
     code_files(codec, &request->preamble_files);
     tt_codec_bytes(codec, &request->preamble_dependencies.data, &request->preamble_dependencies.size);
@@ -79,6 +81,8 @@ void tt_code_response(tt_codec *codec, tt_response *response)
         tt_codec_optional(codec, &error->missing_header);
         tt_codec_optional(codec, &error->name);
     }
+    tt_codec_bytes(codec, &outcome->survey.data, &outcome->survey.size);
+    TT_CODE(codec, outcome->misfit, 1);
     tt_codec_bytes(codec, &response->dependencies.data, &response->dependencies.size);
     tt_codec_bytes(codec, &response->shared_dependencies.data, &response->shared_dependencies.size);
     tt_codec_bytes(codec, &response->unit.data, &response->unit.size);
@@ -116,6 +120,7 @@ void tt_code_outline(tt_codec *codec, tt_outline *outline)
         code_names(codec, &macro->names);
         tt_codec_strings(codec, &macro->pastes);
         TT_CODE(codec, macro->defines, 1);
+        TT_CODE(codec, macro->lists, 1);
     }
 }
 

@@ -12,11 +12,6 @@ typedef struct {
     size_t size;
 } tt_overlay;
 
-typedef struct {
-    const char *data;
-    size_t size;
-} tt_bytes;
-
 typedef TT_VEC(tt_file) tt_unit_files;
 
 typedef struct {

@@ -28,7 +28,7 @@ struct tt_job_text {
 };
 
 /* What a name is looked for as. */
-typedef enum { AS_USE, AS_BODY, AS_BODY_MACRO, AS_OBJECT, AS_GENERATOR, PURPOSE_COUNT } purpose;
+typedef enum { AS_USE, AS_BODY, AS_BODY_MACRO, AS_OBJECT, AS_GENERATOR, AS_LIST, PURPOSE_COUNT } purpose;
 
 typedef struct {
     const tt_outline_macro *macro;
@@ -49,7 +49,7 @@ struct tt_relevance {
     tt_name_table users; /* For each name, the macro_uses of it. */
     tt_map paste_of;
     TT_VEC(paste *) pastes;
-    macro_uses defining;
+    macro_uses defining, listing;
     unsigned char *words; /* A bit for each name in any of the files, by its hash. */
     /* The round's. */
     unsigned round;
@@ -93,6 +93,8 @@ static void index_macro(tt_relevance *relevance, const tt_outline_macro *macro)
     }
     if (macro->defines)
         TT_PUSH(arena, relevance->defining, whole);
+    if (macro->lists)
+        TT_PUSH(arena, relevance->listing, whole);
 }
 
 static tt_source *definition_of(tt_arena *arena, const char *option)
@@ -220,6 +222,9 @@ void tt_relevance_aim(tt_relevance *relevance, tt_arena *arena, const tt_wanted 
     tt_strings generators = {0};
     add_macros(relevance, &generators, &relevance->defining, TT_ROLE_ANY, AS_GENERATOR);
     look_for_macros(relevance, generators, TT_ROLE_ANY, AS_GENERATOR);
+    tt_strings lists = {0};
+    add_macros(relevance, &lists, &relevance->listing, TT_ROLE_ANY, AS_LIST);
+    look_for_macros(relevance, lists, TT_ROLE_ANY, AS_LIST);
     look_for_macros(relevance, look_for_needs(relevance, TT_NEED_BODY), TT_ROLE_ANY, AS_BODY_MACRO);
     look_for_macros(relevance, look_for_needs(relevance, TT_NEED_USES), TT_ROLE_ANY, AS_USE);
     tt_strings pasted = {0};
@@ -246,15 +251,19 @@ static void find_roles(uint32_t roles[PURPOSE_COUNT], const tt_relevance *releva
 {
     const uint32_t declaration = TT_ROLE_PROTOTYPE | TT_ROLE_DECLARED;
     uint32_t generators = 0;
-    TT_EACH (name, outline->names)
-        if (purposes_of(relevance, name) & 1U << AS_GENERATOR)
-            generators |= name->roles;
+    uint32_t objects = 0;
+    TT_EACH (name, outline->names) {
+        unsigned purposes = purposes_of(relevance, name);
+        generators |= purposes & 1U << AS_GENERATOR ? name->roles : 0;
+        objects |= purposes & 1U << AS_OBJECT ? name->roles : 0;
+    }
     bool generates = generators & declaration;
     /* In C++ a declaration can instantiate a template or run a constructor. */
     roles[AS_USE] =
         TT_ROLE_USED | (job->cxx ? TT_ROLE_DECLARED : 0) | (generates || job->has_fragment ? declaration : 0);
     roles[AS_OBJECT] =
         relevance->object_roles | (generates || job->has_fragment || job->cxx ? TT_ROLE_DECLARED_OBJECT : 0);
+    roles[AS_LIST] = objects & TT_ROLE_NAMED_OBJECT ? TT_ROLE_VALUE : 0;
     roles[AS_BODY] = TT_ROLE_DEFINED | (generates ? declaration : 0);
     if (job->cxx)
         roles[AS_BODY] |= TT_ROLE_MEMBER | (generators ? TT_ROLE_ARGUMENT : 0);

@@ -13,12 +13,6 @@ enum {
     MOST_FOR_EDITS = 4, /* New preambles in a round that only one file may use. */
 };
 
-typedef struct {
-    const char *path;
-    size_t rank;
-} ranked_header;
-typedef TT_VEC(ranked_header) ranked_headers;
-
 /* A start that files may have in common. It lasts through the build. */
 typedef struct {
     tt_preamble *preamble; /* NULL until it is looked for. */
@@ -29,35 +23,21 @@ typedef struct {
 /* One of them as a file has it. */
 typedef struct {
     start *start;
-    tt_prefix_end end;   /* With the weight of the headers too. */
-    size_t header_count; /* How many of the file's `headers` follow that end. */
+    tt_prefix_end end;
+    bool speculative;
 } candidate;
 
 typedef struct {
     tt_entry *entry;
     tt_prefix prefix;
-    ranked_headers headers;       /* The prefix's `pythons`, by popularity, so that files share the most of them. */
-    TT_VEC(candidate) candidates; /* Each is the one before and more. */
+    TT_VEC(candidate) candidates; /* The exact ones by their length, and then any speculative one. */
 } user;
 
 typedef struct {
     tt_runner *runner;
     tt_arena *scratch;
     TT_VEC(user) users;
-    tt_map popularity; /* For each of Python's headers, how many files include it. */
 } chooser;
-
-static size_t *popularity_of(chooser *self, const char *path)
-{
-    return tt_map_object(self->scratch, &self->popularity, path, strlen(path), sizeof(size_t));
-}
-
-static int highest_first(const void *left, const void *right)
-{
-    size_t first = ((const ranked_header *)left)->rank;
-    size_t second = ((const ranked_header *)right)->rank;
-    return (first < second) - (first > second);
-}
 
 static const char *folder_of(chooser *self, const tt_job *job, const candidate *wanted)
 {
@@ -70,7 +50,7 @@ static void add_candidate(chooser *self, user *file, candidate next, uint64_t ha
 {
     tt_runner *runner = self->runner;
     const char *folder = folder_of(self, file->entry->job, &next);
-    const uint64_t key[] = {hash, tt_hash(folder, strlen(folder))};
+    const uint64_t key[] = {hash, tt_hash(folder, strlen(folder)), next.speculative};
     next.start = tt_map_object(runner->project->arena, &runner->preamble_of, key, sizeof key, sizeof(start));
     TT_PUSH(self->scratch, file->candidates, next);
 }
@@ -84,54 +64,43 @@ static void find_candidates(chooser *self, user *file)
         tt_buffer_add(&key, *argument, strlen(*argument) + 1);
     size_t flags = key.size;
     tt_buffer_add(&key, file->prefix.text.data, file->prefix.text.size);
-    candidate next = {0};
-    TT_EACH (end, file->prefix.ends) {
-        next.end = *end;
-        add_candidate(self, file, next, tt_hash(key.data, flags + end->size));
-    }
-    TT_EACH (path, file->prefix.pythons)
-        TT_PUSH(self->scratch, file->headers, (ranked_header){.path = *path, .rank = *popularity_of(self, *path)});
-    TT_SORT(file->headers, highest_first);
-    TT_EACH (header, file->headers) {
-        const tt_source *source = tt_sources_get(self->runner->project->sources, header->path);
-        tt_buffer_puts(&key, header->path);
-        next.header_count++;
-        next.end.weight += source ? (int64_t)source->size * 4 : 0; /* With what it includes under conditions. */
-        add_candidate(self, file, next, tt_hash(key.data, key.size));
-    }
+    TT_EACH (end, file->prefix.ends)
+        add_candidate(self, file, (candidate){.end = *end}, tt_hash(key.data, flags + end->size));
+    const tt_prefix_end *end = &file->prefix.before_python;
+    if (end->weight && !file->entry->misfit)
+        add_candidate(self, file, (candidate){.end = *end, .speculative = true}, tt_hash(key.data, flags + end->size));
 }
 
-/* Some of Python's headers only work inside another, so only the outermost are named. */
-static tt_buffer directives_of(chooser *self, const user *file, const candidate *wanted)
+static void add_speculative_includes(tt_buffer *text, const chooser *self, const start *shared)
 {
-    tt_project *project = self->runner->project;
-    ranked_headers headers = {0};
-    for (size_t i = 0; i < wanted->header_count; i++) {
-        tt_strings included = {0};
-        tt_project_sure_includes(&included, self->scratch, project, file->headers.items[i].path);
-        TT_PUSH(self->scratch, headers, (ranked_header){.path = file->headers.items[i].path, .rank = included.count});
-    }
-    TT_SORT(headers, highest_first);
-    tt_buffer text = {.arena = self->scratch};
-    tt_buffer_add(&text, file->prefix.text.data, wanted->end.size);
-    tt_strings covered = {0};
-    TT_EACH (header, headers) {
-        if (tt_strings_contain(&covered, header->path))
+    tt_buffer_puts(text, "#include <Python.h>\n");
+    tt_map taken = {0};
+    TT_EACH (file, self->users) {
+        if (!file->candidates.count || file->candidates.items[file->candidates.count - 1].start != shared)
             continue;
-        tt_buffer_printf(&text, "#include \"%s\"\n", header->path);
-        tt_project_sure_includes(&covered, self->scratch, project, header->path);
+        /* A file that is not built may name a header that does not work with these flags. */
+        if (file->entry->job->in_paths && !file->entry->job->required)
+            continue;
+        TT_EACH (path, file->prefix.pythons)
+            if (tt_map_add(self->scratch, &taken, *path))
+                tt_buffer_printf(text, "#include \"%s\"\n", *path);
     }
-    return text;
 }
 
 static tt_preamble *preamble_of(chooser *self, const user *file, const candidate *wanted)
 {
-    if (!wanted->start->preamble) {
-        const tt_job *job = file->entry->job;
-        tt_buffer directives = directives_of(self, file, wanted);
-        wanted->start->preamble = tt_preamble_find(self->runner, job, folder_of(self, job, wanted), &directives);
-    }
-    return wanted->start->preamble;
+    if (wanted->start->preamble)
+        return wanted->start->preamble;
+    const tt_job *job = file->entry->job;
+    tt_buffer directives = {.arena = self->scratch};
+    tt_buffer_add(&directives, file->prefix.text.data, wanted->end.size);
+    if (wanted->speculative)
+        add_speculative_includes(&directives, self, wanted->start);
+    tt_preamble *preamble = tt_preamble_find(self->runner, job, folder_of(self, job, wanted), &directives);
+    preamble->speculative = wanted->speculative;
+    preamble->exact = (uint32_t)wanted->end.size;
+    wanted->start->preamble = preamble;
+    return preamble;
 }
 
 static tt_preamble_state state_of(const candidate *each)
@@ -139,12 +108,13 @@ static tt_preamble_state state_of(const candidate *each)
     return each->start->preamble ? each->start->preamble->state : TT_PREAMBLE_UNTRIED;
 }
 
-/* The file's longest candidate that is built or is about to be, or NULL. */
+/* The file's heaviest candidate that is built or is about to be, or NULL. */
 static const candidate *current_of(const user *file)
 {
     const candidate *current = NULL;
     TT_EACH (each, file->candidates)
-        if (state_of(each) != TT_PREAMBLE_UNTRIED && state_of(each) != TT_PREAMBLE_FAILED)
+        if (state_of(each) != TT_PREAMBLE_UNTRIED && state_of(each) != TT_PREAMBLE_FAILED &&
+            (!current || each->end.weight > current->end.weight))
             current = each;
     return current;
 }
@@ -213,12 +183,9 @@ static void list_users(chooser *self)
         if (entry->eager || entry->failed_preambles > 1)
             continue;
         user file = {.entry = entry, .prefix = tt_prefix_of(self->scratch, project, &origins, entry->job)};
-        TT_EACH (path, file.prefix.pythons)
-            ++*popularity_of(self, *path);
+        find_candidates(self, &file);
         TT_PUSH(self->scratch, self->users, file);
     }
-    TT_EACH (file, self->users)
-        find_candidates(self, file);
 }
 
 /* A chosen preamble may have lost its users to longer ones. */

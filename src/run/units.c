@@ -154,6 +154,9 @@ static void receive(tt_runner *runner, tt_arena *scratch, tt_reply *reply)
     if (reply->crashed && !entry->eager) {
         entry->eager = true;
         tt_runner_queue(runner, entry);
+    } else if (reply->response.outcome.misfit) {
+        entry->misfit = true;
+        tt_runner_queue(runner, entry);
     } else if (reply->died) {
         runner->journal.spoiled = true;
         fail(runner, entry, reply->response.outcome.error, NULL);

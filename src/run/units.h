@@ -20,6 +20,7 @@ typedef struct {
     unsigned failed_preambles;
     struct tt_job_text *text;
     bool queued, failed;
+    bool misfit;         /* A speculative preamble did not fit it. */
     bool parsed;         /* In this run. */
     bool eager;          /* Nothing is put off or shared in its parse. */
     bool everything;     /* All its code is lowered. */

@@ -55,23 +55,68 @@ static void add_roles(reader *self, uint32_t hash, uint32_t roles)
     self->table[slot] = (tt_mentioned_name){.hash = hash, .roles = self->table[slot].roles | roles};
 }
 
-/* Whether `name` starts "NAME = {HEAD, .field = ..., .field = ...}", where no value after the first lacks its field. */
-static bool names_all_fields(const tt_text *text, const tt_token *name)
+typedef TT_VEC(const tt_token *) token_list;
+
+/* Lists the first token of each value of "NAME = {...}", as far as the text shows them. False if it has more. */
+static bool list_values(token_list *values, const reader *self, const tt_token *name)
 {
+    const tt_text *text = self->text;
     if (name->kind != TT_TOKEN_WORD || mark_of(text, name + 1) != '=' || mark_of(text, name + 2) != '{')
         return false;
-    const tt_token *token = name + 3;
-    /* A macro other than Python's may hold any number of values. */
-    if (mark_of(text, token) != '.' && !tt_starts_with(text->source->text + token->begin, "Py"))
-        return false;
-    for (int depth = 1; depth > 0; token++) {
+    const tt_directive *define = name->in_directive ? tt_directive_at(text, name->begin) : NULL;
+    TT_PUSH(self->scratch, *values, name + 3);
+    for (const tt_token *token = name + 3; token->kind != TT_TOKEN_END; token++) {
         char mark = mark_of(text, token);
-        if (token->kind == TT_TOKEN_END || mark == '#' || mark == ';')
+        if (define ? token->end > define->span.end : token->in_directive)
             return false;
-        depth += (mark == '{' || mark == '(') - (mark == '}' || mark == ')');
-        if (mark == ',' && depth == 1 && !TT_TOKEN_IN(text, token + 1, ".", "}"))
+        if (mark == '}')
+            return true;
+        if (mark == ',' && mark_of(text, token + 1) != '}')
+            TT_PUSH(self->scratch, *values, token + 1);
+        else if (mark == '{' || mark == '(')
+            token = tt_token_partner(text, token);
+        if (!token || mark == ';' || mark == '<')
             return false;
     }
+    return false;
+}
+
+/* Whether a type or a module that is filled by position gets 0 or NULL for its traverse function. Its head may stand
+ * for one value more, so the position after that must be empty too. A slot has fewer values than either. */
+static bool has_no_traverse(const tt_text *text, const token_list *values)
+{
+    enum { FEWEST = 5, OF_MODULE = 6, OF_TYPE = 20 };
+    static const size_t positions[] = {OF_MODULE, OF_MODULE + 1, OF_TYPE, OF_TYPE + 1};
+    for (size_t i = 0; i < TT_COUNT(positions) && positions[i] < values->count; i++) {
+        const tt_token *value = values->items[positions[i]];
+        if (!TT_TOKEN_IN(text, value, "0", "NULL", "nullptr") || !TT_TOKEN_IN(text, value + 1, ",", "}"))
+            return false;
+    }
+    return values->count >= FEWEST;
+}
+
+/* Whether the text shows that "NAME = {...}" fills no traverse field by position, if its macros are single values. */
+static bool fills_no_root(reader *self, const tt_token *name)
+{
+    const tt_text *text = self->text;
+    token_list values = {0};
+    if (!list_values(&values, self, name))
+        return false;
+    /* A head other than Python's may hold any number of values. */
+    if (mark_of(text, name + 3) != '.' && !tt_starts_with(text->source->text + name[3].begin, "Py"))
+        return false;
+    while (values.count > 1 && mark_of(text, values.items[values.count - 1]) == '.')
+        values.count--;
+    if (values.count == 1)
+        return true;
+    TT_EACH (value, values)
+        if (mark_of(text, *value) == '.')
+            return false;
+    if (name->in_directive || !has_no_traverse(text, &values))
+        return false;
+    for (const tt_token *token = name + 4, *end = tt_token_partner(text, name + 2); end && token < end; token++)
+        if (token->kind == TT_TOKEN_WORD)
+            add_roles(self, hash_of(text, token), TT_ROLE_VALUE);
     return true;
 }
 
@@ -95,13 +140,15 @@ static bool names_all_slots(const tt_text *text, const tt_token *name)
     return true;
 }
 
-static uint32_t object_role(const tt_text *text, const tt_token *word)
+static uint32_t object_role(reader *self, const tt_token *word)
 {
+    const tt_text *text = self->text;
     const tt_token *next = word + 1 + tt_token_is(text, word + 1, "const");
     char mark = mark_of(text, next);
-    if (mark == '*' || mark == '&')
+    if (mark == '*' || mark == '&' ||
+        (mark_of(text, word - 1) == '(' && TT_TOKEN_IN(text, word - 2, "sizeof", "offsetof")))
         return 0;
-    return names_all_fields(text, next) || names_all_slots(text, next) ? TT_ROLE_NAMED_OBJECT : TT_ROLE_OBJECT;
+    return fills_no_root(self, next) || names_all_slots(text, next) ? TT_ROLE_NAMED_OBJECT : TT_ROLE_OBJECT;
 }
 
 /* Whether `word` is followed by its arguments or parameters, and then by what no body can follow. */
@@ -123,10 +170,10 @@ static bool has_no_body(const tt_text *text, const tt_token *word)
     return false;
 }
 
-static uint32_t roles_in_braces(const reader *self, const tt_token *word)
+static uint32_t roles_in_braces(reader *self, const tt_token *word)
 {
     const tt_text *text = self->text;
-    uint32_t roles = TT_ROLE_USED | object_role(text, word);
+    uint32_t roles = TT_ROLE_USED | object_role(self, word);
     if (self->open.parentheses)
         roles |= TT_ROLE_ARGUMENT;
     char next = mark_of(text, word + 1);
@@ -151,7 +198,7 @@ static void read_word(reader *self, const tt_token *word)
     }
     bool declares = !self->open.parentheses && mark_of(text, word + 1) == '(' && self->pending.count > self->statement;
     uint32_t roles = declares ? TT_ROLE_PROTOTYPE : TT_ROLE_DECLARED;
-    uint32_t object = object_role(text, word);
+    uint32_t object = object_role(self, word);
     roles |= object == TT_ROLE_OBJECT ? TT_ROLE_DECLARED_OBJECT : object;
     TT_PUSH(self->scratch, self->pending, (tt_mentioned_name){.hash = hash_of(text, word), .roles = roles});
     self->defines |= tt_token_is(text, word, "typedef");
@@ -237,8 +284,11 @@ static void read_define(reader *self, const tt_token *name, const tt_token *end)
 {
     const tt_text *text = self->text;
     tt_outline_macro macro = {.name = tt_token_text(self->arena, text, name)};
+    long depth = 0;
     for (const tt_token *token = name + 1; token < end; token++) {
         char mark = mark_of(text, token);
+        depth += (mark == '(' || mark == '{') - (mark == ')' || mark == '}');
+        macro.lists |= depth <= 0 && (mark == ',' || tt_token_is(text, token, "__VA_ARGS__"));
         macro.defines |= mark == '{' || mark == '=';
         if ((token->kind == TT_TOKEN_WORD || mark == ')') && tt_token_is(text, token + 1, "##") &&
             !tt_token_is(text, token - 1, "##"))
@@ -246,7 +296,7 @@ static void read_define(reader *self, const tt_token *name, const tt_token *end)
         else if (token->kind == TT_TOKEN_WORD && !is_parameter(text, name, token))
             TT_PUSH(
                 self->arena, macro.names,
-                (tt_mentioned_name){.hash = hash_of(text, token), .roles = TT_ROLE_USED | object_role(text, token)});
+                (tt_mentioned_name){.hash = hash_of(text, token), .roles = TT_ROLE_USED | object_role(self, token)});
     }
     TT_PUSH(self->arena, self->outline->macros, macro);
 }

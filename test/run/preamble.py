@@ -77,6 +77,40 @@ assert sorted(finding["file"] for finding in report["findings"]) == sorted([*exp
 assert report == check("--exhaustive")[0]
 assert parses <= len(sources) + USERS, parses
 
+# Files that start differently share one preamble of Python's headers, unless they could tell that it was read early or
+# holds more than they include. Each fault is there only without the preamble.
+Path("../speculative").mkdir()
+os.chdir("../speculative")
+MEMBERS, DATES = "#include <structmember.h>\n", "#include <datetime.h>\n"
+FITTING = {
+    "members": (f"{PYTHON}{MEMBERS}", "defined READONLY"),
+    "dates": (f"#define MODULE_TITLE 1 + 1\n{PYTHON}#include <stdio.h>\n{DATES}", "defined PyDateTime_IMPORT"),
+    "code": (f"static const char version[] = {{1}};\n{PYTHON}", "1"),
+    "namesake": (f"{PYTHON}static float PyDateTimeAPI;\ntypedef int PyDateTime_Date;\n", "1"),
+}
+MISFITS = {
+    "untested": (PYTHON, "!defined READONLY"),
+    "unexpanded": (f"{PYTHON}enum {{ T_INT }};\n", "1"),
+    "own": (f"{PYTHON}#define T_INT\n#undef T_INT\n{MEMBERS}", "defined T_INT"),
+    "early": ('#include "early.h"\n', "defined EARLY"),
+    "limited": ('#include "limited.h"\n', "!defined PyTuple_GET_ITEM"),
+    "order": (f"int first;\n#include <features.h>\n{PYTHON}", "!defined __USE_GNU"),
+    "blocked": (f"{PYTHON}#define _PY_DATETIME_IMPL\n{DATES}", "!defined PyDateTime_IMPORT"),
+    "named": (f"{PYTHON}void take(int PyDateTimeAPI);\n{DATES}void *api(void) {{ return PyDateTimeAPI; }}\n", "1"),
+}
+write({"pyproject.toml": "", **{name: HEADERS[name] for name in ("early.h", "limited.h")}})
+for group in (FITTING, {**FITTING, **MISFITS}):
+    write(
+        {
+            f"{name}.c": start + ROOT.format(f"#if {test}\n Py_INCREF(op);\n#endif")
+            for name, (start, test) in group.items()
+        }
+    )
+    report, parses = check("--no-cache")
+    assert sorted(finding["file"] for finding in report["findings"]) == sorted(f"{name}.c" for name in group), report
+    assert parses == 1 or group is not FITTING, parses
+assert report == check("--exhaustive")[0]
+
 # A C++ file's preamble is kept for its next edit. It holds the project's headers, and what they leave to instantiate.
 Path("../cxx").mkdir()
 os.chdir("../cxx")
