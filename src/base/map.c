@@ -8,6 +8,14 @@
 #define uthash_free(memory, size) ((void)0)
 #include <uthash.h>
 
+/* Most maps are small, and in a large one each step along a chain misses the processor's cache. */
+#undef HASH_INITIAL_NUM_BUCKETS
+#undef HASH_INITIAL_NUM_BUCKETS_LOG2
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_INITIAL_NUM_BUCKETS 8U
+#define HASH_INITIAL_NUM_BUCKETS_LOG2 3U
+#define HASH_BKT_CAPACITY_THRESH 6U
+
 struct tt_map_entry {
     UT_hash_handle hh;
     void *value;
