@@ -15,11 +15,11 @@ enum { FIRST_DRAW_MS = 400, REDRAW_MS = 100, USUAL_COLUMNS = 80, LOG_LINE_MS = 1
 #define ERASE_LINE "\r\033[K"
 
 static const int STOP_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
-static volatile sig_atomic_t stop_signal;
+static volatile sig_atomic_t stop_signal, line_is_visible;
 
 typedef struct {
     tt_arena *arena;
-    bool on_terminal, visible;
+    bool on_terminal;
     int64_t next_draw;
     size_t done, total;
     const char *file;
@@ -48,7 +48,7 @@ static void draw(progress_line *line)
     bool fits =
         line->file && strlen(counts) + tt_buffer_show(&name, line->file, strlen(line->file)) < terminal_columns();
     (void)fprintf(stderr, ERASE_LINE "%s%s", counts, fits ? tt_buffer_text(&name) : "");
-    line->visible = true;
+    line_is_visible = true;
     line->next_draw = now + REDRAW_MS;
 }
 
@@ -67,9 +67,26 @@ static bool is_cancelled(void *context)
     return stop_signal != 0;
 }
 
+static void erase_line(void)
+{
+    if (line_is_visible && write(STDERR_FILENO, ERASE_LINE, sizeof ERASE_LINE - 1) > 0)
+        line_is_visible = false;
+}
+
+static void on_alarm(int number)
+{
+    (void)number;
+    erase_line();
+    (void)raise(stop_signal);
+}
+
+/* Only the wait for workers asks whether to stop. Anything else is cut short by the alarm, and idle workers end with
+ * their parent. */
 static void on_stop_signal(int number)
 {
     stop_signal = number;
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
+    alarm(1);
 }
 
 void tt_command_run(tt_result *result, tt_project *project)
@@ -88,8 +105,7 @@ void tt_command_run(tt_result *result, tt_project *project)
                           .on_terminal = on_terminal,
                           .next_draw = tt_milliseconds() + (on_terminal ? FIRST_DRAW_MS : LOG_LINE_MS)};
     tt_run(result, project, &(tt_observer){.context = &line, .progress = on_progress, .cancelled = is_cancelled});
-    if (line.visible)
-        (void)fputs(ERASE_LINE, stderr);
+    erase_line();
 
     for (size_t index = 0; index < TT_COUNT(STOP_SIGNALS); index++)
         sigaction(STOP_SIGNALS[index], &before[index], NULL);

@@ -73,3 +73,13 @@ for stop in signal.SIGINT, signal.SIGTERM:
     assert not [worker for worker in workers if Path("/proc", worker).exists()]
     assert sorted(os.listdir()) == files
     assert Path("report.txt").read_text() == "earlier"
+
+# Nor does a signal wait for other work than parsing, here an interpreter that never answers.
+os.mkfifo("gate.fifo")
+Path("stuck").write_text("#!/bin/sh\nexec cat gate.fifo\n")
+Path("stuck").chmod(0o755)
+process = subprocess.Popen([COMMAND, "--python", "./stuck"])
+with open("gate.fifo", "wb", buffering=0) as gate:
+    process.terminate()
+    assert process.wait() == -signal.SIGTERM
+    gate.write(b"it still reads")
