@@ -3,12 +3,13 @@
 
 #include <string.h>
 
-static void read_tokens(tt_text *text)
+/* The list of tokens grows in `scratch`. */
+static void read_tokens(tt_text *text, tt_arena *scratch)
 {
     tt_source *source = text->source;
     tt_lexer *lexer = tt_lexer_new(source->text, source->size);
     tt_directive *directive = NULL;
-    TT_PUSH(source->arena, text->tokens, (tt_token){0});
+    TT_PUSH(scratch, text->tokens, (tt_token){0});
     uint32_t read = 0;
     for (tt_lexeme next; tt_lexer_next(&next, lexer);) {
         read = next.end;
@@ -22,14 +23,14 @@ static void read_tokens(tt_text *text)
         }
         if (directive)
             directive->span.end = next.end;
-        TT_PUSH(source->arena, text->tokens,
+        TT_PUSH(scratch, text->tokens,
                 (tt_token){.begin = next.begin,
                            .end = next.end,
                            .kind = next.kind,
                            .in_directive = directive != NULL,
                            .spliced = next.spliced && memchr(source->text + next.begin, '\\', next.end - next.begin)});
     }
-    TT_PUSH(source->arena, text->tokens, (tt_token){.begin = (uint32_t)source->size, .end = (uint32_t)source->size});
+    TT_PUSH(scratch, text->tokens, (tt_token){.begin = (uint32_t)source->size, .end = (uint32_t)source->size});
     tt_lexer_free(lexer);
     text->damaged = strlen(source->text) != source->size || strchr(source->text + read, '/');
 }
@@ -148,16 +149,33 @@ static void mark_scopes(tt_text *text)
     tt_arena_free(scratch);
 }
 
-tt_text *tt_text_lex(tt_source *source)
+static tt_text *lex(tt_source *source, tt_arena *scratch)
 {
     tt_text *text = TT_NEW(source->arena, tt_text);
     const char *ending = source->text + strcspn(source->text, "\r\n");
     *text = (tt_text){.source = source, .newline = "\n"};
     if (*ending == '\r')
         text->newline = ending[1] == '\n' ? "\r\n" : "\r";
-    read_tokens(text);
+    read_tokens(text, scratch);
     link_directives(text);
     mark_include_guard(text);
+    return text;
+}
+
+tt_text *tt_text_lex(tt_source *source)
+{
+    return lex(source, source->arena);
+}
+
+/* These tokens last for the whole run, so they get no more room than they need. */
+static tt_text *lex_to_keep(tt_source *source)
+{
+    tt_arena *scratch = tt_arena_new();
+    tt_text *text = lex(source, scratch);
+    size_t size = text->tokens.count * sizeof(tt_token);
+    text->tokens.items = memcpy(tt_alloc(source->arena, size), text->tokens.items, size);
+    text->tokens.capacity = text->tokens.count;
+    tt_arena_free(scratch);
     return text;
 }
 
@@ -165,7 +183,7 @@ const tt_text *tt_text_of(tt_sources *sources, const char *path)
 {
     tt_source *source = path ? tt_sources_get(sources, path) : NULL;
     if (source && !source->lexed) {
-        source->lexed = tt_text_lex(source);
+        source->lexed = lex_to_keep(source);
         mark_scopes(source->lexed);
     }
     return source ? source->lexed : NULL;
