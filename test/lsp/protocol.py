@@ -17,7 +17,7 @@ def error(message):
     return message["error"]["code"]
 
 
-def busy_worker(client):
+def busy_worker(client, other_than=None):
     """Waits for a child that has used half a second of processor time."""
     while True:
         for status in Path("/proc").glob("[0-9]*/stat"):
@@ -25,7 +25,8 @@ def busy_worker(client):
                 fields = status.read_text().rpartition(")")[2].split()
             except OSError:
                 continue
-            if int(fields[1]) == client.server.pid and int(fields[11]) > os.sysconf("SC_CLK_TCK") / 2:
+            is_busy = int(fields[1]) == client.server.pid and int(fields[11]) > os.sysconf("SC_CLK_TCK") / 2
+            if is_busy and int(status.parent.name) != other_than:
                 return int(status.parent.name)
         time.sleep(0.05)
 
@@ -65,7 +66,9 @@ assert not Path(f"/proc/{worker}").exists()
 
 # A worker's crash costs one check of one file.
 client.change("box.c", endless)
-os.kill(busy_worker(client), signal.SIGKILL)
+worker = busy_worker(client)
+os.kill(worker, signal.SIGKILL)
+os.kill(busy_worker(client, other_than=worker), signal.SIGKILL)  # The plain parse that is tried next.
 assert codes(client.settled("box.c")) == [*FOUND, (None, 0)]
 client.change("box.c", box)
 assert codes(client.settled("box.c")) == FOUND
