@@ -23,7 +23,7 @@ endfunction()
 
 # The lexer, and the part of the front end that lowers an AST. Each clang-tidy module has them for its own LLVM.
 file(GLOB lowering_sources CONFIGURE_DEPENDS clang/*.cpp)
-set(parsing_sources files lazy parse preamble recovery speculation)
+set(parsing_sources files lazy parse preamble recovery speculation stand_ins)
 list(TRANSFORM parsing_sources REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/clang/\\0.cpp")
 list(REMOVE_ITEM lowering_sources ${parsing_sources})
 file(GLOB parsing_sources CONFIGURE_DEPENDS ${parsing_sources})

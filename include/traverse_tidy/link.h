@@ -28,6 +28,8 @@ typedef struct {
     bool one_unit;                   /* The project may have other units, which the host cannot see. */
     void *context;
     bool (*excluded)(void *context, const char *path); /* Roots in such files are left out. May be NULL. */
+    /* Whether a file that does not parse names this variable, or the struct with this extent. May be NULL. */
+    bool (*doubted)(void *context, const char *name, tt_span extent);
 } tt_link_options;
 
 typedef struct {

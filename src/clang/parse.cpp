@@ -24,7 +24,7 @@ namespace
 {
 
 constexpr size_t MostErrors = 50;
-constexpr int MostPasses = 3;
+constexpr int MostPasses = 4;
 
 class Errors : public DiagnosticConsumer
 {

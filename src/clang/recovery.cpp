@@ -1,5 +1,5 @@
-// Clang drops a whole initializer for one unknown name, and with it a type's slots. So the file is parsed again with
-// a stand-in for each such name. Whatever holds an error or a stand-in, or relies on something that does, is faulty.
+// A file with errors is parsed again with a stand-in for each unknown name outside functions. Whatever holds an error
+// or a stand-in, or relies on something that does, is faulty.
 #include "recovery.h"
 
 #include "traverse_tidy/os.h"
@@ -164,7 +164,8 @@ void Recovery::watch(Token &token)
     token.setKind(standIn->second);
     token.clearFlag(Token::NeedsCleaning);
     if (!token.isLiteral()) {
-        token.setIdentifierInfo(preprocessor->getIdentifierInfo(tok::getKeywordSpelling(standIn->second)));
+        const char *keyword = tok::getKeywordSpelling(standIn->second);
+        token.setIdentifierInfo(keyword ? preprocessor->getIdentifierInfo(keyword) : nullptr);
         return;
     }
     token.setLiteralData(token.is(tok::string_literal) ? "\"\"" : "0");
@@ -259,6 +260,11 @@ void Recovery::survey(const DeclContext *scope)
                     function;
             if (const auto *named = dyn_cast<NamedDecl>(each); named && named->getIdentifier() && isUnreliable(named))
                 (isa<FieldDecl>(each) ? unreliableFields : unreliable).insert(named->getIdentifier());
+            if (function && function->getIdentifier() && !function->isImplicit())
+                functionNames[function->getIdentifier()] |= !function->isInvalidDecl();
+            if (const auto *variable = dyn_cast<VarDecl>(each);
+                variable && variable->isInvalidDecl() && variable->getIdentifier())
+                invalidVariables.insert(variable->getIdentifier());
             if (!function && isa<DeclContext>(each))
                 scopes.push_back(cast<DeclContext>(each));
         }
@@ -275,35 +281,14 @@ const FunctionDecl *Recovery::functionBefore(SourceLocation location) const
                                                                                                              : nullptr;
 }
 
-// `index` is that of a name, with at least two tokens on either side.
-void Recovery::addStandIn(size_t index, unsigned error)
+bool Recovery::isInFunction(SourceLocation location) const
 {
-    const tok::TokenKind next = tokens[index + 1].kind;
-    const tok::TokenKind second = tokens[index + 2].kind;
-    const bool undeclared = error == diag::err_undeclared_var_use;
-    if ((undeclared && next == tok::string_literal) ||
-        (tokens[index - 1].kind == tok::string_literal && tokens[index - 2].kind != tok::kw_extern &&
-         tokens[index - 2].kind != tok::kw_operator)) {
-        standIns.try_emplace(index, tok::string_literal);
-    } else if (error == diag::err_unknown_typename) {
-        // Before another type it is a macro for an attribute, and a calling convention is as good as nothing.
-        const bool beforeType = next == tok::identifier ? second == tok::identifier || second == tok::star
-                                                        : tok::getKeywordSpelling(next) != nullptr;
-        standIns.try_emplace(index, beforeType ? tok::kw___cdecl : tok::kw_int);
-    } else if (undeclared && next == tok::l_paren) {
-        // A macro's use becomes a row of empty strings, unless it holds a lambda.
-        size_t end = index + 2;
-        for (int depth = 1; depth && end < tokens.size(); end++) {
-            if (tokens[end].kind == tok::l_brace || tokens[end].kind == tok::semi || tokens[end].kind == tok::eof ||
-                tok::isAnnotation(tokens[end].kind))
-                return;
-            depth += (tokens[end].kind == tok::l_paren) - (tokens[end].kind == tok::r_paren);
-        }
-        for (; index < end; index++)
-            standIns[index] = tok::string_literal;
-    } else if (undeclared && next != tok::coloncolon && next != tok::identifier) {
-        standIns.try_emplace(index, tok::numeric_constant);
-    }
+    const SourceManager &sources = preprocessor->getSourceManager();
+    const FunctionDecl *function = functionBefore(location);
+    const Stmt *body = function ? function->getBody() : nullptr;
+    location = sources.getExpansionLoc(location);
+    return function && location <= sources.getExpansionLoc(function->getEndLoc()) &&
+           (!body || location >= sources.getExpansionLoc(body->getBeginLoc()));
 }
 
 void Recovery::judge(size_t index)
@@ -318,8 +303,7 @@ void Recovery::judge(size_t index)
     if (!error && (!token.name || before != tok::string_literal))
         return;
     const FunctionDecl *function = functionBefore(token.location);
-    const bool inside =
-        function && sources.getExpansionLoc(token.location) <= sources.getExpansionLoc(function->getEndLoc());
+    const bool inside = isInFunction(token.location);
     // A statement outside a function shows that a stray brace has cut the one before it short.
     if (function && !inside && llvm::is_contained({tok::r_brace, tok::kw_return, tok::kw_if, tok::kw_do}, token.kind))
         faults.add(sources, function->getEndLoc());
@@ -336,6 +320,7 @@ bool Recovery::conclude(ASTContext &context)
     tokens.resize(tokens.size() + 2, {{}, tok::eof, nullptr});
     for (size_t index = 2; index + 2 < tokens.size(); index++)
         judge(index);
+    mendInitializers(standIns.size() == known);
     return standIns.size() > known;
 }
 

@@ -57,7 +57,13 @@ class Recovery : public Deferred
     bool isUnreliable(const clang::NamedDecl *declaration) const;
     const clang::FunctionDecl *functionBefore(clang::SourceLocation location) const;
     void addStandIn(size_t index, unsigned error);
+    bool isInFunction(clang::SourceLocation location) const;
     void judge(size_t index);
+    // `isSettled` says that this parse has led to no other stand-in.
+    void mendInitializers(bool isSettled);
+    size_t mendInitializer(size_t open, bool isSettled);
+    bool isBeyondRepair(size_t begin, size_t end, bool isSettled) const;
+    void replaceByZero(size_t begin, size_t end);
 
     const tt_parse &parse;
     tt_arena *arena;
@@ -68,7 +74,8 @@ class Recovery : public Deferred
     std::vector<Seen> tokens;
     llvm::DenseMap<clang::SourceLocation, unsigned> errors; // The first at each place.
     Faults faults, registrations;
-    llvm::DenseSet<const clang::IdentifierInfo *> unreliable, unreliableFields;
+    llvm::DenseSet<const clang::IdentifierInfo *> unreliable, unreliableFields, invalidVariables;
+    llvm::DenseMap<const clang::IdentifierInfo *, bool> functionNames; // Whether one of that name is valid.
     std::map<clang::SourceLocation::UIntTy, const clang::FunctionDecl *> functions; // By where they start.
 };
 

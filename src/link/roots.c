@@ -62,7 +62,9 @@ static void add_unknown(tt_program *program, const char *slot, const tt_node *st
 static void register_function(tt_program *program, const char *slot, const tt_node *store, const tt_node *named)
 {
     tt_review_definition(program, named->function);
-    if (tt_function_api(named->function))
+    /* An unknown macro may stand for several slots, and so shift the others. */
+    bool may_be_shifted = store->kind == TT_NODE_ENTRY && named->function->unit->partial;
+    if (tt_function_api(named->function) || (may_be_shifted && !tt_takes_visitproc(named->function)))
         return;
     tt_registration registration = {.function = named->function, .slot = slot, .named = named, .store = store};
     tt_functions bodies = tt_definitions(program, named->function);

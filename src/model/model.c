@@ -168,9 +168,13 @@ static int compare_classes(const void *left_pointer, const void *right_pointer)
     return order ? order : strcmp(left->unit->file, right->unit->file);
 }
 
-static bool is_partial(const tt_class *cls)
+static bool is_partial(const tt_link_options *options, const tt_class *cls)
 {
     bool partial = cls->unit->partial;
+    if (options->doubted)
+        partial |= (cls->variable && options->doubted(options->context, cls->identifier, (tt_span){0})) ||
+                   (cls->record && cls->record->origin == TT_FROM_PROJECT &&
+                    options->doubted(options->context, cls->record->name, cls->record->extent));
     for (tt_slot_role role = 0; role < TT_SLOT_COUNT; role++)
         partial |= cls->slots[role].function && cls->slots[role].function->unit->partial;
     TT_EACH (writer, cls->writers)
@@ -233,6 +237,6 @@ tt_model *tt_model_build(tt_program *program)
         tt_find_code(&builder);
     }
     TT_EACH (cls, model->classes)
-        ((tt_class *)*cls)->partial = is_partial(*cls);
+        ((tt_class *)*cls)->partial = is_partial(&model->program->options, *cls);
     return model;
 }

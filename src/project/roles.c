@@ -198,6 +198,38 @@ bool tt_project_calls_into_paths(tt_project *project, const char *path)
     return false;
 }
 
+bool tt_project_doubt(tt_project *project, const char *path)
+{
+    bool is_new = !tt_strings_contain(&project->state->doubted, path);
+    if (is_new)
+        TT_PUSH(project->arena, project->state->doubted, path);
+    return is_new;
+}
+
+static bool is_doubted(tt_project *project, const char *name)
+{
+    const char *last = strrchr(name, ':');
+    TT_EACH (path, project->state->doubted)
+        if (roles_of(&outline_at(project, *path)->names, tt_name_hash(last ? last + 1 : name)))
+            return true;
+    return false;
+}
+
+bool tt_project_doubts(void *context, const char *name, tt_span extent)
+{
+    tt_project *project = context;
+    const tt_text *text =
+        extent.file && project->state->doubted.count ? tt_text_of(project->sources, extent.file) : NULL;
+    for (size_t i = 1; text && i + 1 < text->tokens.count; i++) {
+        const tt_token *token = &text->tokens.items[i];
+        bool is_alias = token[-1].end == extent.end || tt_token_is(text, token - 1, name);
+        if (is_alias && token->kind == TT_TOKEN_WORD && TT_TOKEN_IN(text, token + 1, ";", ",") &&
+            is_doubted(project, tt_token_text(project->arena, text, token)))
+            return true;
+    }
+    return is_doubted(project, name);
+}
+
 bool tt_project_instantiates(tt_project *project, const char *source, const char *included)
 {
     if (!included || !tt_project_names(project, source) || !tt_project_owns(project, included))

@@ -40,6 +40,10 @@ void tt_problem_note(tt_runner *runner, tt_entry *entry, const char *message, co
     if (!entry->problem)
         TT_PUSH(arena, runner->troubled, entry);
     struct tt_problem *problem = entry->problem = TT_NEW(arena, struct tt_problem);
+    const tt_job *job = entry->job;
+    if ((job->required || !job->in_paths) && !job->optional &&
+        !tt_project_is_foreign(runner->project, job->file, error ? error->missing_header : NULL))
+        runner->changed |= tt_project_doubt(runner->project, job->file);
     if (!error) {
         problem->message = tt_strdup(arena, message);
         problem->cause = entry->job->file;

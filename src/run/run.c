@@ -17,6 +17,7 @@ static tt_model *link_units(tt_runner *runner, tt_arena *arena)
         if (entry->unit)
             TT_PUSH(arena, units, entry->unit);
     tt_link_options options = tt_link_options_of(runner->project);
+    options.doubted = tt_project_doubts;
     return tt_model_build(tt_link(arena, &units, &options));
 }
 
