@@ -22,13 +22,6 @@ static bool is_copy_constructor(const tt_node *creation)
            tt_equal(tt_record_of(original)->name, function->record->name);
 }
 
-static bool is_lvalue(const tt_node *node)
-{
-    while (tt_node_is(node, TT_NODE_FIELD, TT_OP_NONE) && !(node->flags & TT_NODE_ARROW))
-        node = tt_operand(node, 0);
-    return node && node->flags & TT_NODE_LVALUE;
-}
-
 static bool passes_mutable_reference(const tt_node *call, const tt_node *argument)
 {
     for (size_t i = 0; i < call->operands.count; i++) {
@@ -129,6 +122,35 @@ static bool destroys_copy(const tt_watch *watch, const tt_event *event)
     return object && object->variable == state->declaration->variable;
 }
 
+/* In the constructor and the destructor, which no longer run. */
+static void see_copying(tt_watch *watch, const tt_event *event, tt_span span)
+{
+    if (tt_entered(event))
+        tt_doubt_left_out(watch->draft, tt_entered(event), 0);
+    const tt_node *field = tt_node_is(event->node, TT_NODE_ASSIGN, TT_OP_NONE) ? tt_operand(event->node, 0) : NULL;
+    const tt_node *value = field && field->field && !field->place.macro ? tt_operand(event->node, 1) : NULL;
+    bool differs = value && event->context->function->flags & TT_FUNCTION_COPY && value->field != field->field &&
+                   value->kind != TT_NODE_CALL && !(value->flags & TT_NODE_KNOWN && !value->value);
+    if (event->context->function->origin == TT_FROM_PROJECT && (differs || event->kind == TT_EVENT_STORE))
+        tt_draft_doubt(watch->draft, span, "the copy does more than hold a reference");
+}
+
+static void check_copying(copy *state)
+{
+    const tt_record *original = tt_record_of(state->source->type);
+    if (original && original->flags & TT_RECORD_POLYMORPHIC &&
+        !tt_equal(original->key, state->creation->function->record->key))
+        tt_draft_decline(state->draft, state->source->extent, "the copy is only a base of this object");
+    tt_draft trial = {.fixer = state->fixer};
+    tt_watch watch = {.draft = &trial, .see = see_copying, .data = state};
+    tt_contexts contexts = tt_contexts_of(state->fixer->check->flow, state->declaration->body->function);
+    TT_EACH (context, contexts)
+        TT_EACH (event, (*context)->events)
+            if (tt_entered(*event) && ((*event)->node == state->creation || destroys_copy(&watch, *event)))
+                tt_watch_event(&watch, *event);
+    tt_draft_include_doubts(state->draft, &trial);
+}
+
 static void see_meanwhile(tt_watch *watch, const tt_event *event, tt_span span)
 {
     const copy *state = watch->data;
@@ -142,6 +164,9 @@ static void see_meanwhile(tt_watch *watch, const tt_event *event, tt_span span)
     const tt_field *field = event->kind == TT_EVENT_STORE ? tt_term_field(event->location) : NULL;
     bool is_part = field && state->source && tt_record_of(state->source->type) &&
                    tt_record_derives(tt_record_of(state->source->type), field->record);
+    if (event->kind == TT_EVENT_ASSIGN && event->location->field &&
+        event->location->origin->variable == state->declaration->variable)
+        tt_draft_decline(watch->draft, span, "the copy is changed here");
     if (!state->as_handle && (tt_stores_pointer(event) || is_part))
         tt_draft_decline(watch->draft, span, "the original may change here");
 }
@@ -216,48 +241,12 @@ static void make_handle(const copy *state, tt_span type)
     tt_draft_replace(state->draft, (tt_span){call.file, closing[-1].end, call.end}, "");
 }
 
-static bool is_handle(const tt_record *record, bool or_derived)
-{
-    while (record && or_derived && record->bases.count && !tt_list_has(TT_LIST_HANDLE_RECORDS, record->name))
-        record = record->bases.items[0]->type->record;
-    return record && tt_list_has(TT_LIST_HANDLE_RECORDS, record->name);
-}
-
-/* Whether it is `nb::find(x)` for an `x` that is already an object. */
-static bool finds_object(const tt_node *call)
-{
-    const tt_node *object = tt_operand(call, 0);
-    return tt_list_has(TT_LIST_OBJECT_FINDERS, call->function->name) && is_lvalue(object) &&
-           is_handle(object->type->record, true);
-}
-
-/* For a result that only gives its pointer, or becomes a handle. */
-static tt_repair *use_pointer(tt_fixer *fixer, const tt_node *call)
-{
-    const tt_node *user = call->parent;
-    const tt_node *object = tt_operand(call, 0);
-    bool asks = user && user->function && tt_list_has(TT_LIST_HANDLE_METHODS, user->function->name);
-    if (!asks && !(tt_node_is(user, TT_NODE_DECLARE, TT_OP_NONE) && is_handle(user->variable->type->record, false)))
-        return NULL;
-    tt_repair *repair = tt_repair_new(fixer, call->place.spelled, "Use the object's own pointer");
-    bool written = !call->place.macro && tt_span_within(object->extent, call->extent);
-    if (!tt_draft_text(&repair->draft, written ? call->extent : (tt_span){0}))
-        return repair;
-    bool wrapped = object->kind == TT_NODE_UNARY || object->kind == TT_NODE_CHOICE;
-    const tt_source *source = tt_sources_get(fixer->sources, call->extent.file);
-    tt_draft_replace(&repair->draft, call->extent,
-                     tt_format(fixer->arena, wrapped ? "(%.*s)%s" : "%.*s%s",
-                               (int)(object->extent.end - object->extent.begin), source->text + object->extent.begin,
-                               asks ? "" : ".ptr()"));
-    return repair;
-}
-
 tt_repair *tt_repair_copy(tt_fixer *fixer, const tt_site *site)
 {
     const tt_node *creation = site->node;
     const tt_node *declaration = creation->parent;
-    bool finds = creation->function && finds_object(creation);
-    tt_repair *pointer = finds ? use_pointer(fixer, creation) : NULL;
+    bool finds = creation->function && tt_finds_object(creation);
+    tt_repair *pointer = finds ? tt_repair_finder(fixer, creation) : NULL;
     if (pointer)
         return pointer;
     if (!creation->function || !tt_node_is(declaration, TT_NODE_DECLARE, TT_OP_NONE) || !declaration->statement)
@@ -265,7 +254,7 @@ tt_repair *tt_repair_copy(tt_fixer *fixer, const tt_site *site)
     const tt_variable *variable = declaration->variable;
     copy state = {fixer, .declaration = declaration, .creation = creation, .source = tt_operand(creation, 1),
                   .as_handle = finds || tt_list_has(TT_LIST_BORROWING_WRAPPERS, creation->function->name)};
-    bool is_copy = is_copy_constructor(creation) && is_lvalue(state.source) &&
+    bool is_copy = is_copy_constructor(creation) && tt_is_lvalue(state.source) &&
                    !tt_span_compare(creation->place.spelled, variable->place.spelled);
     if ((!is_copy && !state.as_handle) || variable->flags & (TT_VARIABLE_STATIC | TT_VARIABLE_REFERENCE))
         return NULL;
@@ -278,6 +267,8 @@ tt_repair *tt_repair_copy(tt_fixer *fixer, const tt_site *site)
     if (*variable->name)
         check_uses(&state, variable);
     check_lifetime(&state);
+    if (is_copy)
+        check_copying(&state);
     const tt_token *name = tt_token_at(state.text, span.begin);
     tt_span type = {span.file, variable->extent.begin, name[-1].end};
     if (is_copy)

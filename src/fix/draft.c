@@ -1,6 +1,7 @@
 /* The steps that add and replace code in a draft. */
 #include "draft.h"
 
+#include "internal.h"
 #include "layout.h"
 #include "traverse_tidy/os.h"
 
@@ -77,11 +78,27 @@ tt_span tt_statement_span(const tt_text *text, const tt_statement *statement)
     return span;
 }
 
+/* Whether some definition of the project's makes the macro an `if` or a loop without its statement. */
+static bool may_be_head(tt_fixer *fixer, const tt_text *text, const tt_token *macro)
+{
+    tt_mentions mentions =
+        tt_mentions_among(fixer, tt_files_near(fixer, text->source->path), tt_token_text(fixer->arena, text, macro));
+    TT_EACH (mention, mentions) {
+        const tt_token *last = tt_token_at(mention->text, mention->extent.end - 1);
+        const tt_token *head = word_before_parentheses(mention->text, last);
+        if (mention->kind == TT_MENTION_DEFINITION && ends_head(mention->text, last) &&
+            !tt_token_is(mention->text, head - 1, "}"))
+            return true;
+    }
+    return false;
+}
+
 void tt_draft_require_alone(tt_draft *draft, const tt_text *text, const tt_statement *statement)
 {
     tt_span span = tt_statement_span(text, statement);
     const tt_token *first = tt_token_at(text, span.begin);
-    bool joined = macro_before(text, first) && !tt_starts_line(text, span.begin);
+    const tt_token *macro = macro_before(text, first);
+    bool joined = macro && (!tt_starts_line(text, span.begin) || may_be_head(draft->fixer, text, macro));
     const tt_directive *end = first[-1].in_directive ? tt_directive_at(text, first[-1].begin) : NULL;
     if (end && end->kind == TT_DIRECTIVE_ENDIF && statement->role == TT_ROLE_ITEM)
         for (const tt_directive *branch = end->first->next; branch; branch = branch->next)
@@ -205,7 +222,8 @@ void tt_draft_insert_at_start(tt_draft *draft, const tt_function *function, cons
     TT_EACH (each, body->statements)
         if (!first && (*each)->parent == whole && ((*each)->kind != TT_STATEMENT_DECLARATION || *each == before))
             first = *each;
-    if (first && first->extent.file && tt_branch_at(text, first->extent.begin) == tt_branch_at(text, brace->begin)) {
+    if (first && first->extent.file && tt_branch_at(text, first->extent.begin) == tt_branch_at(text, brace->begin) &&
+        !macro_before(text, tt_token_at(text, first->extent.begin))) {
         tt_draft_insert_before(draft, first, code);
         return;
     }

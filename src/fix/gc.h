@@ -118,6 +118,8 @@ const char *tt_member_code(tt_draft *draft, const tt_class *cls, const tt_member
                            const char *prefix);
 /* Adds such code to that of other members, in their loop if it is the same. */
 const char *tt_join_member_code(tt_arena *arena, const char *code, const char *more);
+/* The code under the #if directives that lie around a place inside `whole`, or around the member in its struct. */
+const char *tt_under_branches(tt_draft *draft, tt_span at, tt_span whole, const char *code);
 const char *tt_under_conditions(tt_draft *draft, const tt_member *member, const char *code);
 /* The integer beside the array at which the class's loops over it stop, or NULL. */
 const tt_field *tt_count_field(tt_draft *draft, const tt_class *cls, const tt_field *array);

@@ -246,17 +246,21 @@ static const char *opening_of(tt_draft *draft, const tt_directive *branch)
     return tt_strndup(arena, lines.data, lines.size - 1);
 }
 
+const char *tt_under_branches(tt_draft *draft, tt_span at, tt_span whole, const char *code)
+{
+    const tt_text *text = tt_equal(at.file, whole.file) ? tt_text_of(draft->fixer->sources, at.file) : NULL;
+    const tt_directive *outer = text ? tt_branch_at(text, whole.begin) : NULL;
+    for (const tt_directive *branch = text ? tt_branch_at(text, at.begin) : NULL;
+         branch && branch != outer && !branch->include_guard; branch = branch->parent)
+        code = tt_format(draft->fixer->arena, "%s\n%s\n#endif", opening_of(draft, branch), code);
+    return code;
+}
+
 const char *tt_under_conditions(tt_draft *draft, const tt_member *member, const char *code)
 {
     for (size_t i = member->path.count; i--;) {
         const tt_field *field = member->path.items[i];
-        tt_span name = tt_place_span(field->place);
-        const tt_text *text =
-            tt_equal(name.file, field->record->extent.file) ? tt_text_of(draft->fixer->sources, name.file) : NULL;
-        const tt_directive *outer = text ? tt_branch_at(text, field->record->extent.begin) : NULL;
-        for (const tt_directive *branch = text ? tt_branch_at(text, name.begin) : NULL;
-             branch && branch != outer && !branch->include_guard; branch = branch->parent)
-            code = tt_format(draft->fixer->arena, "%s\n%s\n#endif", opening_of(draft, branch), code);
+        code = tt_under_branches(draft, tt_place_span(field->place), field->record->extent, code);
     }
     return code;
 }

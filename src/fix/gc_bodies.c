@@ -85,6 +85,52 @@ static const char *unlinking_code(const tt_writing *self, const tt_members *clea
     return "";
 }
 
+static bool has_managed_dict(const tt_class *cls)
+{
+    return cls->own_flags.some & TT_FLAG_MANAGED_DICT && tt_class_adds_dict(cls) == TT_YES;
+}
+
+/* The field in `RELEASE(pointer->field);` or with a cast, if only other builds have it. Else NULL. */
+static const char *released_elsewhere(const tt_writing *self, const tt_word *word)
+{
+    const tt_token *end =
+        tt_token_is(word->text, word->token + 1, "(") ? tt_token_partner(word->text, word->token + 1) : NULL;
+    if (!end || !TT_TOKEN_IN(word->text, word->token, "Py_CLEAR", "Py_XDECREF") ||
+        !tt_token_is(word->text, end - 2, "->"))
+        return NULL;
+    const tt_record *record = self->cls->record;
+    const char *name = tt_token_text(self->arena, word->text, end - 1);
+    TT_EACH (field, record->fields)
+        if (tt_equal((*field)->name, name))
+            return NULL;
+    const tt_text *text = tt_text_of(self->draft->fixer->sources, record->extent.file);
+    const tt_token *declared = text ? tt_token_find(text, record->extent, name) : NULL;
+    return declared && tt_token_is(text, declared - 1, "*") ? name : NULL;
+}
+
+/* What the deallocator releases under an #if that is off is owned in those builds. */
+static const char *other_builds_code(const tt_writing *self, tt_slot_role role)
+{
+    const tt_function *dealloc = self->cls->slots[TT_SLOT_DEALLOC].function;
+    tt_words words = dealloc && self->cls->record ? tt_words_after(self->draft->fixer, dealloc, 0) : (tt_words){0};
+    const char *code = "";
+    TT_EACH (word, words) {
+        if (!word->acts || !word->name || !tt_span_within(word->span, dealloc->extent))
+            continue;
+        const char *field = released_elsewhere(self, word);
+        const char *line = field ? tt_format(self->arena, "%s(%s->%s);",
+                                             role == TT_SLOT_CLEAR ? "Py_CLEAR" : "Py_VISIT", self->variable, field)
+                                 : NULL;
+        if (role == TT_SLOT_CLEAR && tt_ends_with(word->name, "PyObject_ClearManagedDict") &&
+            !has_managed_dict(self->cls))
+            line = tt_format(self->arena, "%s(%s);", word->name, self->object);
+        if (line)
+            code = tt_join_member_code(self->arena, code,
+                                       tt_under_branches(self->draft, word->span, dealloc->extent, line));
+    }
+    return code;
+}
+
 static const char *members_code(const tt_writing *self, tt_slot_role role)
 {
     const tt_class *cls = self->cls;
@@ -105,17 +151,14 @@ static const char *members_code(const tt_writing *self, tt_slot_role role)
     return code;
 }
 
-static bool has_managed_dict(const tt_class *cls)
-{
-    return cls->own_flags.some & TT_FLAG_MANAGED_DICT && tt_class_adds_dict(cls) == TT_YES;
-}
-
 static const char *walking_body(const tt_writing *self, tt_slot_role role)
 {
     const tt_class *cls = self->cls;
     const char *base = tt_base_call(self->draft, cls, role, self->object, self->place);
     const char *members = members_code(self, role);
     const char *declaration = *members ? declaration_of_variable(self) : "";
+    if (*members)
+        members = tt_lines(self->arena, members, other_builds_code(self, role));
     const char *type = "";
     if (role == TT_SLOT_TRAVERSE && cls->kind == TT_CLASS_HEAP && !tt_base_handles_type(cls, role))
         type = tt_format(self->arena, "Py_VISIT(Py_TYPE(%s));", self->object);

@@ -18,16 +18,21 @@ bool tt_slot_runs(tt_fixer *fixer, const tt_class *cls, tt_slot_role role, const
     return false;
 }
 
-/* The deallocator leaves this to its base's, which has the same fault or is never called. */
-static bool is_work_of_base(tt_fixer *fixer, const tt_diagnostic *effect, const tt_diagnostic *cause)
+/* The function in the slot calls its base's, which has the same fault. Two fixes would do the work twice. */
+static bool is_work_of_base(tt_fixer *fixer, const tt_diagnostic *effect, const tt_diagnostic *cause, tt_slot_role role)
 {
-    const tt_class *cls = effect->owner;
-    if (cause->owner != cls)
-        return cause->rule == effect->rule && (!effect->members.count || has_same_members(effect, cause)) &&
-               tt_slot_runs(fixer, cls, TT_SLOT_DEALLOC, cause->owner->slots[TT_SLOT_DEALLOC].function);
-    tt_answer own = effect->rule == TT_RULE_GC_WEAK_REFERENCES ? tt_class_adds_weak_list(cls) : tt_class_adds_dict(cls);
-    return cause->rule == TT_RULE_GC_BASE_CHAIN && cause->variant == TT_CHAIN_NOT_CALLED &&
-           cause->role == TT_SLOT_DEALLOC && !effect->members.count && own == TT_NO;
+    bool same = !effect->members.count && (cause->variant == effect->variant || cause->members.count);
+    TT_EACH (member, effect->members)
+        same |= tt_members_have(&cause->members, *member);
+    return same && cause->owner != effect->owner && cause->rule == effect->rule &&
+           tt_slot_runs(fixer, effect->owner, role, cause->owner->slots[role].function);
+}
+
+/* The deallocator does not call its base's. */
+static bool is_missing_chain(const tt_diagnostic *effect, const tt_diagnostic *cause)
+{
+    return cause->owner == effect->owner && cause->rule == TT_RULE_GC_BASE_CHAIN &&
+           cause->variant == TT_CHAIN_NOT_CALLED && cause->role == TT_SLOT_DEALLOC;
 }
 
 /* The deallocator calls a tp_clear that is told to clear the same members. */
@@ -47,10 +52,18 @@ bool tt_takes_for_gc(const tt_diagnostic *mismatch)
 static bool causes(tt_fixer *fixer, const tt_diagnostic *effect, const tt_diagnostic *cause)
 {
     switch (effect->rule) {
+    case TT_RULE_GC_UNVISITED_MEMBER:
+        return is_work_of_base(fixer, effect, cause, TT_SLOT_TRAVERSE);
+    case TT_RULE_GC_TYPE_REFERENCE:
+        return effect->variant == TT_TYPE_NOT_RELEASED && is_work_of_base(fixer, effect, cause, TT_SLOT_DEALLOC);
     case TT_RULE_GC_WEAK_REFERENCES:
-        return effect->variant == TT_WEAK_NOT_CLEARED && is_work_of_base(fixer, effect, cause);
+        return effect->variant == TT_WEAK_NOT_CLEARED &&
+               (is_work_of_base(fixer, effect, cause, TT_SLOT_DEALLOC) ||
+                (is_missing_chain(effect, cause) && tt_class_adds_weak_list(effect->owner) == TT_NO));
     case TT_RULE_GC_UNRELEASED_MEMBER:
-        return is_work_of_base(fixer, effect, cause) || is_work_of_clear(fixer, effect, cause);
+        return is_work_of_base(fixer, effect, cause, TT_SLOT_DEALLOC) || is_work_of_clear(fixer, effect, cause) ||
+               (is_missing_chain(effect, cause) && !effect->members.count &&
+                tt_class_adds_dict(effect->owner) == TT_NO);
     case TT_RULE_GC_ALLOCATOR_MISMATCH:
         return tt_takes_for_gc(effect) &&
                (cause->rule == TT_RULE_GC_NO_SUPPORT || cause->rule == TT_RULE_GC_MISSING_FLAG);

@@ -76,9 +76,11 @@ static const char *unregistered(const tt_writing *self, tt_slot_role role, tt_sp
 {
     tt_fixer *fixer = self->draft->fixer;
     const char *name = name_for(self, role, false);
-    TT_EACH (other, fixer->check->model->classes)
-        if ((*other)->slots[role].function && tt_equal((*other)->slots[role].function->identifier, name))
+    TT_EACH (other, fixer->check->model->classes) {
+        const tt_function *theirs = (*other)->slots[role].function;
+        if (theirs && tt_equal(theirs->identifier, name) && tt_equal(theirs->extent.file, registration.file))
             return NULL;
+    }
     tt_mentions mentions = tt_mentions_in(fixer, registration.file, name);
     TT_EACH (mention, mentions) {
         tt_span at = tt_token_span(mention->text, mention->token);

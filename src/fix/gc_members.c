@@ -215,7 +215,8 @@ static bool add_to_helper(adding *self)
     return false;
 }
 
-/* Whether tp_clear handles all that is missing, which is more than one pointer, and nothing that dealloc does. */
+/* Whether tp_clear handles all that is missing, which in some build is more than one pointer, and nothing that dealloc
+ * does. */
 static bool is_left_to_clear(const adding *self)
 {
     tt_flow *flow = self->draft->fixer->check->flow;
@@ -223,8 +224,13 @@ static bool is_left_to_clear(const adding *self)
         if ((tt_member_cleared(flow, self->cls, *member).done == TT_YES) != tt_members_have(self->missing, *member) ||
             (*member)->owning)
             return false;
-    return !tt_first_doing(&self->slot, TT_FREES_PART) &&
-           (self->missing->count > 1 || !tt_is_plain_member(self->missing->items[0]));
+    tt_draft others = {.fixer = self->draft->fixer};
+    if (self->cls->slots[TT_SLOT_CLEAR].function)
+        tt_doubt_left_out(&others, self->cls->slots[TT_SLOT_CLEAR].function, 0);
+    tt_draft own = {.fixer = self->draft->fixer};
+    tt_doubt_left_out(&own, self->slot.function, 0);
+    return !own.doubt && !tt_first_doing(&self->slot, TT_FREES_PART) &&
+           (others.doubt || self->missing->count > 1 || !tt_is_plain_member(self->missing->items[0]));
 }
 
 static const char *releasing_code(adding *self, const tt_statement *at)

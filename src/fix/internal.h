@@ -128,8 +128,16 @@ const char *tt_fallback_definitions(tt_fixer *fixer, const tt_replacement *repla
 tt_repair *tt_repair_fallback(tt_fixer *fixer, const tt_site *site);  /* wrappers.c */
 tt_repair *tt_repair_call(tt_fixer *fixer, const tt_site *site);      /* calls.c */
 tt_repair *tt_repair_exception(tt_fixer *fixer, const tt_site *site); /* calls.c */
-tt_repair *tt_repair_reference(tt_fixer *fixer, const tt_site *site); /* references.c */
-tt_repair *tt_repair_copy(tt_fixer *fixer, const tt_site *site);      /* copies.c */
+tt_repair *tt_repair_reference(tt_fixer *fixer, const tt_site *site); /* finders.c */
+/* Whether the node is storage that outlives its expression. */
+bool tt_is_lvalue(const tt_node *node);
+/* Whether it is `nb::find(x)` for an `x` that is already an object. */
+bool tt_finds_object(const tt_node *call);
+/* For such a call. NULL unless its result only gives its pointer, or becomes a handle. */
+tt_repair *tt_repair_finder(tt_fixer *fixer, const tt_node *call);
+
+/* references.c */
+tt_repair *tt_repair_copy(tt_fixer *fixer, const tt_site *site); /* copies.c */
 
 /* calls.c */
 tt_repair *tt_repair_new(tt_fixer *fixer, tt_span span, const char *title);

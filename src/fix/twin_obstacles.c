@@ -90,6 +90,32 @@ static void check_definition(tt_draft *draft, const tt_symbol *symbol, const tt_
         tt_decline_twin(draft, symbol, tt_mention_span(definition), "an #if cuts through its definition");
 }
 
+static bool is_defined_in(const tt_symbol *symbol, const tt_text *text, const tt_directive *branch)
+{
+    TT_EACH (mention, symbol->mentions)
+        if (mention->kind == TT_MENTION_DEFINITION && mention->text == text &&
+            tt_branch_within(tt_branch_at(text, mention->token->begin), branch))
+            return true;
+    return tt_token_find(text, tt_branch_span(text, branch), "error");
+}
+
+/* A build that gets the name in another way, from a macro's use, a variable or a header, would lack the twin. */
+static void check_other_branches(tt_draft *draft, const tt_symbol *symbol, const tt_mention *definition)
+{
+    const tt_text *text = definition->text;
+    const tt_directive *own = tt_branch_at(text, definition->token->begin);
+    bool used_outside = false;
+    TT_EACH (use, symbol->mentions) {
+        if (!own || !use->token || use->kind != TT_MENTION_USE || !tt_moves_to_twin(use))
+            continue;
+        const tt_directive *branch = tt_branch_at(use->text, use->token->begin);
+        used_outside |= use->text == text ? branch != own && tt_branch_within(own, branch) : !branch;
+    }
+    for (const tt_directive *other = used_outside ? own->first : NULL; other && other->next; other = other->next)
+        if (!is_defined_in(symbol, text, other))
+            tt_draft_doubt(draft, other->span, "this branch defines the name in a way that gets no twin");
+}
+
 static void check_definitions(tt_draft *draft, const tt_symbol *symbol)
 {
     const tt_function *function = symbol->function;
@@ -99,6 +125,7 @@ static void check_definitions(tt_draft *draft, const tt_symbol *symbol)
         if (mention->kind != TT_MENTION_DEFINITION)
             continue;
         check_definition(draft, symbol, mention);
+        check_other_branches(draft, symbol, mention);
         if (!function || mention->token->in_directive)
             continue;
         found |= !tt_span_compare(tt_mention_span(mention), function->place.spelled) &&

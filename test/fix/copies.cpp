@@ -58,6 +58,44 @@ static int visit_then_changed(Bag *self, visitproc visit, void *arg)
     return visit_copies(self, visit, arg);
 }
 
+struct Defaulted {
+    PyObject *held;
+    Defaulted(const Defaulted &other)
+        : held(other.held ? other.held : Py_None) // LEFT-DAG: :[[@LINE]]:{{.*}} note: the fix is unsafe: the copy does more
+    {
+        Py_INCREF(held);
+    }
+    ~Defaulted() { Py_DECREF(held); }
+};
+
+struct Counting {
+    Ref ref;
+    mutable int uses;
+    void use() const { uses++; } // LEFT-DAG: :[[@LINE]]:{{.*}} note: no fix: the copy is changed here
+    virtual int kind() const { return 0; }
+};
+struct Special : Counting {
+    int kind() const override { return 1; }
+};
+
+static int visit_odd_copies(Defaulted *first, Counting *second, Special *third, visitproc visit, void *arg)
+{
+    // CHECK: {{^ *}}Defaulted defaulted = *first;
+    Defaulted defaulted = *first;
+    // CHECK: {{^ *}}Counting counting = *second;
+    Counting counting = *second;
+    counting.use();
+    // CHECK: {{^ *}}Counting sliced = *third;
+    Counting sliced = *third;
+    // LEFT-DAG: note: no fix: the copy is only a base of this object
+    return sliced.kind() ? 0 : visit(defaulted.held, arg);
+}
+
+static int odd_traverse(PyObject *op, visitproc visit, void *arg)
+{
+    return visit_odd_copies((Defaulted *)(op + 1), (Counting *)(op + 2), (Special *)(op + 4), visit, arg);
+}
+
 static int bag_traverse(PyObject *op, visitproc visit, void *arg)
 {
     auto *self = reinterpret_cast<Bag *>(op);
@@ -71,4 +109,5 @@ static int bag_traverse(PyObject *op, visitproc visit, void *arg)
 void set_up(PyTypeObject *type)
 {
     type->tp_traverse = bag_traverse;
+    type[1].tp_traverse = odd_traverse;
 }

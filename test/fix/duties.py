@@ -19,8 +19,8 @@ INPUTS = Path(modules.__file__).parent
 TRAPS = [duty for duty in modules.DUTIES if "-old-" in duty or "-with-" in duty]
 
 
-def output(*command, statuses=(0,)):
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
+def output(*command, statuses=(0,), cwd=None):
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, cwd=cwd)
     assert done.returncode in statuses, f"{command}: {done.returncode}\n{done.stdout[-2000:]}\n{done.stderr[-4000:]}"
     return done.stdout
 
@@ -68,8 +68,8 @@ def check_batch(seeds, checked):
 
     def run(source, *arguments):
         """Returns the findings that are left for each seed."""
-        command = [options.tool, "--no-cache", "--format=json", "--checks=gc-*", *arguments, source]
-        report = json.loads(output(*command, "--", checked.include, statuses=(0, 1)))
+        command = [options.tool, "--no-cache", "--format=json", "--checks=gc-*", *arguments, source.name]
+        report = json.loads(output(*command, "--", checked.include, statuses=(0, 1), cwd=source.parent))
         lines = source.read_text().splitlines()
         found = {}
         for finding in report["findings"]:
@@ -84,8 +84,7 @@ def check_batch(seeds, checked):
     folder = Path(str(seeds[0]))
     correct = write(folder, "correct", generate(False))
     broken, safe = (write(folder, name, generate(True)) for name in ("broken", "safe"))
-    if not options.only_fixed:
-        yield from ((seed, f"false alarm: {rules}") for seed, rules in run(correct).items())
+    yield from ((seed, f"false alarm: {rules}") for seed, rules in run(correct).items())
     run(safe, "--fix")
     unsafe = write(folder, "unsafe", safe.read_text())
     left = run(unsafe, "--fix", "--unsafe-fixes")
@@ -102,13 +101,13 @@ def check_batch(seeds, checked):
         if seed in left and duty not in TRAPS:
             yield seed, f"not fixed: {left[seed]}"
     for python in pythons:
-        for seed, faults in python.faults(correct, [] if options.only_fixed else seeds).items():
+        for seed, faults in python.faults(correct, seeds).items():
             if faults:
                 yield seed, f"wrong at first, with {python.program}: {faults}"
         after = python.faults(unsafe, seeds)
         between = {seed: after[seed] for seed in changed[safe]}
         between |= python.faults(safe, [seed for seed in between if texts[safe][seed] != texts[unsafe][seed]])
-        before = python.faults(broken, [seed for seed in seeds if between.get(seed) or not options.only_fixed])
+        before = python.faults(broken, seeds)
         for seed, faults in between.items():
             if faults and faults - before[seed] and "crashes" not in before[seed]:
                 yield seed, f"worse after a safe fix, with {python.program}: {faults - before[seed]}"
@@ -119,12 +118,11 @@ def check_batch(seeds, checked):
 
 
 parser = argparse.ArgumentParser()
-parser.add_argument("tool")
+parser.add_argument("tool", type=lambda path: Path(path).resolve())
 parser.add_argument("cc")
 parser.add_argument("pythons", nargs="+")
-parser.add_argument("--seeds", default="0:60", metavar="FIRST:END")
-parser.add_argument("--batch", type=int, default=60, help="how many modules share a file")
-parser.add_argument("--only-fixed", action="store_true", help="run the other versions only where a fixed one fails")
+parser.add_argument("--seeds", default="0:70", metavar="FIRST:END")
+parser.add_argument("--batch", type=int, default=70, help="how many modules share a file")
 options = parser.parse_args()
 pythons = [Python(*each) for each in enumerate(options.pythons)]
 tally = {duty: Counter() for duty in modules.DUTIES}
@@ -138,5 +136,5 @@ for start in range(first, end, options.batch):
         failed = True
 for duty, counts in tally.items():
     print(f"{duty:30}", *(f"{counts[kind]:4} {kind}" for kind in ("safe", "unsafe", "unchanged", "cures")))
-assert options.only_fixed or any(counts["cures"] for counts in tally.values()), "no fault was observed"
+assert any(counts["cures"] for counts in tally.values()), "no fault was observed"
 sys.exit(failed)

@@ -145,7 +145,31 @@ int count_items(Box *self, int *count) { return walk(self, count_one, count); }
 static int shares_its_walk(Box *self, visitproc visit, void *arg) { return walk(self, visit, arg); }
 STATIC(shares_its_walk);
 
+#if OLD
+#define WHEN_BUSY if (self->busy)
+#else
+#define WHEN_BUSY
+#endif
+
+static int follows_a_head(Box *self, visitproc visit, void *arg)
+{
+    WHEN_BUSY
+    visit(self->item, arg); // CHECK-DAG: :[[@LINE]]:5: note: no fix: in other builds this may be only a part
+    return 0;
+}
+STATIC(follows_a_head);
+
 // Variants.
+
+#if !OLD
+static void *state_of(PyObject *module) { return PyModule_GetState(module); }
+#else // CHECK-DAG: :[[@LINE]]:1: note: the fix is unsafe: this branch defines the name in a way that gets no twin
+static void *(*state_of)(PyObject *) = PyModule_GetState;
+#endif
+
+void *shared_state(PyObject *module) { return state_of(module); }
+static int pointer_elsewhere(PyObject *module, visitproc visit, void *arg) { return !state_of(module); }
+STATIC(pointer_elsewhere);
 
 #define FAILED() (PyErr_Occurred() != NULL) // CHECK-DAG: :[[@LINE]]:19: note: the fix is unsafe: this expects an exception
 static int failed(void) { return FAILED(); }

@@ -71,7 +71,7 @@ class Style:
     name: str
     pick: int
     trashcan: bool
-    derived: bool  # The module exports a subtype, whose deallocator calls this type's.
+    derived: bool  # The module exports a subtype, whose functions call this type's.
 
 
 def choose_style(rng: random.Random, needs: dict[str, object]) -> Style:
@@ -267,22 +267,27 @@ class Module:
         return self.function("void", "dealloc", "", body + ["Py_TRASHCAN_END"] * trashcan)
 
     def subtype(self) -> list[str]:
-        """It inherits the flag with traverse and clear."""
-        if not self.style.derived:
+        """Its functions call the base's. Without a traverse of its own it inherits the flag."""
+        style = self.style
+        if not style.derived:
             return []
         body = ["PyObject_GC_UnTrack(op);"] * self.has_gc + [f"{self.call('dealloc')};"]
         lines = self.function("void", "sub_dealloc", "", body)
-        if self.style.heap:
-            lines += [
-                "static PyType_Slot @sub_slots[] = {{Py_tp_dealloc, @sub_dealloc}, {0, NULL}};",
-                'static PyType_Spec @sub_spec = {"@.Box", 0, 0, Py_TPFLAGS_BASETYPE, @sub_slots};',
+        slots, flags = {"dealloc": "(destructor)@sub_dealloc"}, "Py_TPFLAGS_BASETYPE"
+        if style.pick % 2 and self.has_flag and self.has_clear and self.fault != "unregistered-clear":
+            body = [f"return {self.call('traverse', ', visit, arg')};"]
+            lines += self.function("int", "sub_traverse", ", visitproc visit, void *arg", body)
+            slots |= {"traverse": "(traverseproc)@sub_traverse", "clear": "(inquiry)@clear"}
+            flags += " | Py_TPFLAGS_HAVE_GC"
+        if style.heap:
+            return [
+                *[*lines, "static PyType_Slot @sub_slots[] = {"],
+                *[*(f"\t{{Py_tp_{slot}, {value}}}," for slot, value in slots.items()), "\t{0, NULL},", "};"],
+                f'static PyType_Spec @sub_spec = {{"@.Box", 0, 0, {flags}, @sub_slots}};',
             ]
-        else:
-            lines += [
-                'static PyTypeObject @Sub = {PyVarObject_HEAD_INIT(NULL, 0) .tp_name = "@.Box", .tp_base = &@Type,',
-                "\t.tp_flags = Py_TPFLAGS_BASETYPE, .tp_dealloc = (destructor)@sub_dealloc};",
-            ]
-        return lines
+        slots |= {"name": '"@.Box"', "base": "&@Type", "flags": flags}
+        entries = [f"\t.tp_{slot} = {value}," for slot, value in slots.items()]
+        return [*lines, "static PyTypeObject @Sub = {", "\tPyVarObject_HEAD_INIT(NULL, 0)", *entries, "};"]
 
     def new(self) -> list[str]:
         if not self.style.gc_new:
