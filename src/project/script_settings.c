@@ -4,6 +4,7 @@
 #include "traverse_tidy/toml.h"
 
 #include <string.h>
+#include <strings.h>
 
 static void add_flags(tt_script_values *flags, tt_script *script, const char *prefix, const char *text)
 {
@@ -14,11 +15,11 @@ static void add_flags(tt_script_values *flags, tt_script *script, const char *pr
 
 static const char *prefix_of_option(const char *key)
 {
-    if (tt_equal(key, "define"))
+    if (strcasecmp(key, "define") == 0)
         return "-D";
-    if (tt_equal(key, "undef"))
+    if (strcasecmp(key, "undef") == 0)
         return "-U";
-    return tt_equal(key, "include_dirs") || tt_equal(key, "include-dirs") ? "-I" : NULL;
+    return strcasecmp(key, "include_dirs") == 0 || strcasecmp(key, "include-dirs") == 0 ? "-I" : NULL;
 }
 
 void tt_script_read_setup_cfg(tt_script *script, const char *path)

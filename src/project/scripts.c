@@ -268,7 +268,7 @@ static const char **find_definition(tt_arena *arena, tt_job *job, const char *na
 bool tt_project_supply_macro(tt_project *project, tt_job *job, const char *name, bool may_be_text)
 {
     tt_arena *arena = project->arena;
-    if (project->state->has_database)
+    if (project->state->has_database || tt_strings_contain(&job->arguments, tt_format(arena, "-U%s", name)))
         return false;
     const char **defined = find_definition(arena, job, name);
     if (defined) {
@@ -288,6 +288,15 @@ bool tt_project_supply_macro(tt_project *project, tt_job *job, const char *name,
         TT_PUSH(arena, job->arguments, flag);
     }
     return flag;
+}
+
+bool tt_project_withdraw_macro(tt_project *project, tt_job *job, const char *name)
+{
+    const char **defined = find_definition(project->arena, job, name);
+    if (!defined || !tt_strings_contain(&project->state->guesses.macros, name) || !tt_ends_with(*defined, "=1"))
+        return false;
+    *defined = tt_format(project->arena, "-U%s", name);
+    return true;
 }
 
 tt_guesses tt_project_guesses(const tt_project *project)

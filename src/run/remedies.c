@@ -70,6 +70,16 @@ static bool supply_demanded(tt_project *project, tt_job *job, tt_map *tried, con
     return supplied;
 }
 
+/* A library that rejects a placeholder mostly has a default. */
+static bool withdraw_rejected(tt_project *project, tt_job *job, const tt_text *text, const tt_directive *branch)
+{
+    bool withdrawn = false;
+    for (const tt_token *token = tt_token_at(text, branch->span.begin);
+         token->kind != TT_TOKEN_END && token->begin < branch->span.end; token++)
+        withdrawn |= tt_project_withdraw_macro(project, job, tt_token_text(project->arena, text, token));
+    return withdrawn;
+}
+
 /* The macro is the error's subject, is on its line, or is tested by the conditional around an #error. */
 static bool supply_for(tt_project *project, tt_job *job, tt_map *tried, const tt_parse_error *error)
 {
@@ -83,7 +93,10 @@ static bool supply_for(tt_project *project, tt_job *job, tt_map *tried, const tt
     const tt_directive *directive = tt_directive_at(text, line.begin + error->position.column - 1);
     if (!directive)
         return supply_named(project, job, tried, text, line);
-    return directive->parent && supply_demanded(project, job, tried, text, directive);
+    if (!directive->parent)
+        return false;
+    return (!tt_project_owns(project, error->file) && withdraw_rejected(project, job, text, directive->parent)) ||
+           supply_demanded(project, job, tried, text, directive);
 }
 
 static bool supply_macros(tt_project *project, tt_job *job, const tt_parse_outcome *outcome)
