@@ -53,7 +53,7 @@ typedef struct {
     /* Bodies in C are parsed and templates are instantiated only when they are lowered. */
     bool lazy;
     bool whole_main_file;       /* The main file's bodies are parsed even so. */
-    tt_parse_preamble preamble; /* Only a lazy parse can start from one. */
+    tt_parse_preamble preamble; /* For a lazy parse, or a tolerant one of C. */
     /* It goes on after errors, and gives a partial unit. It is not lazy. */
     bool tolerant;
     /* Fields and macros, ending in NULL. A faulty function that stores to one or expands one keeps its body. */

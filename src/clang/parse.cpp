@@ -29,8 +29,8 @@ constexpr int MostPasses = 4;
 class Errors : public DiagnosticConsumer
 {
   public:
-    Errors(tt_parse_outcome &outcome, tt_arena *arena, const char *folder, tt::Recovery &recovery)
-        : outcome(outcome), arena(arena), folder(folder), recovery(recovery)
+    Errors(tt_parse_outcome &outcome, tt_arena *arena, const tt_parse &parse, tt::Recovery &recovery)
+        : outcome(outcome), arena(arena), folder(parse.folder), recovery(recovery), speculates(parse.preamble.speculative && parse.lazy)
     {
     }
 
@@ -52,6 +52,8 @@ class Errors : public DiagnosticConsumer
             (missing ? error.missing_header : error.name) = tt_strdup(arena, subject.c_str());
         if (diagnostic.hasSourceManager() && diagnostic.getLocation().isValid())
             locate(error, diagnostic.getSourceManager(), diagnostic.getLocation());
+        // Only the preprocessor's errors are surely not the preamble's doing.
+        outcome.misfit |= speculates && !outcome.error && id >= diag::DIAG_START_PARSE;
         outcome.error = outcome.error ? outcome.error : error.message;
         TT_PUSH(arena, outcome.errors, error);
     }
@@ -70,6 +72,7 @@ class Errors : public DiagnosticConsumer
     tt_arena *arena;
     const char *folder;
     tt::Recovery &recovery;
+    bool speculates;
 };
 
 // One parse of the file. A tolerant one may ask for another.
@@ -102,8 +105,10 @@ class Consumer : public SemaConsumer
             speculation = std::make_unique<tt::Speculation>(sema, parse.preamble.survey, pass.outcome->misfit);
         if (parse.lazy)
             lazy.emplace(sema, speculation.get());
-        if (speculation)
-            sema.PP.addPPCallbacks(std::move(speculation));
+        if (!speculation)
+            return;
+        pass.recovery.speculate(*speculation, sema);
+        sema.PP.addPPCallbacks(std::move(speculation));
     }
 
     bool shouldSkipFunctionBody(Decl *declaration) override
@@ -124,6 +129,8 @@ class Consumer : public SemaConsumer
 
     void HandleTranslationUnit(ASTContext &context) override
     {
+        if (pass.outcome->misfit)
+            return;
         if (lazy && lazy->isDoubtful())
             refuse(context, "a skipped body needs a plain parse");
         pass.again = pass.recovery.conclude(context) && !pass.isLast;
@@ -217,7 +224,7 @@ void run(tt_parse_outcome *outcome, Pass &pass)
         outcome->error = tt_format(arena, "its command's folder '%s': %s", parse->folder, error.message().c_str());
         return;
     }
-    Errors errors(*outcome, arena, parse->folder, pass.recovery);
+    Errors errors(*outcome, arena, *parse, pass.recovery);
     const std::unique_ptr<CompilerInstance> compiler = createCompiler(*parse, files, errors);
     if (!compiler) {
         outcome->error = outcome->error ? outcome->error : "Clang cannot use its compile command";

@@ -2,6 +2,7 @@
 // or a stand-in, or relies on something that does, is faulty.
 #include "recovery.h"
 
+#include "preamble.h"
 #include "traverse_tidy/os.h"
 
 #include <clang/AST/DeclTemplate.h>
@@ -150,8 +151,15 @@ void Recovery::attach(Preprocessor &attached)
     diagnostics.setSeverity(diag::warn_pp_undef_identifier, diag::Severity::Warning, {});
 }
 
+ArrayRef<Decl *> Recovery::precompiled()
+{
+    return sema ? listedInPreamble(*sema, Listed::ProjectDeclarations) : ArrayRef<Decl *>();
+}
+
 void Recovery::watch(Token &token)
 {
+    if (speculation)
+        speculation->watch(token);
     const IdentifierInfo *name = token.is(tok::identifier) ? token.getIdentifierInfo() : nullptr;
     if (token.is(tok::equal) && !tokens.empty() && registers(tokens.back().name))
         registrations.add(preprocessor->getSourceManager(), token.getLocation());
@@ -251,7 +259,7 @@ bool Recovery::isUnreliable(const NamedDecl *declaration) const
 void Recovery::survey(const DeclContext *scope)
 {
     for (SmallVector<const DeclContext *> scopes = {scope}; !scopes.empty();) {
-        for (const Decl *each : scopes.pop_back_val()->decls()) {
+        for (const Decl *each : scopes.pop_back_val()->noload_decls()) {
             if (const auto *pattern = dyn_cast<TemplateDecl>(each); pattern && pattern->getTemplatedDecl())
                 each = pattern->getTemplatedDecl();
             const auto *function = dyn_cast<FunctionDecl>(each);

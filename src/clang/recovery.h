@@ -3,6 +3,7 @@
 #define TRAVERSE_TIDY_CLANG_RECOVERY_H
 
 #include "front.h"
+#include "speculation.h"
 
 #include <clang/Lex/Preprocessor.h>
 
@@ -38,6 +39,14 @@ class Recovery : public Deferred
     // After the parse. True when it has added stand-ins, with which another parse would understand more.
     bool conclude(clang::ASTContext &context);
 
+    // Before the parse: it starts from a speculative preamble.
+    void speculate(Speculation &checker, clang::Sema &with)
+    {
+        speculation = &checker;
+        sema = &with;
+    }
+
+    llvm::ArrayRef<clang::Decl *> precompiled() override;
     bool isPartial() const override { return !errors.empty(); }
     bool isFaulty(const clang::Decl *declaration) const override;
     bool registersRoot(const clang::FunctionDecl *function) const override;
@@ -70,6 +79,8 @@ class Recovery : public Deferred
     StandIns &standIns;
     clang::Preprocessor *preprocessor = nullptr;
     Directives *directives = nullptr; // The preprocessor owns it.
+    Speculation *speculation = nullptr;
+    clang::Sema *sema = nullptr;
     bool missesHeader = false;
     std::vector<Seen> tokens;
     llvm::DenseMap<clang::SourceLocation, unsigned> errors; // The first at each place.

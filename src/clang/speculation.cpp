@@ -83,8 +83,9 @@ tt_bytes Survey::describe(Sema &sema, tt_arena *arena)
         if (macro)
             names.push_back(pairOf(hashOf(name), headerAt(macro->getLocation())));
         for (const NamedDecl *declaration : sema.IdResolver.decls(name))
-            if (!declaration->isImplicit())
-                names.push_back(pairOf(hashOf(name), headerAt(declaration->getCanonicalDecl()->getLocation())));
+            for (const Decl *each : declaration->redecls())
+                if (!each->isImplicit() && (!isa<TagDecl>(each) || each->isFirstDecl()))
+                    names.push_back(pairOf(hashOf(name), headerAt(each->getLocation())));
         if (names.size() == before)
             names.push_back(pairOf(hashOf(name), 0));
     }
@@ -156,7 +157,7 @@ void Speculation::FileSkipped(const FileEntryRef &file, const Token & /*name*/, 
 bool Speculation::isPrecompiledMacro(const IdentifierInfo *identifier) const
 {
     const MacroDirective *directive = preprocessor.getLocalMacroDirectiveHistory(identifier);
-    while (directive && !directive->isFromPCH())
+    while (directive && !sema.SourceMgr.isLoadedSourceLocation(directive->getLocation()))
         directive = directive->getPrevious();
     return directive != nullptr;
 }
@@ -169,7 +170,9 @@ void Speculation::name(IdentifierInfo *identifier)
     const auto isReached = [&](uint64_t source) { return states[static_cast<uint32_t>(source)] == State::Reached; };
     if (llvm::all_of(sources, isReached))
         return;
-    if (llvm::any_of(sources, isReached) || isPrecompiledMacro(identifier)) {
+    // A reached header may have left the declaration to an earlier one. Then its use is an error, but for a call.
+    const bool mayBeCalled = depth && llvm::any_of(sema.IdResolver.decls(identifier), llvm::IsaPred<FunctionDecl>);
+    if (llvm::any_of(sources, isReached) || isPrecompiledMacro(identifier) || mayBeCalled) {
         fail();
         return;
     }
@@ -181,6 +184,7 @@ void Speculation::name(IdentifierInfo *identifier)
 
 void Speculation::watch(Token &token)
 {
+    depth += token.is(tok::l_brace) - token.is(tok::r_brace);
     if (token.is(tok::identifier))
         name(token.getIdentifierInfo());
     if (failed)

@@ -94,6 +94,7 @@ class Speculation : public clang::PPCallbacks
     llvm::ArrayRef<uint64_t> identities, inclusions, names;
     uint32_t first;
     std::vector<State> states;
+    int depth = 0;        // Of braces.
     bool changed = false; // A macro that the preamble mentions.
     llvm::DenseSet<const clang::IdentifierInfo *> met;
 };

@@ -130,7 +130,7 @@ bool tt_preambles_receive(tt_runner *runner, tt_reply *reply)
 void tt_preambles_apply(tt_request *request, tt_arena *arena, const tt_entry *entry)
 {
     const tt_preamble *preamble = entry->preamble;
-    if (entry->eager || !preamble || preamble->state != TT_PREAMBLE_READY)
+    if (!preamble || preamble->state != TT_PREAMBLE_READY)
         return;
     request->preamble = (tt_parse_preamble){.path = preamble->path,
                                             .skipped = entry->preamble_end,

@@ -7,6 +7,7 @@ enum {
     PATIENT_ROUNDS = 8,
     /* So few files that cannot matter are parsed all the same, since that finds their errors. */
     HANDFUL = 8,
+    NAMED_HANDFUL = 32, /* The same among those that were named. With more, the list stands for a folder. */
     CXX_COST = 4, /* A C++ file counts as this many. */
 };
 
@@ -42,13 +43,16 @@ static void ask_for_more(tt_runner *runner, tt_entry *entry, tt_arena *scratch, 
 
 static void queue_for_errors(tt_runner *runner)
 {
-    size_t left = 0;
+    size_t named = 0;
+    size_t others = 0;
     TT_EACH (entry, runner->entries)
-        if (is_unparsed(entry) && entry->job->required && !entry->job->named)
-            left += tt_job_is_cxx(entry->job) ? CXX_COST : 1;
-    TT_EACH (entry, runner->entries)
-        if (is_unparsed(entry) && (entry->job->named || (entry->job->required && left <= HANDFUL)))
+        if (is_unparsed(entry) && (entry->job->named || entry->job->required))
+            *(entry->job->named ? &named : &others) += tt_job_is_cxx(entry->job) ? CXX_COST : 1;
+    TT_EACH (entry, runner->entries) {
+        bool is_few = entry->job->named ? named <= NAMED_HANDFUL : entry->job->required && others <= HANDFUL;
+        if (is_unparsed(entry) && is_few)
             tt_runner_queue(runner, entry);
+    }
 }
 
 void tt_schedule(tt_runner *runner, tt_relevance *relevance, const tt_needs *needs, int round)

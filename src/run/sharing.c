@@ -64,8 +64,10 @@ static void find_candidates(chooser *self, user *file)
         tt_buffer_add(&key, *argument, strlen(*argument) + 1);
     size_t flags = key.size;
     tt_buffer_add(&key, file->prefix.text.data, file->prefix.text.size);
+    /* A tolerant parse says what is wrong with a file, so it takes only a preamble that is checked. */
     TT_EACH (end, file->prefix.ends)
-        add_candidate(self, file, (candidate){.end = *end}, tt_hash(key.data, flags + end->size));
+        if (!file->entry->tolerant)
+            add_candidate(self, file, (candidate){.end = *end}, tt_hash(key.data, flags + end->size));
     const tt_prefix_end *end = &file->prefix.before_python;
     if (end->weight && !file->entry->misfit)
         add_candidate(self, file, (candidate){.end = *end, .speculative = true}, tt_hash(key.data, flags + end->size));
@@ -173,6 +175,12 @@ static void add_lasting(chooser *self)
     }
 }
 
+static bool may_have_preamble(const tt_runner *runner, const tt_entry *entry)
+{
+    bool is_plain = entry->eager && (!entry->tolerant || tt_job_is_cxx(entry->job));
+    return !is_plain && !runner->project->options->exhaustive && entry->failed_preambles <= 1;
+}
+
 static void list_users(chooser *self)
 {
     tt_project *project = self->runner->project;
@@ -180,7 +188,7 @@ static void list_users(chooser *self)
     TT_EACH (each, self->runner->queue) {
         tt_entry *entry = *each;
         entry->preamble = NULL;
-        if (entry->eager || entry->failed_preambles > 1)
+        if (!may_have_preamble(self->runner, entry))
             continue;
         user file = {.entry = entry, .prefix = tt_prefix_of(self->scratch, project, &origins, entry->job)};
         find_candidates(self, &file);

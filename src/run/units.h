@@ -22,7 +22,7 @@ typedef struct {
     bool queued, failed;
     bool misfit;         /* A speculative preamble did not fit it. */
     bool parsed;         /* In this run. */
-    bool eager;          /* Nothing is put off or shared in its parse. */
+    bool eager;          /* Nothing is put off in its parse. */
     bool everything;     /* All its code is lowered. */
     bool tolerant;       /* Its parse goes on after errors. */
     bool postponed;      /* It misses a header, so it is parsed again only if its text names what is needed. */

@@ -74,9 +74,11 @@ static bool reply(task *work, const tt_parse_outcome *outcome, bool can_resume)
         TT_PUSH(arena, *dependencies, (tt_dependency){.path = *path, .kind = TT_DEPENDS_ON_ABSENCE});
     if (work->first.preamble.to_make)
         response.files = project_files(&work->origins, dependencies);
-    if (work->unit.size && memmem(work->unit.data, work->unit.size, TT_PREAMBLE_SOURCE, strlen(TT_PREAMBLE_SOURCE)))
+    if (work->unit.size && memmem(work->unit.data, work->unit.size, TT_PREAMBLE_SOURCE, strlen(TT_PREAMBLE_SOURCE))) {
         response.outcome.error = "a macro that the preamble moved needs a plain parse";
-    response.is_held = can_resume && (!response.outcome.error || work->first.tolerant);
+        response.outcome.misfit |= work->first.preamble.speculative;
+    }
+    response.is_held = can_resume && !response.outcome.misfit && (!response.outcome.error || work->first.tolerant);
     tt_buffer list = {.arena = arena};
     tt_codec writer = tt_codec_writer(&list);
     if (dependencies->count)

@@ -46,14 +46,14 @@ static PyModuleDef def = {{PyModuleDef_HEAD_INIT, 0, 0, 0, 0, 0, walk}};
 """
 
 
-def check(*words):
+def check(*words, errors=0):
     """The report, and how often a worker read Python.h."""
     trace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=openat", "-e", "status=successful", "-o", "../opened"]
     command = [*trace, tool, "--format=json", "--cache-dir=../kept", *words, "--", *flags, "-DPRESET"]
     environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
     done = subprocess.run(command, capture_output=True, text=True, env=environment)
     report = json.loads(done.stdout)
-    assert not report["errors"], done.stderr
+    assert len(report["errors"]) == errors, done.stderr
     opened = [line.split(maxsplit=1) for line in Path("../opened").read_text().splitlines()]
     return report, sum('/pymacconfig.h"' in call for process, call in opened if process != opened[0][0])
 
@@ -110,6 +110,14 @@ for group in (FITTING, {**FITTING, **MISFITS}):
     assert sorted(finding["file"] for finding in report["findings"]) == sorted(f"{name}.c" for name in group), report
     assert parses == 1 or group is not FITTING, parses
 assert report == check("--exhaustive")[0]
+
+# So does the parse that goes on after a file's errors.
+for name in MISFITS:
+    Path(f"{name}.c").unlink()
+write({"broken.c": f'{PYTHON}#include "absent.h"\n{MEMBERS}' + ROOT.format("Py_INCREF(op);")})
+report, parses = check("--no-cache", errors=1)
+assert parses == 1 and len(report["findings"]) == len(FITTING) + 1, (parses, report)
+assert report == check("--exhaustive", errors=1)[0]
 
 # A C++ file's preamble is kept for its next edit. It holds the project's headers, and what they leave to instantiate.
 Path("../cxx").mkdir()
