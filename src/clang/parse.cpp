@@ -30,7 +30,8 @@ class Errors : public DiagnosticConsumer
 {
   public:
     Errors(tt_parse_outcome &outcome, tt_arena *arena, const tt_parse &parse, tt::Recovery &recovery)
-        : outcome(outcome), arena(arena), folder(parse.folder), recovery(recovery), speculates(parse.preamble.speculative && parse.lazy)
+        : outcome(outcome), arena(arena), folder(parse.folder), recovery(recovery),
+          speculates(parse.preamble.speculative && parse.lazy)
     {
     }
 

@@ -8,7 +8,7 @@ enum {
     /* So few files that cannot matter are parsed all the same, since that finds their errors. */
     HANDFUL = 8,
     NAMED_HANDFUL = 32, /* The same among those that were named. With more, the list stands for a folder. */
-    CXX_COST = 4, /* A C++ file counts as this many. */
+    CXX_COST = 4,       /* A C++ file counts as this many. */
 };
 
 static void ask(tt_runner *runner, tt_entry *entry, const tt_need_list *needs)
