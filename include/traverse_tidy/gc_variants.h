@@ -2,8 +2,12 @@
 #ifndef TRAVERSE_TIDY_GC_VARIANTS_H
 #define TRAVERSE_TIDY_GC_VARIANTS_H
 
-/* gc-unvisited-member. For the second, `node` is the inverted test. */
-enum { TT_UNVISITED_MISSING, TT_UNVISITED_SKIPPED };
+/* gc-unvisited-member. For the second, `node` is the inverted test. The third has Python's tp_traverse. For the
+ * last, `node` is a test that skips the visit. */
+enum { TT_UNVISITED_MISSING, TT_UNVISITED_SKIPPED, TT_UNVISITED_INHERITED, TT_UNVISITED_CONDITIONAL };
+
+/* gc-uncleared-member */
+enum { TT_UNCLEARED_MEMBERS, TT_UNCLEARED_DICT /* The managed dictionary, and no `members`. */ };
 
 /* gc-unowned-visit. `node` is the visit, or the call that hands the object to a helper. */
 enum { TT_UNOWNED_BORROWED, TT_UNOWNED_SHARED, TT_UNOWNED_TYPE, TT_UNOWNED_DICTIONARY };
@@ -90,6 +94,7 @@ typedef enum {
     TT_UNRELEASED_MEMBERS,
     TT_UNRELEASED_NO_DEALLOC, /* `members` too, but there is no tp_dealloc or m_free to release them in. */
     TT_UNRELEASED_DICT,       /* The managed dictionary. */
+    TT_UNRELEASED_SKIPPED,    /* `node` is a test that skips the release. */
 } tt_unreleased_variant;
 
 /* gc-resurrection */

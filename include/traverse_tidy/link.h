@@ -61,6 +61,8 @@ void tt_seal(tt_program *program);
 /* Puts a function in the closure, with what it calls down to `depth`, and returns its definitions. A limited depth
  * takes in only direct calls within the function's own unit, so that it makes no other file be parsed. */
 tt_functions tt_link_function(tt_program *program, const tt_function *function, int depth);
+/* Lets a call in another unit lead to a definition that is in the closure already. It makes no file be parsed. */
+void tt_link_call(tt_program *program, const tt_node *call, const tt_function *definition);
 /* Whether this definition is in the closure. Other bodies may be there or not, and must not affect a result. */
 bool tt_is_linked(const tt_program *program, const tt_function *function);
 /* Whether the `allow` setting vouches for the name, which may be NULL. */

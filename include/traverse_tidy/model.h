@@ -227,6 +227,8 @@ tt_answer tt_class_adds_dict(const tt_class *cls);
 const tt_member *tt_class_member(const tt_class *cls, const tt_field *field);
 /* Whether the field is the struct's own, or that of a base or of the object struct that it starts with. */
 bool tt_record_has_field(const tt_record *record, const tt_field *field);
+/* The project's object struct that a function takes its first argument as, or NULL. `function` may be NULL. */
+const tt_record *tt_record_of_self(const tt_function *function);
 /* Whether the struct is PyObject or starts with one. `record` may be NULL. */
 bool tt_is_object_record(const tt_record *record);
 

@@ -24,7 +24,10 @@ typedef struct {
 tt_handling tt_member_visited(tt_flow *flow, const tt_class *cls, const tt_member *member);
 /* Clear releases or overwrites it. */
 tt_handling tt_member_cleared(tt_flow *flow, const tt_class *cls, const tt_member *member);
-/* Dealloc or m_free releases it. So may Python's default dealloc and a binding library's, and then there is no node. */
+/* Whether clear calls a method such as `clear` or `swap` of the container that it lies in. */
+bool tt_member_emptied(tt_flow *flow, const tt_class *cls, const tt_member *member);
+/* Dealloc or m_free releases it. So may the finalizer, and with no node Python's default dealloc or a
+ * binding library's. */
 tt_handling tt_member_released(tt_flow *flow, const tt_class *cls, const tt_member *member);
 /* Where that slot's function drops the member's reference by Py_DECREF or its like, or NULL. */
 const tt_node *tt_release_in_slot(tt_flow *flow, const tt_class *cls, const tt_member *member, tt_slot_role role);
@@ -39,7 +42,8 @@ typedef enum {
 typedef enum {
     TT_HOLDS_NOTHING,   /* No store of an object is seen. */
     TT_HOLDS_INERT,     /* What the collector ignores: an exact str or int, None, a static type. */
-    TT_HOLDS_UNKNOWN,   /* A value that could not be traced, or that only the project or Python chooses. */
+    TT_HOLDS_UNKNOWN,   /* A value that could not be traced. */
+    TT_HOLDS_RESULT,    /* What Python code gives, where no user's object is seen to go in: an import, an attribute. */
     TT_HOLDS_CONTAINER, /* A list, dict, tuple, type or the like that the project made. */
     TT_HOLDS_INSTANCE,  /* An instance of one of the project's types, or of a subclass of that. */
     TT_HOLDS_SUBCLASS,  /* A user's object that is tested to be a str, an int or the like, subclasses included. */
@@ -63,6 +67,8 @@ typedef struct {
      * since it can be called again. NULL if the member is only set at creation. */
     const tt_node *set_again;
     const tt_node *set_to_any; /* The same, where the value is any object that a user chooses. */
+    const tt_function *setter; /* The function that Python calls to get there. NULL for a descriptor. */
+    const tt_node *refilled;   /* A call that gives a C++ container of an existing object some value. */
     /* A store of NULL, or a descriptor that lets it be deleted. What an allocation leaves there does not count. */
     const tt_node *emptied;
     bool complete; /* Every store was followed. */

@@ -32,17 +32,19 @@ static const struct {
     {TT_RULE_GC_TRASHCAN, tt_check_gc_trashcan},
     {TT_RULE_GC_BASE_CHAIN, tt_check_gc_base_chain},
     {TT_RULE_GC_MISSING_FLAG, tt_check_gc_missing_flag},
-    {TT_RULE_GC_NEVER_TRACKED, tt_check_gc_never_tracked},
     {TT_RULE_GC_TRACKED_EARLY, tt_check_gc_tracked_early},
     {TT_RULE_GC_ALLOCATOR_MISMATCH, tt_check_gc_allocator_mismatch},
+    {TT_RULE_COUNT, tt_check_instances},
 };
 
 void tt_check_program(tt_check *check)
 {
     check->flow = tt_flow_new(check->model);
-    for (size_t i = 0; i < TT_COUNT(checks); i++)
+    for (size_t i = 0; i < TT_COUNT(checks); i++) {
         if (checks[i].rule == TT_RULE_COUNT || check->settings->enabled[checks[i].rule])
             checks[i].run(check);
+        tt_drop_entries(check->flow);
+    }
     tt_settle_diagnostics(check);
 }
 

@@ -242,6 +242,8 @@ void tt_report(tt_check *check, const tt_diagnostic *diagnostic)
     in_scope |= kept->in_scope && !kept->suppressed;
     if (kept->suppressed || route.depth < kept->depth) {
         *kept = made;
+        /* Only a slot's events last. */
+        kept->trace = made.owner && made.role == TT_SLOT_COUNT ? (tt_trace){0} : made.trace;
         describe(check, kept, &route, chain);
     }
     kept->sites = sites;

@@ -162,11 +162,12 @@ void tt_check_gc_allocator_mismatch(tt_check *check)
 {
     TT_EACH (cls, check->model->classes)
         check_class(check, *cls);
-    tt_instances all = tt_all_instances(check);
-    TT_EACH (instance, all) {
-        search self = {.check = check, .cls = instance->cls, .gc = instance->gc, .instance = instance};
-        if (!tt_class_slot(instance->cls, TT_SLOT_IS_GC).store)
-            tt_follow_instance(check, TT_RULE_GC_ALLOCATOR_MISMATCH, instance,
-                               &(tt_automaton){.step = step_instance, .data = &self});
-    }
+}
+
+void tt_check_allocator_of(tt_check *check, const tt_instance *instance)
+{
+    search self = {.check = check, .cls = instance->cls, .gc = instance->gc, .instance = instance};
+    if (!tt_class_slot(instance->cls, TT_SLOT_IS_GC).store)
+        tt_follow_instance(check, TT_RULE_GC_ALLOCATOR_MISMATCH, instance,
+                           &(tt_automaton){.step = step_instance, .data = &self});
 }

@@ -244,6 +244,15 @@ const tt_event *tt_find_act(const tt_dealloc *dealloc, tt_act act)
     return NULL;
 }
 
+const tt_event *tt_managed_dict_visit(const tt_dealloc *dealloc)
+{
+    tt_dealloc traverse = tt_other_slot(dealloc, TT_SLOT_TRAVERSE);
+    TT_EACH (event, tt_events_below(dealloc->check->flow, dealloc->check->arena, traverse.context))
+        if ((*event)->kind == TT_EVENT_EFFECT && tt_is_visit(*event))
+            return *event;
+    return NULL;
+}
+
 /* Whether it is known to be an object whose end runs no code, such as an exact str. */
 static bool is_inert(const tt_dealloc *dealloc, const tt_term *object)
 {

@@ -52,6 +52,8 @@ typedef enum {
 tt_act tt_act_of(const tt_dealloc *dealloc, const tt_event *event);
 /* The first event of the slot's function, or below it, that does this. NULL if there is none. */
 const tt_event *tt_find_act(const tt_dealloc *dealloc, tt_act act);
+/* Where the class's traverse function calls PyObject_VisitManagedDict, or NULL. */
+const tt_event *tt_managed_dict_visit(const tt_dealloc *dealloc);
 /* Whether a TT_ACT_CHAIN surely goes to one of Python's own types. */
 bool tt_chains_to_builtin(const tt_dealloc *dealloc, const tt_event *event);
 /* Whether the branch is an `if` whose body starts with the call, which may be NULL. */

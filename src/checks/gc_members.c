@@ -47,6 +47,8 @@ static const char *what_is_held(tt_check *check, const tt_member_facts *facts)
         return tt_format(check->arena, "is given a '%s'", facts->instance->name);
     case TT_HOLDS_CONTAINER:
         return tt_format(check->arena, "is given a %s", facts->type ? facts->type : "container");
+    case TT_HOLDS_RESULT:
+        return "is given what Python code returns";
     default:
         return "is given an object of unknown type";
     }
@@ -57,8 +59,9 @@ static void add_evidence(tt_check *check, tt_diagnostic *diagnostic, const tt_me
     const tt_member_facts *facts = tt_facts_of_member(check->flow, diagnostic->owner, member);
     tt_steps *notes = &diagnostic->notes;
     if (diagnostic->rule == TT_RULE_GC_UNCLEARED_MEMBER) {
-        tt_add_note(check, notes, facts->set_to_any ? facts->set_to_any : facts->set_again,
-                    "'%s' %s here, after the object is made", member->name, what_is_held(check, facts));
+        const tt_node *store = facts->set_to_any ? facts->set_to_any : facts->set_again;
+        tt_add_note(check, notes, store ? store : facts->refilled, "'%s' %s here, after the object is made",
+                    member->name, what_is_held(check, facts));
         return;
     }
     tt_add_note(check, notes, facts->holds_node, "'%s' %s here", member->name, what_is_held(check, facts));

@@ -13,4 +13,8 @@ const char *tt_member_list(tt_check *check, const tt_members *members, const cha
 /* Reports with notes that show why the diagnostic's owner owns each member, and what it holds. */
 void tt_report_members(tt_check *check, tt_diagnostic diagnostic, const tt_members *members);
 
+/* skipped_members.c: the test by which traverse or dealloc passes over the member of a new object, in which the user
+ * has set nothing else. NULL if there is none. */
+const tt_node *tt_skipping_test(tt_check *check, const tt_class *cls, const tt_member *member, tt_slot_role role);
+
 #endif

@@ -106,7 +106,7 @@ static bool renews(const tt_event *event, const tt_term *object)
     return event->effect->kind == TT_EFFECT_UNTRACK && event->object == object;
 }
 
-/* Whether a function tracks an object that it is given, and reads or sets a member of the class in it. */
+/* Whether a function tracks an object that it is given, and reads or sets a field of the class in it. */
 static bool tracks_later(tt_check *check, const tt_class *cls, const tt_function *function)
 {
     tt_events events = tt_events_below(check->flow, check->arena, tt_entry_context(check->flow, function));
@@ -117,8 +117,10 @@ static bool tracks_later(tt_check *check, const tt_class *cls, const tt_function
         bool renewed = false;
         TT_EACH (other, events) {
             const tt_term *object = NULL;
-            member |=
-                (*other)->location && tt_member_in(&object, cls, (*other)->location) && object == (*track)->object;
+            const tt_term *location = (*other)->location;
+            const tt_field *field = tt_term_pointer(location) == (*track)->object ? tt_term_field(location) : NULL;
+            member |= location && tt_member_in(&object, cls, location) && object == (*track)->object;
+            member |= field && cls->record && tt_equal(field->record->key, cls->record->key);
             renewed |= renews(*other, (*track)->object);
         }
         if (member && !renewed && !tt_term_is((*track)->object, TT_TERM_MERGED))
@@ -189,6 +191,9 @@ static bool add_callers(tt_check *check, tt_instances *work, const tt_instance *
     tt_node_list calls = {0};
     const tt_function *function = instance->start->function;
     bool external = function->flags & TT_FUNCTION_EXTERNAL;
+    /* The callers of CPython's private functions are not read. */
+    if (function->declared == TT_FROM_PYTHON && function->name[0] == '_')
+        return true;
     if (!tt_linked_calls(&calls, check->model, function))
         return !check->whole_program && external && !tt_is_entry_point(check->model, function);
     TT_EACH (call, calls) {
@@ -242,14 +247,10 @@ static bool is_left_to_constructor(tt_check *check, const tt_instance *instance)
     return false;
 }
 
-void tt_check_gc_never_tracked(tt_check *check)
+void tt_check_tracking_of(tt_check *check, const tt_instance *instance)
 {
-    tt_instances all = tt_all_instances(check);
-    TT_EACH (instance, all) {
-        const tt_function *function = instance->start->function;
-        /* A wrong allocator is another rule's. */
-        if (function == instance->allocation->call->body->function && !is_left_to_constructor(check, instance) &&
-            !(instance->allocation->effect->flags & TT_EFFECT_PLAIN))
-            check_instance(check, instance);
-    }
+    /* A wrong allocator is another rule's. */
+    if (instance->start->function == instance->allocation->call->body->function &&
+        !is_left_to_constructor(check, instance) && !(instance->allocation->effect->flags & TT_EFFECT_PLAIN))
+        check_instance(check, instance);
 }

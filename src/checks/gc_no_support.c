@@ -1,12 +1,15 @@
 /* gc-no-support: a type or a module that keeps objects which its users choose, and that the collector cannot see. */
 #include "gc_members.h"
 
-/* One with a traverse function but no flag is left to gc-missing-flag. */
+/* One with a traverse function but no flag is left to gc-missing-flag, and so is one that loses its base's flag. */
 static bool lacks_support(const tt_class *cls)
 {
     if (cls->slots[TT_SLOT_TRAVERSE].store)
         return false;
-    return cls->kind == TT_CLASS_MODULE || (tt_class_has(cls, TT_FLAG_GC) == TT_NO && !cls->slots[TT_SLOT_CLEAR].store);
+    bool base_has_flag =
+        cls->base ? tt_class_has(cls->base, TT_FLAG_GC) != TT_NO : !cls->builtin || cls->builtin->gc != TT_NO;
+    return cls->kind == TT_CLASS_MODULE ||
+           (tt_class_has(cls, TT_FLAG_GC) == TT_NO && !(cls->slots[TT_SLOT_CLEAR].store && base_has_flag));
 }
 
 /* Where types with and without the flag share a struct, its stores may all be meant for those with it. */
@@ -45,12 +48,28 @@ static bool can_close_cycle(tt_check *check, const tt_member_facts *facts)
     return facts->ownership == TT_OWNED && facts->cyclic && facts->holds != TT_HOLDS_SUBCLASS;
 }
 
+/* A container may visit the members of its private nodes in their stead. */
+static bool is_visited_by_holder(tt_check *check, const tt_member *member)
+{
+    TT_EACH (context, tt_traversed_contexts(check->flow))
+        TT_EACH (event, (*context)->events) {
+            const tt_term *object = (*event)->kind == TT_EVENT_VISIT ? (*event)->object : NULL;
+            const tt_field *field = tt_term_field(object);
+            if (field && tt_equal(field->key, member->field->key) &&
+                !tt_term_is(tt_term_pointer(tt_term_source(object)), TT_TERM_SELF) &&
+                tt_is_object_record(field->record))
+                return true;
+        }
+    return false;
+}
+
 static void check_class(tt_check *check, const tt_class *cls)
 {
     tt_members members = {0};
     TT_EACH (member, cls->members) {
         bool is_own = (*member)->introducer == cls || leaves_stores_to_others(check, (*member)->introducer);
-        if (is_own && can_close_cycle(check, tt_facts_of_member(check->flow, cls, *member)))
+        if (is_own && can_close_cycle(check, tt_facts_of_member(check->flow, cls, *member)) &&
+            !is_visited_by_holder(check, *member))
             TT_PUSH(check->arena, members, *member);
     }
     if (!members.count)

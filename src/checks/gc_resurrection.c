@@ -16,6 +16,14 @@ static const char *present_name(const tt_dealloc *dealloc, const tt_path *path)
 
 enum { DEAD, ACQUIRED, DEAD_AGAIN };
 
+/* A helper that serves living objects too tells them by their count. */
+static bool finds_alive(const tt_dealloc *dealloc, const tt_event *event)
+{
+    const tt_term *count = event->kind == TT_EVENT_ASSUME && event->nullness == TT_NOT_ZERO ? event->object : NULL;
+    return tt_term_is(count, TT_TERM_ACCESSOR) && count->base == dealloc->self &&
+           tt_ends_with(count->name, "Py_REFCNT");
+}
+
 static tt_state step_for_count(const tt_dealloc *dealloc, tt_state state, const tt_event *event, const tt_path *path)
 {
     tt_arena *arena = dealloc->check->arena;
@@ -32,7 +40,8 @@ static tt_state step_for_count(const tt_dealloc *dealloc, tt_state state, const 
             "its only reference is taken here");
     if (act == TT_ACT_ACQUIRE || act == TT_ACT_RELEASE)
         return state == (act == TT_ACT_ACQUIRE ? DEAD : ACQUIRED) ? state + 1 : TT_STOP;
-    if (act == TT_ACT_SET_COUNT || act == TT_ACT_ESCAPE || act == TT_ACT_FREE || act == TT_ACT_CHAIN)
+    if (act == TT_ACT_SET_COUNT || act == TT_ACT_ESCAPE || act == TT_ACT_FREE || act == TT_ACT_CHAIN ||
+        (state == DEAD && finds_alive(dealloc, event)))
         return TT_STOP;
     bool finalizes = act == TT_ACT_FINALIZE && !(event->effect->flags & TT_EFFECT_FROM_DEALLOC);
     const tt_event *exposure = finalizes ? tt_finalizer_exposure(dealloc) : NULL;
@@ -110,7 +119,8 @@ static void check_finalizer(const tt_dealloc *dealloc, const tt_dealloc *finaliz
     const tt_class *cls = dealloc->cls;
     if (tt_finalizer_exposure(dealloc))
         tt_follow_dealloc(dealloc, step_for_finalizer);
-    if (!may_finalize(dealloc, finalizer))
+    /* A subclass with a deallocator of its own may have no use for its base's finalizer. */
+    if (tt_slot_provider(cls, TT_SLOT_FINALIZE) == cls && !may_finalize(dealloc, finalizer))
         report(dealloc, NULL,
                (tt_diagnostic){.variant = TT_FINALIZER_NOT_CALLED,
                                .callee = "PyObject_CallFinalizerFromDealloc",

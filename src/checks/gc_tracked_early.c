@@ -147,13 +147,14 @@ void tt_check_gc_tracked_early(tt_check *check)
             tt_check_zeroed_fields(check, *cls);
         }
     }
-    tt_instances all = tt_all_instances(check);
-    TT_EACH (instance, all) {
-        search self = {.check = check, .cls = instance->cls, .instance = instance, .role = TT_SLOT_COUNT};
-        if (instance->gc != TT_YES || instance->tracked == TT_MAYBE)
-            continue;
-        tt_follow_instance(check, TT_RULE_GC_TRACKED_EARLY, instance,
-                           &(tt_automaton){.step = step_instance, .data = &self});
-        tt_check_unset_fields(check, instance);
-    }
+}
+
+void tt_check_readiness_of(tt_check *check, const tt_instance *instance)
+{
+    search self = {.check = check, .cls = instance->cls, .instance = instance, .role = TT_SLOT_COUNT};
+    if (instance->gc != TT_YES || instance->tracked == TT_MAYBE)
+        return;
+    tt_follow_instance(check, TT_RULE_GC_TRACKED_EARLY, instance,
+                       &(tt_automaton){.step = step_instance, .data = &self});
+    tt_check_unset_fields(check, instance);
 }

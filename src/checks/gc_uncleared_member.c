@@ -1,4 +1,5 @@
 /* gc-uncleared-member: a member that can be set to close a cycle in which no tp_clear cuts any reference. */
+#include "gc_dealloc.h"
 #include "gc_members.h"
 
 /* A member that is not visited is another rule's, and a dictionary clears itself. */
@@ -23,14 +24,48 @@ static bool leads_back(tt_check *check, const tt_class *held, const tt_class *cl
     return false;
 }
 
+/* Values are soon lost in a library's templates. So a container of wrappers counts as holding what its class takes. */
+static bool is_refilled_for_users(tt_check *check, const tt_class *cls, const tt_member *member)
+{
+    const tt_member_facts *facts = tt_facts_of_member(check->flow, cls, member);
+    if (!facts->refilled || !member->owning || facts->holds != TT_HOLDS_UNKNOWN)
+        return false;
+    TT_EACH (other, cls->members)
+        if (tt_facts_of_member(check->flow, cls, *other)->holds == TT_HOLDS_ANY)
+            return true;
+    return false;
+}
+
 static bool closes_cycle(tt_check *check, const tt_class *cls, const tt_member *member)
 {
     if (!survives_clearing(check, cls, member))
         return false;
     const tt_member_facts *facts = tt_facts_of_member(check->flow, cls, member);
+    if (is_refilled_for_users(check, cls, member))
+        return true;
     /* One type's links to its own kind are a list or a tree more often than a ring. */
     return facts->set_to_any || (facts->set_again && facts->holds == TT_HOLDS_INSTANCE &&
                                  !tt_class_derives(cls, facts->instance) && leads_back(check, facts->instance, cls));
+}
+
+/* Attributes may be stored inline, with no dictionary object that would clear itself. */
+static void check_managed_dict(tt_check *check, const tt_class *cls)
+{
+    tt_dealloc clear =
+        tt_other_slot(&(tt_dealloc){.check = check, .rule = TT_RULE_GC_UNCLEARED_MEMBER, .cls = cls}, TT_SLOT_CLEAR);
+    if (tt_class_adds_dict(cls) != TT_YES || !(cls->own_flags.every & TT_FLAG_MANAGED_DICT))
+        return;
+    const tt_event *visit = tt_managed_dict_visit(&clear);
+    if (!visit || (!clear.context && tt_slot_provider(cls, TT_SLOT_CLEAR)) || tt_find_act(&clear, TT_ACT_CLEAR_DICT) ||
+        tt_find_act(&clear, TT_ACT_ESCAPE))
+        return;
+    tt_diagnostic diagnostic = {.variant = TT_UNCLEARED_DICT, .callee = "PyObject_ClearManagedDict"};
+    diagnostic.message = tt_format(check->arena,
+                                   clear.context ? "the tp_clear of '%s' does not clear the managed dictionary"
+                                                 : "'%s' has no tp_clear to clear the managed dictionary",
+                                   cls->name);
+    tt_add_note(check, &diagnostic.notes, visit->node, "it is visited here");
+    tt_report_dealloc(&clear, NULL, diagnostic);
 }
 
 static void check_class(tt_check *check, const tt_class *cls)
@@ -42,8 +77,10 @@ static void check_class(tt_check *check, const tt_class *cls)
             !(inherited && (closes_cycle(check, cls->base, inherited) || tt_breaks_chain(check, cls, TT_SLOT_CLEAR))))
             TT_PUSH(check->arena, members, *member);
     }
-    if (!members.count)
+    if (!members.count) {
+        check_managed_dict(check, cls);
         return;
+    }
     const tt_function *clear = cls->slots[TT_SLOT_CLEAR].function;
     const char *names = tt_member_list(check, &members, "or");
     tt_diagnostic diagnostic = {

@@ -15,6 +15,13 @@ static bool has_dictionary(const tt_class *cls)
     return false;
 }
 
+static bool is_own_dict_offset(tt_check *check, const tt_term *value)
+{
+    const tt_field *offset = tt_term_field(value);
+    return offset && tt_term_is_own_type(tt_term_pointer(tt_term_source(value))) &&
+           tt_list_has(TT_LIST_DICT_OFFSET_FIELDS, tt_field_name(check->arena, offset));
+}
+
 /* Whether the object is read at the tp_dictoffset of the instance's actual type, which may be a subclass. */
 static bool is_dictionary_of_subclass(tt_check *check, const tt_term *object)
 {
@@ -24,10 +31,7 @@ static bool is_dictionary_of_subclass(tt_check *check, const tt_term *object)
     const tt_function *getter = place->base->kind == TT_TERM_RESULT ? place->base->node->function : NULL;
     if (getter)
         return tt_term_is(place->base->base, TT_TERM_SELF) && tt_list_has(TT_LIST_MANAGED_DICT_GETTERS, getter->name);
-    const tt_field *offset = tt_term_field(place->index);
-    return place->base->kind == TT_TERM_SELF && offset &&
-           tt_term_is_own_type(tt_term_pointer(tt_term_source(place->index))) &&
-           tt_list_has(TT_LIST_DICT_OFFSET_FIELDS, tt_field_name(check->arena, offset));
+    return place->base->kind == TT_TERM_SELF && is_own_dict_offset(check, place->index);
 }
 
 /* What Python's own traverse function visits for a subclass. */
@@ -133,8 +137,44 @@ static tt_state step(void *data, tt_state state, const tt_event *event, const tt
     return state;
 }
 
+/* For a class that is put together at run time. A test of the offset, which is the state, shows that the function
+ * serves types with no dictionary too. */
+static tt_state step_in_open_class(void *data, tt_state test, const tt_event *event, const tt_path *path)
+{
+    const search *self = data;
+    tt_check *check = self->check;
+    if (event->kind == TT_EVENT_ASSUME && is_own_dict_offset(check, event->object))
+        return tt_event_state(event);
+    if (!test || event->kind != TT_EVENT_VISIT || !is_dictionary_of_subclass(check, event->object))
+        return test;
+    tt_diagnostic diagnostic = {
+        .rule = TT_RULE_GC_UNOWNED_VISIT,
+        .message = tt_format(check->arena, "'%s' visits a dictionary that a subclass may have added", self->cls->name),
+        .callee = self->cls->identifier,
+        .trace = tt_path_trace(check->arena, path),
+        .owner = self->cls,
+        .role = TT_SLOT_TRAVERSE,
+        .variant = TT_UNOWNED_DICTIONARY};
+    tt_add_note(check, &diagnostic.notes, tt_state_event(test)->node,
+                "this is the offset of the object's actual type, and Python visits a subclass's dictionary itself");
+    tt_report(check, &diagnostic);
+    return TT_STOP;
+}
+
+static void check_open_classes(tt_check *check, const tt_registration *registration)
+{
+    TT_EACH (cls, tt_classes_of(check->model, registration)) {
+        search self = {check, *cls};
+        if ((*cls)->open && !(*cls)->generated && !(*cls)->partial && tt_class_has(*cls, TT_FLAG_BASE_TYPE) != TT_NO)
+            tt_follow(tt_root_context(check->flow, registration),
+                      &(tt_automaton){.step = step_in_open_class, .data = &self});
+    }
+}
+
 void tt_check_gc_unowned_visit(tt_check *check)
 {
+    TT_EACH (registration, check->program->registrations)
+        check_open_classes(check, registration);
     TT_EACH (cls, check->model->classes) {
         search self = {check, *cls};
         if (tt_class_is_checkable(*cls) && (*cls)->slots[TT_SLOT_TRAVERSE].function)

@@ -9,10 +9,9 @@ static bool outlives_calls(const tt_dealloc *dealloc, const tt_member *member, c
     tt_flow *flow = dealloc->check->flow;
     if (member->writable || tt_member_cleared(flow, dealloc->cls, member).done == TT_YES)
         return true;
-    if (member->indirect || member->in_union)
-        return false;
-    return member->owning || tt_member_visited(flow, dealloc->cls, member).done == TT_YES ||
-           (facts->complete && !facts->emptied);
+    if (tt_member_visited(flow, dealloc->cls, member).done == TT_YES)
+        return !member->in_union;
+    return !member->indirect && !member->in_union && (member->owning || (facts->complete && !facts->emptied));
 }
 
 /* A module whose state holds one of its own types dies only through the collector, which as a rule calls m_clear. */
@@ -87,18 +86,35 @@ static void check_members(tt_dealloc dealloc, const tt_event *end)
     tt_report_dealloc(&dealloc, NULL, diagnostic);
 }
 
+static void check_skipped(const tt_dealloc *dealloc)
+{
+    tt_check *check = dealloc->check;
+    TT_EACH (member, dealloc->cls->members) {
+        const tt_node *test = tt_skipping_test(check, dealloc->cls, *member, TT_SLOT_DEALLOC);
+        if (!test)
+            continue;
+        tt_diagnostic diagnostic = {.variant = TT_UNRELEASED_SKIPPED, .node = test, .callee = (*member)->name};
+        diagnostic.message = tt_format(check->arena, "%s '%s' when this test finds zero, as in a new '%s'",
+                                       subject_of(dealloc), (*member)->name, dealloc->cls->name);
+        tt_add_note(check, &diagnostic.notes, tt_facts_of_member(check->flow, dealloc->cls, *member)->set_to_any,
+                    "'%s' can be set all the same here", (*member)->name);
+        tt_report_dealloc(dealloc, NULL, diagnostic);
+    }
+}
+
 static tt_state step_for_dict(const tt_dealloc *dealloc, tt_state state, const tt_event *event, const tt_path *path)
 {
     tt_check *check = dealloc->check;
     tt_act act = tt_act_of(dealloc, event);
-    bool uncertain =
-        event->kind == TT_EVENT_CALL && (event->slot ? tt_slot_role_named(event->slot) == TT_SLOT_CLEAR
-                                                     : tt_calls_listed(event, TT_LIST_MANAGED_DICT_GETTERS));
+    /* Where Python has functions for it, the attributes may be stored inline, and the dictionary does not own them. */
+    bool uncertain = (event->kind == TT_EVENT_CALL && tt_slot_role_named(event->slot) == TT_SLOT_CLEAR) ||
+                     (tt_calls_listed(event, TT_LIST_MANAGED_DICT_GETTERS) && !tt_managed_dict_visit(dealloc));
     if (act == TT_ACT_FREE || (act == TT_ACT_CHAIN && tt_chains_to_builtin(dealloc, event))) {
         tt_diagnostic diagnostic = {.variant = TT_UNRELEASED_DICT,
                                     .callee = "PyObject_ClearManagedDict",
                                     .related = tt_present_node(dealloc, path)};
-        diagnostic.message = tt_format(check->arena, "%s the managed dictionary", subject_of(dealloc));
+        diagnostic.message =
+            tt_format(check->arena, "'%s' does not release the managed dictionary", dealloc->context->function->name);
         tt_add_note(check, &diagnostic.notes, dealloc->cls->nodes.flags, "'%s' has Py_TPFLAGS_MANAGED_DICT",
                     dealloc->cls->name);
         tt_add_note(check, &diagnostic.notes, diagnostic.related, "the object is freed here");
@@ -117,6 +133,7 @@ static void check_type(tt_dealloc *dealloc)
     if (tt_class_is_bound(dealloc->cls) || (dealloc->context && !end))
         return;
     check_members(*dealloc, end);
+    check_skipped(dealloc);
     dealloc->data = tt_find_act(dealloc, TT_ACT_CLEAR_DICT);
     if (tt_class_has(dealloc->cls, TT_FLAG_MANAGED_DICT) == TT_YES)
         tt_follow_dealloc(dealloc, step_for_dict);

@@ -81,7 +81,8 @@ static bool forgets(const search *self, const tt_event *store)
 {
     const tt_member *member = self->member;
     const tt_function *by = store->node->kind == TT_NODE_CALL ? store->node->function : NULL;
-    return member && !member->many && !member->indirect && !member->in_union && tt_term_is_zero(store->object) &&
+    return member && !member->many && !member->indirect && !member->in_union &&
+           (tt_term_is_zero(store->object) || store->object->kind == TT_TERM_ADDRESS) &&
            store->context->function->origin == TT_FROM_PROJECT &&
            (!by || tt_effect_among(tt_function_effects(by), TT_EFFECT_ALIAS)) &&
            tt_release_in_slot(self->check->flow, self->cls, member, TT_SLOT_CLEAR) == NULL &&
@@ -108,10 +109,28 @@ static bool resets_tag(const search *self, const tt_event *event)
            !tt_type_is(event->location->field->type, TT_TYPE_POINTER) && !is_overwritten(self);
 }
 
+static bool resets_tested_tag(const search *self, const tt_event *event)
+{
+    if (resets_tag(self, event))
+        TT_EACH (test, self->events)
+            if ((*test)->kind == TT_EVENT_ASSUME && tt_term_source((*test)->object) == event->location)
+                return true;
+    return false;
+}
+
+/* A memset may run over several members. */
+static bool fills_self(const tt_event *event)
+{
+    return event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_ZERO_MEMORY &&
+           tt_term_is(event->object, TT_TERM_ADDRESS) && tt_term_is(tt_term_pointer(event->object->base), TT_TERM_SELF);
+}
+
 static tt_state step(void *data, tt_state state, const tt_event *event, const tt_path *path)
 {
     const search *self = data;
     if (event->kind == TT_EVENT_ASSUME && event->object == self->value && event->nullness == TT_ZERO)
+        return TT_STOP;
+    if (resets_tested_tag(self, event) || fills_self(event))
         return TT_STOP;
     if (drops(event, self->value) && (self->again || state == HELD))
         report_release(self, event, path);
@@ -194,6 +213,9 @@ static void check_class(tt_check *check, tt_arena *scratch, const tt_class *cls)
             continue;
         *known = true;
         self.member = tt_member_of(cls, self.value);
+        /* What a library's container has dropped is gone, though its memory keeps the pointer. */
+        if (self.member && self.member->kind == TT_MEMBER_CONTAINER && tt_member_emptied(check->flow, cls, self.member))
+            continue;
         find_later_use(&self, scratch);
         tt_follow(clear, &(tt_automaton){.step = step, .data = &self});
     }

@@ -55,14 +55,17 @@ static const tt_node *inverted_test(tt_check *check, const tt_class *cls, const 
     return state.exit;
 }
 
-/* An untraced value or a private tuple is too often made of strings. A Py_buffer holds a user's object. */
+/* An untraced value or a private tuple is too often made of strings, unless it is an item of the object. A Py_buffer
+ * holds a user's object. */
 static bool may_be_in_cycle(const tt_class *cls, const tt_member *member, const tt_member_facts *facts)
 {
     if (facts->cyclic || member->field->origin != cls->record->origin)
         return true;
     if (facts->holds == TT_HOLDS_INSTANCE)
-        return facts->instance->kind == TT_CLASS_HEAP;
-    return facts->holds == TT_HOLDS_CONTAINER && !tt_equal(facts->type, "tuple");
+        return facts->instance->kind == TT_CLASS_HEAP || tt_class_has(facts->instance, TT_FLAG_GC) == TT_YES;
+    if (member->kind == TT_MEMBER_POINTER && tt_ends_with(member->name, "[]"))
+        return facts->holds != TT_HOLDS_INERT;
+    return facts->holds > TT_HOLDS_UNKNOWN && !tt_equal(facts->type, "tuple");
 }
 
 static bool needs_visit(tt_check *check, const tt_class *cls, const tt_member *member)
@@ -81,7 +84,8 @@ static bool is_left_to_base(tt_check *check, const tt_class *cls, const tt_membe
     if (member->introducer == cls || !cls->base)
         return false;
     const tt_member *inherited = tt_class_member(cls->base, member->field);
-    bool base_traverses = tt_slot_provider(cls->base, TT_SLOT_TRAVERSE) != NULL;
+    bool base_traverses =
+        tt_class_has(cls->base, TT_FLAG_GC) == TT_YES || tt_slot_provider(cls->base, TT_SLOT_TRAVERSE);
     return inherited && base_traverses &&
            (tt_member_visited(check->flow, cls->base, inherited).done != TT_YES ||
             tt_breaks_chain(check, cls, TT_SLOT_TRAVERSE));
@@ -104,6 +108,21 @@ static void report_skipped(tt_check *check, const tt_class *cls, const tt_member
     tt_report_members(check, diagnostic, members);
 }
 
+static void check_condition(tt_check *check, const tt_class *cls, const tt_member *member)
+{
+    tt_diagnostic diagnostic = at_traverse(cls, TT_RULE_GC_UNVISITED_MEMBER);
+    diagnostic.node = tt_skipping_test(check, cls, member, TT_SLOT_TRAVERSE);
+    if (!diagnostic.node || !needs_visit(check, cls, member))
+        return;
+    diagnostic.message = tt_format(check->arena, "'%s' does not visit '%s' when this test finds zero, as in a new '%s'",
+                                   diagnostic.function->name, member->name, cls->name);
+    diagnostic.function = NULL;
+    diagnostic.variant = TT_UNVISITED_CONDITIONAL;
+    tt_members members = {0};
+    TT_PUSH(check->arena, members, member);
+    tt_report_members(check, diagnostic, &members);
+}
+
 static void check_class(tt_check *check, const tt_class *cls)
 {
     tt_members missing = {0};
@@ -113,6 +132,8 @@ static void check_class(tt_check *check, const tt_class *cls)
         const tt_member *member = *each;
         tt_answer visited = tt_member_visited(check->flow, cls, member).done;
         const tt_node *inverted = visited == TT_YES ? inverted_test(check, cls, member) : NULL;
+        if (visited == TT_YES && !inverted)
+            check_condition(check, cls, member);
         if ((visited != TT_NO && !inverted) || is_left_to_base(check, cls, member) || !needs_visit(check, cls, member))
             continue;
         test = test ? test : inverted;
@@ -123,8 +144,16 @@ static void check_class(tt_check *check, const tt_class *cls)
     if (!missing.count)
         return;
     tt_diagnostic diagnostic = at_traverse(cls, TT_RULE_GC_UNVISITED_MEMBER);
-    diagnostic.message = tt_format(check->arena, "'%s' does not visit %s, which '%s' owns", diagnostic.function->name,
-                                   tt_member_list(check, &missing, "or"), cls->name);
+    const char *names = tt_member_list(check, &missing, "or");
+    if (diagnostic.function) {
+        diagnostic.message = tt_format(check->arena, "'%s' does not visit %s, which '%s' owns",
+                                       diagnostic.function->name, names, cls->name);
+    } else {
+        diagnostic.message = tt_format(check->arena, "'%s' inherits the tp_traverse of '%s', which does not visit %s",
+                                       cls->name, tt_class_builtin(cls)->name, names);
+        diagnostic.place = cls->place;
+        diagnostic.variant = TT_UNVISITED_INHERITED;
+    }
     tt_report_members(check, diagnostic, &missing);
 }
 
@@ -135,7 +164,9 @@ static void say_unchecked(tt_check *check, const tt_class *cls, tt_rule_id rule)
     tt_diagnostic diagnostic = at_traverse(cls, rule);
     TT_EACH (member, cls->members) {
         tt_handling visited = tt_member_visited(check->flow, cls, *member);
-        if (visited.done != TT_MAYBE || !tt_release_in_slot(check->flow, cls, *member, TT_SLOT_CLEAR))
+        if (visited.done != TT_MAYBE ||
+            (rule == TT_RULE_MISSING_MEMBER ? !tt_release_in_slot(check->flow, cls, *member, TT_SLOT_CLEAR)
+                                            : !needs_visit(check, cls, *member)))
             continue;
         TT_PUSH(check->arena, doubtful, *member);
         diagnostic.node = diagnostic.node ? diagnostic.node : visited.node;
@@ -148,11 +179,23 @@ static void say_unchecked(tt_check *check, const tt_class *cls, tt_rule_id rule)
     tt_give_up(check, &diagnostic);
 }
 
+/* One of Python's traverse functions knows no member of the project's. */
+static bool has_pythons_traverse(const tt_class *cls)
+{
+    return cls->kind != TT_CLASS_MODULE && !tt_class_is_bound(cls) && !tt_slot_provider(cls, TT_SLOT_TRAVERSE) &&
+           !(cls->own_flags.some & TT_FLAG_GC) && tt_class_has(cls, TT_FLAG_GC) == TT_YES && tt_class_builtin(cls) &&
+           cls->record && cls->record->origin == TT_FROM_PROJECT;
+}
+
 void tt_check_gc_unvisited_member(tt_check *check)
 {
-    TT_EACH (cls, check->model->classes)
-        if (tt_class_is_checkable(*cls) && tt_slot_context(check->flow, *cls, TT_SLOT_TRAVERSE))
+    TT_EACH (cls, check->model->classes) {
+        bool traverses = tt_class_is_checkable(*cls) && tt_slot_context(check->flow, *cls, TT_SLOT_TRAVERSE);
+        if (traverses || (tt_class_is_checkable(*cls) && has_pythons_traverse(*cls)))
             check_class(check, *cls);
+        if (traverses && check->settings->strict)
+            say_unchecked(check, *cls, TT_RULE_GC_UNVISITED_MEMBER);
+    }
 }
 
 static void check_registration(tt_check *check, const tt_registration *registration, const tt_class *cls)

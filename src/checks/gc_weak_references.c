@@ -12,7 +12,7 @@ static const tt_class *introducer_of(const tt_class *cls)
 }
 
 /* Whether a branch has found that there are none. A managed list has no field to tell it by, so any test that the call
- * alone depends on counts. */
+ * alone depends on counts, unless it is of a member or a flag of the project's. */
 static bool finds_none(const tt_dealloc *dealloc, const tt_event *event)
 {
     const tt_field *list = introducer_of(dealloc->cls)->weak_list;
@@ -21,7 +21,9 @@ static bool finds_none(const tt_dealloc *dealloc, const tt_event *event)
     if (tt_term_passes(event->object, list))
         return event->nullness == TT_ZERO;
     const tt_event *clearing = dealloc->data;
-    return !tt_member_of(dealloc->cls, event->object) && tt_only_guards(event, clearing);
+    const tt_field *tested = tt_term_field(event->object);
+    bool is_flag = tested && tested->origin == TT_FROM_PROJECT && !tt_type_is(tested->type, TT_TYPE_POINTER);
+    return !is_flag && !tt_member_of(dealloc->cls, event->object) && tt_only_guards(event, clearing);
 }
 
 static void report(const tt_dealloc *dealloc, const tt_path *path, tt_diagnostic diagnostic)

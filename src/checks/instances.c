@@ -54,7 +54,8 @@ static bool describe(tt_check *check, tt_instance *instance, const tt_event *eve
 tt_instances tt_instances_in(tt_check *check, const tt_function *function)
 {
     const tt_context *start = tt_entry_context(check->flow, function);
-    tt_events events = tt_events_below(check->flow, check->arena, start);
+    tt_arena *scratch = tt_arena_new();
+    tt_events events = tt_events_below(check->flow, scratch, start);
     tt_instances found = {0};
     TT_EACH (each, events) {
         const tt_event *event = *each;
@@ -73,18 +74,25 @@ tt_instances tt_instances_in(tt_check *check, const tt_function *function)
                 TT_PUSH(check->arena, instance.holders, (*other)->location);
         TT_PUSH(check->arena, found, instance);
     }
+    tt_arena_free(scratch);
     return found;
 }
 
-tt_instances tt_all_instances(tt_check *check)
+void tt_check_instances(tt_check *check)
 {
-    tt_instances all = {0};
+    static const struct {
+        tt_rule_id rule;
+        void (*run)(tt_check *check, const tt_instance *instance);
+    } rules[] = {{TT_RULE_GC_NEVER_TRACKED, tt_check_tracking_of},
+                 {TT_RULE_GC_TRACKED_EARLY, tt_check_readiness_of},
+                 {TT_RULE_GC_ALLOCATOR_MISMATCH, tt_check_allocator_of}};
     TT_EACH (function, check->model->makers) {
-        tt_instances own = tt_instances_in(check, *function);
-        TT_EACH (instance, own)
-            TT_PUSH(check->arena, all, *instance);
+        for (size_t i = 0; i < TT_COUNT(rules); i++)
+            if (check->settings->enabled[rules[i].rule])
+                TT_EACH (instance, tt_instances_in(check, *function))
+                    rules[i].run(check, instance);
+        tt_drop_entries(check->flow);
     }
-    return all;
 }
 
 bool tt_allocates(const tt_event *event, const tt_instance *instance)

@@ -23,8 +23,10 @@ typedef TT_VEC(tt_instance) tt_instances;
 
 /* Those of a known class. `function` must be in the closure. */
 tt_instances tt_instances_in(tt_check *check, const tt_function *function);
-/* Those of each function that allocates, tracks or resizes. */
-tt_instances tt_all_instances(tt_check *check);
+/* The rules that see each instance of every function that allocates, tracks or resizes. */
+void tt_check_tracking_of(tt_check *check, const tt_instance *instance);
+void tt_check_readiness_of(tt_check *check, const tt_instance *instance);
+void tt_check_allocator_of(tt_check *check, const tt_instance *instance);
 
 /* The object of a TT_EFFECT_ALLOCATE. */
 const tt_term *tt_object_made_by(const tt_event *event);

@@ -89,8 +89,8 @@ void tt_check_gc_resurrection(tt_check *check);
 void tt_check_gc_trashcan(tt_check *check);
 void tt_check_gc_base_chain(tt_check *check);
 void tt_check_gc_missing_flag(tt_check *check);
-void tt_check_gc_never_tracked(tt_check *check);
 void tt_check_gc_tracked_early(tt_check *check);
 void tt_check_gc_allocator_mismatch(tt_check *check);
+void tt_check_instances(tt_check *check);
 
 #endif

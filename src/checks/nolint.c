@@ -61,7 +61,8 @@ static const char *trimmed(tt_arena *arena, const char *begin, const char *end)
 static void read_list(directive *found, scanner *scan)
 {
     found->list = "";
-    found->rules = ~(rule_set)0;
+    /* To clang-tidy a list in square brackets is none. Its author means other checks, so it hides no gc rule. */
+    found->rules = *scan->at == '[' ? rules_matching("traverse-*") : ~(rule_set)0;
     if (*scan->at != '(')
         return;
     if (scan->list_end < scan->at)

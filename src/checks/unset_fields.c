@@ -231,18 +231,28 @@ static bool may_collect(const search *self, const tt_event *event)
     return api && api->verdict == TT_API_UNSAFE && api->rule == TT_RULE_PYTHON_CALL;
 }
 
+/* Raw memory may be filled before it is made an object, and through a pointer to some other part of it. */
+static bool fills_memory(const tt_event *event, const tt_instance *instance)
+{
+    if (event->kind != TT_EVENT_EFFECT || !event->object ||
+        (event->effect->kind != TT_EFFECT_ZERO_MEMORY && event->effect->kind != TT_EFFECT_COPY_MEMORY))
+        return false;
+    const tt_term *block = instance->object->origin;
+    return tt_term_derives(event->object, instance->object) ||
+           (block->kind == TT_TERM_RESULT && event->object->origin == block);
+}
+
 static tt_state step(void *data, tt_state state, const tt_event *event, const tt_path *path)
 {
     search *self = data;
     const tt_instance *instance = self->instance;
     if (tt_allocates(event, instance))
         return first_state(self, event);
+    if (fills_memory(event, instance))
+        return TT_STOP;
     if (!(state & MADE))
         return state;
-    bool fills = event->kind == TT_EVENT_EFFECT &&
-                 (event->effect->kind == TT_EFFECT_ZERO_MEMORY || event->effect->kind == TT_EFFECT_COPY_MEMORY) &&
-                 tt_term_derives(event->object, instance->object);
-    if (fills || tt_finds_null(event, instance) || tt_loses_sight(event, instance) ||
+    if (tt_finds_null(event, instance) || tt_loses_sight(event, instance) ||
         tt_affects(event, TT_EFFECT_FREE, instance))
         return TT_STOP;
     if (event->kind == TT_EVENT_STORE && lies_in_object(self, event->location)) {

@@ -30,6 +30,20 @@ static const tt_term *accessor(const tt_call *call, const tt_terms *values, cons
                                      .name = tt_intern_name(flow, shared_name ? shared_name : name)});
 }
 
+/* Where the solver keeps what Py_SET_SIZE has stored. No C expression names this place. */
+static const tt_term *size_location(tt_flow *flow, const tt_term *object)
+{
+    return tt_intern(
+        flow, (tt_term){.kind = TT_TERM_ELEMENT, .base = tt_pointee(flow, object), .index = tt_constant(flow, -1)});
+}
+
+static const tt_term *pure_result(const tt_call *call, const tt_effect *effect, const tt_terms *values)
+{
+    bool is_size = tt_equal(effect->type, "Py_SIZE");
+    const tt_term *set = is_size ? tt_bound(call->store, size_location(call->solver->flow, values->items[0])) : NULL;
+    return set ? set : accessor(call, values, effect->type);
+}
+
 static bool is_accessor(const tt_call *call)
 {
     const tt_api *api = call->event.function ? tt_function_api(call->event.function) : NULL;
@@ -53,7 +67,7 @@ static const tt_term *known_result(const tt_call *call, const tt_effect *effects
         if (effect->kind == TT_EFFECT_TYPE_OF && position != SIZE_MAX)
             return tt_intern(flow, (tt_term){.kind = TT_TERM_TYPE, .base = values->items[position]});
         if (effect->kind == TT_EFFECT_PURE)
-            return accessor(call, values, effect->type);
+            return pure_result(call, effect, values);
         if ((effect->kind == TT_EFFECT_TEST_TYPE || effect->kind == TT_EFFECT_IS_READY) && values->count <= 2)
             return accessor(call, values, NULL);
     }
@@ -176,6 +190,10 @@ static void write_outputs(const tt_call *call, const tt_effect *effects, const t
     if (function && tt_list_has(TT_LIST_WRAPPER_ASSIGNMENTS, function->name) && values->count == 2) {
         tt_assign(call->solver, call->store, call->node, tt_pointee(call->solver->flow, call->arguments.items[0]),
                   values->items[1]);
+        return;
+    }
+    if (function && tt_list_has(TT_LIST_SIZE_SETTERS, function->name) && values->count == 2) {
+        tt_write(call->solver, call->store, size_location(call->solver->flow, values->items[0]), values->items[1]);
         return;
     }
     for (size_t i = 0; i < call->arguments.count && !describes_writes(effects); i++) {

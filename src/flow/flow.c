@@ -42,30 +42,12 @@ static tt_flow *empty_flow(tt_arena *arena, const tt_model *model)
     return flow;
 }
 
-tt_flow *tt_writers_flow(tt_flow *flow)
-{
-    if (!flow->writers) {
-        flow->writers = empty_flow(flow->writers_arena, flow->model);
-        flow->writers->entry_steps = flow->writers_steps;
-    }
-    return flow->writers;
-}
-
-void tt_trim_writers_flow(tt_flow *flow)
-{
-    if (!flow->writers || flow->writers->term_count <= TT_BUDGET_KEPT_TERMS)
-        return;
-    flow->writers_steps = flow->writers->entry_steps;
-    flow->writers = NULL;
-    tt_arena_empty(flow->writers_arena);
-}
-
 tt_flow *tt_flow_new(const tt_model *model)
 {
     tt_program *program = model->program;
     tt_flow *flow = empty_flow(program->arena, model);
-    flow->writers_arena = tt_arena_new();
-    tt_arena_adopt(flow->arena, flow->writers_arena);
+    flow->inner_arena = tt_arena_new();
+    tt_arena_adopt(flow->arena, flow->inner_arena);
     TT_EACH (registration, program->registrations)
         TT_PUSH(flow->arena, tt_facts_of(flow, registration->function)->registrations, registration);
     TT_EACH (registration, program->registrations)
@@ -153,7 +135,22 @@ tt_context *tt_cleared_context(tt_flow *flow, const tt_class *cls, tt_slot_role 
 
 tt_context *tt_entry_context(tt_flow *flow, const tt_function *function)
 {
-    return solved_entry(flow, function, NULL, TT_FOR_ENTRY, &(tt_store){0});
+    if (!flow->inner)
+        flow->inner = empty_flow(flow->inner_arena, flow->model);
+    flow->inner_in_use = true;
+    flow->inner->entry_steps = flow->entry_steps;
+    tt_context *context = solved_entry(flow->inner, function, NULL, TT_FOR_ENTRY, &(tt_store){0});
+    flow->entry_steps = flow->inner->entry_steps;
+    return context;
+}
+
+void tt_drop_entries(tt_flow *flow)
+{
+    flow->inner_in_use = false;
+    if (flow->inner && flow->inner->term_count > TT_BUDGET_KEPT_TERMS) {
+        flow->inner = NULL;
+        tt_arena_empty(flow->inner_arena);
+    }
 }
 
 tt_context *tt_call_context(tt_flow *flow, const tt_function *function, const tt_node *call)

@@ -82,11 +82,30 @@ static bool after_comparison(tt_held *held, const tt_flow *flow, const tt_term *
     return true;
 }
 
+/* Whether it is the number that a function of the project's, which was not entered, gave for the value. */
+static bool is_verdict_on(const tt_scope *scope, const tt_term *test, const tt_term *value)
+{
+    const tt_node *call = test->kind == TT_TERM_RESULT && !test->number ? test->node : NULL;
+    if (!call || !call->function || call->function->declared != TT_FROM_PROJECT ||
+        tt_type_is(call->type, TT_TYPE_POINTER))
+        return false;
+    TT_EACH (event, scope->events)
+        if ((*event)->kind == TT_EVENT_CALL && (*event)->result == test)
+            TT_EACH (argument, (*event)->arguments)
+                if (*argument == value)
+                    return true;
+    return false;
+}
+
 bool tt_held_after_test(tt_held *held, const tt_scope *scope, const tt_event *event, const tt_term *value)
 {
     const tt_term *test = event->object;
     if (event->kind != TT_EVENT_ASSUME || !test)
         return false;
+    if (is_verdict_on(scope, test, value)) {
+        *held = unknown;
+        return true;
+    }
     if (test->kind == TT_TERM_OPERATION && (test->op == TT_OP_EQUAL || test->op == TT_OP_NOT_EQUAL))
         return (test->op == TT_OP_EQUAL) == (event->nullness == TT_NOT_ZERO) &&
                after_comparison(held, scope->flow, test, value);
@@ -110,7 +129,8 @@ tt_held tt_held_as_declared(const tt_flow *flow, const tt_member *member, tt_hel
         return (tt_held){.holds = TT_HOLDS_SUBCLASS, .type = plain};
     bool is_projects = member->target && member->target->origin == TT_FROM_PROJECT && !member->owning;
     tt_classes classes = tt_classes_with_record(flow->model, is_projects ? member->target : NULL);
-    if (!classes.count || (held.holds != TT_HOLDS_UNKNOWN && held.holds != TT_HOLDS_ANY))
+    if (!classes.count ||
+        (held.holds != TT_HOLDS_UNKNOWN && held.holds != TT_HOLDS_RESULT && held.holds != TT_HOLDS_ANY))
         return held;
     held = instance_of(classes.items[0], false);
     TT_EACH (cls, classes)
@@ -161,6 +181,7 @@ static tt_held of_parameter(const tt_scope *scope, const tt_variable *parameter)
     if (!parameter || parameter->function != function || !is_called)
         return unknown;
     const tt_record *record = tt_record_of(parameter->type);
+    record = !tt_parameter_index(parameter) && tt_record_of_self(function) ? tt_record_of_self(function) : record;
     tt_classes classes = tt_classes_with_record(model, record && record->origin == TT_FROM_PROJECT ? record : NULL);
     if (classes.count)
         return instance_of(classes.items[0], false);
@@ -195,7 +216,10 @@ static tt_held of_result(const tt_scope *scope, const tt_event *call, const tt_t
     const tt_effect *made = tt_effect_among(effects, TT_EFFECT_NEW_REFERENCE);
     if (value->number && (parse || tt_effect_among(effects, TT_EFFECT_UNPACK)))
         return parse ? parsed(scope, call, parse, (size_t)value->number - 1) : any;
-    if (made && made->flags & TT_EFFECT_NO_GC)
+    /* A weak reference owns only its callback. */
+    bool is_bare = made && tt_equal(made->type, "weakref") && call->arguments.count == 2 &&
+                   held_in(scope, call->arguments.items[1], depth + 1).holds <= TT_HOLDS_INERT;
+    if (is_bare || (made && made->flags & TT_EFFECT_NO_GC))
         return (tt_held){.holds = TT_HOLDS_INERT, .type = made->type};
     if (!function || function->declared == TT_FROM_PROJECT)
         return unknown;
@@ -207,7 +231,9 @@ static tt_held of_result(const tt_scope *scope, const tt_event *call, const tt_t
                          .type = made->type,
                          .filled = given && tt_list_has(TT_LIST_CONTAINER_TYPES, made->type),
                          .points_back = tt_list_has(TT_LIST_MODULE_TYPE_MAKERS, function->name)};
-    return given ? any : unknown;
+    bool computed =
+        tt_list_matches(TT_LIST_OBJECT_CALLS, function->name) || tt_list_matches(TT_LIST_LOOKUPS, function->name);
+    return given ? any : (tt_held){.holds = computed ? TT_HOLDS_RESULT : TT_HOLDS_UNKNOWN};
 }
 
 /* What was read from memory: a global, an item of a user's object, or a member of another of the project's. */
@@ -269,6 +295,8 @@ static tt_held of_value(const tt_scope *scope, const tt_term *value, int depth)
         return of_parameter(scope, value->variable);
     if (value->kind == TT_TERM_CONTENT)
         return of_content(scope, value->base, depth);
+    if (value->kind == TT_TERM_ACCESSOR && tt_list_matches(TT_LIST_MODULE_GETTERS, value->name))
+        return (tt_held){.holds = TT_HOLDS_CONTAINER, .type = "module"};
     if (value->kind == TT_TERM_MERGED)
         return value->index ? of_location(scope, value->index, depth) : unknown;
     const tt_event *call = NULL;

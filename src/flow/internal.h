@@ -19,7 +19,7 @@ enum {
     TT_BUDGET_ENTRY_STEPS = 5000, /* Nodes evaluated below a writer or constructor, before calls go unentered. */
     TT_BUDGET_SLOT_STEPS = 20000, /* The same below a clear, dealloc or finalize function. */
     TT_BUDGET_ALL_ENTRY_STEPS = 400000, /* Below all writers. Each such amount makes their share smaller. */
-    TT_BUDGET_KEPT_TERMS = 20000,       /* Of the writers' solver, between two inferences. */
+    TT_BUDGET_KEPT_TERMS = 20000,       /* Of the solver of entries, while none is in use. */
     TT_BUDGET_FOLLOW = 4000000,         /* Steps of one automaton. */
 };
 
@@ -122,11 +122,10 @@ struct tt_flow {
     int64_t spare_nodes;
     tt_effort effort; /* Of the present entry, as are the next two. */
     int64_t allowed_steps, spare_steps;
-    tt_flow *writers; /* See tt_writers_flow. */
-    tt_arena *writers_arena;
-    int64_t writers_steps; /* The `entry_steps` of those that were dropped. */
-    int inferences;        /* How many members are being inferred. */
-    int64_t entry_steps;   /* Taken so far for TT_FOR_ENTRY. */
+    tt_flow *inner; /* The solver of tt_entry_context, or NULL. */
+    tt_arena *inner_arena;
+    bool inner_in_use;
+    int64_t entry_steps; /* Taken so far for TT_FOR_ENTRY. */
     uint64_t searches;
 };
 
@@ -161,10 +160,6 @@ enum { TT_MERGED_CONSTANTS = 1 << 0, TT_MERGED_STATUS = 1 << 1 };
 /* flow.c */
 /* The object under a pointer's own address as a key, made of zeroes on first use. */
 void *tt_kept(tt_flow *flow, tt_map *map, const void *pointer, size_t size);
-/* A second solver, for the functions that store into members. No term or event of it outlives an inference, so it is
- * dropped between two of those once it has grown large. */
-tt_flow *tt_writers_flow(tt_flow *flow);
-void tt_trim_writers_flow(tt_flow *flow);
 
 /* terms.c */
 typedef struct {

@@ -123,15 +123,23 @@ const tt_node *tt_project_node(const tt_events *events, const tt_event *event)
     return event ? event->node : NULL;
 }
 
+/* A traverse function that goes through the items of a container visits those in its place. */
+static bool reads_items(const tt_class *cls, const tt_member *member, const tt_event *call)
+{
+    return call->function && tt_list_has(TT_LIST_ITEM_ITERATORS, call->function->name) && call->arguments.count &&
+           tt_member_of(cls, call->arguments.items[0]) == member;
+}
+
 /* Whether the call may do the work of the slot for the member, out of sight. A base does so only for its own. */
 static bool may_handle(const tt_class *cls, const tt_member *member, tt_slot_role role, const tt_event *call)
 {
     if (call->kind == TT_EVENT_ENTER ? !call->widened : call->kind != TT_EVENT_CALL)
         return false;
-    /* Python's own functions, such as PyObject_VisitManagedDict, know no member. */
-    bool pythons = call->function && call->function->declared == TT_FROM_PYTHON && !call->opaque;
+    /* Python's own functions, such as PyObject_VisitManagedDict, know no member but CPython's. */
+    bool pythons = call->function && call->function->declared == TT_FROM_PYTHON && !call->opaque &&
+                   cls->record->origin != TT_FROM_PYTHON;
     if (role == TT_SLOT_TRAVERSE && (!call->with_visitor || pythons))
-        return false;
+        return reads_items(cls, member, call);
     bool for_self = call->arguments.count && call->arguments.items[0]->kind == TT_TERM_SELF;
     if (call->kind == TT_EVENT_CALL && call->slot && for_self) {
         bool is_own = tt_equal(member->path.items[0]->record->key, cls->record->key) && member->introducer == cls;
@@ -141,24 +149,29 @@ static bool may_handle(const tt_class *cls, const tt_member *member, tt_slot_rol
                !(call->type->origin->variable && call->type->origin->variable->origin == TT_FROM_PYTHON);
     }
     if (role != TT_SLOT_TRAVERSE && !call->opaque && !call->widened)
-        return false;
+        return member->indirect && member->field->origin == TT_FROM_PYTHON && is_given(cls, member, call);
     return is_given(cls, member, call) || (call->with_self && !for_self);
 }
 
-/* Whether a value that is no member of SELF by its path may be this one all the same. */
-static bool may_be(const tt_class *cls, const tt_member *member, const tt_term *value)
+/* Whether a value that is no member of SELF by its path may be this one all the same. One that cannot be traced
+ * may be so only if the member is `in_reach`. */
+static bool may_be(const tt_class *cls, const tt_member *member, const tt_term *value, bool in_reach)
 {
     access_path path = path_to(value);
-    if (value->kind == TT_TERM_CONSTANT || path.of_type)
+    const tt_function *maker = value->kind == TT_TERM_RESULT ? value->node->function : NULL;
+    if (value->kind == TT_TERM_CONSTANT || path.of_type ||
+        (maker && tt_effect_among(tt_function_effects(maker), TT_EFFECT_NEW_REFERENCE)))
         return false;
     tt_term_kind origin = value->origin->kind;
-    if (tt_term_is_untraced(value) || (!path.count && (origin == TT_TERM_UNKNOWN || origin == TT_TERM_MERGED)))
+    if (in_reach &&
+        (tt_term_is_untraced(value) || (!path.count && (origin == TT_TERM_UNKNOWN || origin == TT_TERM_MERGED))))
         return true;
     const tt_member *other = tt_member_of(cls, value);
     const tt_term *source = tt_term_source(value);
-    /* A loop may run from one member over the next ones. */
+    /* Two pointers may lead into one list, and a loop may run from one member over the next ones. */
     if (other)
         return (other->in_union && member->in_union) ||
+               (other->field == member->field && other->indirect && member->indirect) ||
                (!other->many && source && source->kind == TT_TERM_ELEMENT && other->kind == TT_MEMBER_POINTER);
     if (!path.count && tt_term_is(tt_term_pointer(source), TT_TERM_ACCESSOR) &&
         tt_list_has(TT_LIST_MANAGED_DICT_GETTERS, tt_term_pointer(source)->name))
@@ -166,7 +179,7 @@ static bool may_be(const tt_class *cls, const tt_member *member, const tt_term *
     /* The function may see the object as another struct. */
     const tt_field *first = path.count ? path.steps[path.count - 1]->field : NULL;
     if (first && value->origin->kind == TT_TERM_SELF && !tt_record_has_field(cls->record, first))
-        return first->origin == TT_FROM_PROJECT;
+        return first->origin == TT_FROM_PROJECT || first->offset == member->path.items[0]->offset;
     return value->kind != TT_TERM_SELF && overlaps(cls, member, value);
 }
 
@@ -186,7 +199,7 @@ static bool releases(const tt_class *cls, const tt_member *member, const tt_even
 static bool destroys(const tt_class *cls, const tt_member *member, const tt_event *event)
 {
     const tt_function *function = event->function;
-    if (!member->owning || (event->kind != TT_EVENT_CALL && event->kind != TT_EVENT_ENTER) || !function ||
+    if ((event->kind != TT_EVENT_CALL && event->kind != TT_EVENT_ENTER) || !function ||
         !(function->flags & TT_FUNCTION_METHOD) || !event->arguments.count)
         return false;
     const tt_term *object = event->arguments.items[0];
@@ -198,18 +211,23 @@ static bool destroys(const tt_class *cls, const tt_member *member, const tt_even
            overlaps(cls, member, object);
 }
 
-static tt_answer answer_of(const tt_class *cls, const tt_member *member, tt_slot_role role, const tt_event *event)
+static tt_answer answer_of(const tt_class *cls, const tt_member *member, tt_slot_role role, const tt_event *event,
+                           bool in_reach)
 {
     bool acts = role == TT_SLOT_TRAVERSE ? event->kind == TT_EVENT_VISIT
                                          : is_effect(event, TT_EFFECT_RELEASE) || is_effect(event, TT_EFFECT_STEAL);
     if (acts && tt_member_of(cls, event->object) == member)
         return role == TT_SLOT_TRAVERSE && event->nullness == TT_ZERO ? TT_NO : TT_YES;
-    if (role != TT_SLOT_TRAVERSE && (releases(cls, member, event) || destroys(cls, member, event)))
+    if (role != TT_SLOT_TRAVERSE && (releases(cls, member, event) || (member->owning && destroys(cls, member, event))))
         return TT_YES;
     if (event->kind == TT_EVENT_STORE && (role == TT_SLOT_CLEAR || (role == TT_SLOT_DEALLOC && member->owning)) &&
         tt_member_of(cls, event->location) == member)
         return TT_YES;
-    bool possible = acts ? may_be(cls, member, event->object) : may_handle(cls, member, role, event);
+    /* Whatever empties a pointer on the way cuts the member off. */
+    if (event->kind == TT_EVENT_STORE && role == TT_SLOT_CLEAR && member->indirect && path_to(event->location).count &&
+        overlaps(cls, member, event->location))
+        return TT_MAYBE;
+    bool possible = acts ? may_be(cls, member, event->object, in_reach) : may_handle(cls, member, role, event);
     return possible ? TT_MAYBE : TT_NO;
 }
 
@@ -221,6 +239,36 @@ static tt_events slot_events(tt_flow *flow, const tt_context *context)
     return *events;
 }
 
+static bool names_field(const tt_function *function, const tt_field *field)
+{
+    TT_EACH (node, function->body->nodes)
+        if ((*node)->field && tt_equal((*node)->field->key, field->key))
+            return true;
+    return false;
+}
+
+/* Whether the code can get at the member: by its name, by its offset, or through code that is not followed. */
+static bool is_in_reach(const tt_class *cls, const tt_member *member, const tt_context *context,
+                        const tt_events *events)
+{
+    if (names_field(context->function, member->field))
+        return true;
+    TT_EACH (each, *events) {
+        const tt_event *event = *each;
+        if (event->kind == TT_EVENT_ENTER && names_field(event->callee->function, member->field))
+            return true;
+        if (event->kind == TT_EVENT_LOAD && !tt_term_field(event->location) &&
+            event->location->origin->kind == TT_TERM_SELF)
+            return true;
+        if (event->kind == TT_EVENT_LOAD && event->location->field &&
+            tt_type_is(event->location->field->type, TT_TYPE_POINTER) && may_be(cls, member, event->object, false))
+            return true;
+        if (((event->opaque && !event->slot) || event->widened) && (event->with_self || is_given(cls, member, event)))
+            return true;
+    }
+    return false;
+}
+
 static tt_handling handling_in(tt_flow *flow, const tt_class *cls, const tt_member *member, tt_slot_role role)
 {
     const tt_context *context = tt_slot_context(flow, cls, role);
@@ -230,8 +278,13 @@ static tt_handling handling_in(tt_flow *flow, const tt_class *cls, const tt_memb
     }
     tt_handling handling = {.done = context->incomplete ? TT_MAYBE : TT_NO};
     tt_events events = slot_events(flow, context);
+    tt_answer in_reach = TT_MAYBE;
     TT_EACH (event, events) {
-        tt_answer answer = answer_of(cls, member, role, *event);
+        tt_answer answer = answer_of(cls, member, role, *event, in_reach != TT_NO);
+        if (answer == TT_MAYBE && in_reach == TT_MAYBE) {
+            in_reach = is_in_reach(cls, member, context, &events) ? TT_YES : TT_NO;
+            answer = answer_of(cls, member, role, *event, in_reach == TT_YES);
+        }
         if (answer == TT_YES || (answer == TT_MAYBE && !handling.node))
             handling = (tt_handling){.done = answer, .node = tt_project_node(&events, *event)};
         if (answer == TT_YES)
@@ -250,10 +303,23 @@ tt_handling tt_member_cleared(tt_flow *flow, const tt_class *cls, const tt_membe
     return handling_in(flow, cls, member, TT_SLOT_CLEAR);
 }
 
+bool tt_member_emptied(tt_flow *flow, const tt_class *cls, const tt_member *member)
+{
+    const tt_context *context = tt_slot_context(flow, cls, TT_SLOT_CLEAR);
+    tt_events events = context ? slot_events(flow, context) : (tt_events){0};
+    TT_EACH (event, events)
+        if (destroys(cls, member, *event) && !((*event)->function->flags & TT_FUNCTION_DESTRUCTOR))
+            return true;
+    return false;
+}
+
 tt_handling tt_member_released(tt_flow *flow, const tt_class *cls, const tt_member *member)
 {
     if (tt_class_is_bound(cls) && member->owning)
         return (tt_handling){.done = TT_YES};
+    const tt_node *finalized = tt_release_in_slot(flow, cls, member, TT_SLOT_FINALIZE);
+    if (finalized)
+        return (tt_handling){.done = TT_YES, .node = finalized};
     /* The default dealloc releases a little by itself, and then calls the nearest base's own. */
     while (cls->kind == TT_CLASS_HEAP && !tt_class_is_bound(cls) && !tt_slot_provider(cls, TT_SLOT_DEALLOC)) {
         if (tt_class_has(cls, TT_FLAG_GC) != TT_NO && (member->is_dict || (member->object_ex && member->writable)))

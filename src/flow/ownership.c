@@ -180,7 +180,7 @@ static bool is_existing(const inference *state, const tt_scope *scope, const tt_
 {
     const tt_function *function = scope->context->function;
     return is_parameter(scope, object) && !(function->flags & TT_FUNCTION_CONSTRUCTOR) &&
-           tt_is_entry_point(state->flow->model, function);
+           function->declared != TT_FROM_PYTHON && tt_is_entry_point(state->flow->model, function);
 }
 
 static void read_store(inference *state, const tt_scope *scope, const tt_event *store, const tt_term *object)
@@ -204,7 +204,9 @@ static void read_store(inference *state, const tt_scope *scope, const tt_event *
     *seen = state;
     value_trace trace = trace_of(state, scope, store);
     add_held(state, trace.held, node);
-    if (trace.owned && !trace.doubtful && !trace.borrowed && !state->owning_store)
+    /* A helper for an inner struct may serve other holders of it. */
+    bool is_whole = tt_member_in(&(const tt_term *){NULL}, state->cls, store->location) == state->member;
+    if (trace.owned && !trace.doubtful && !trace.borrowed && !state->owning_store && is_whole)
         state->owning_store = node;
     tt_term_kind kind = store->object->kind;
     bool traced = kind != TT_TERM_MERGED && kind != TT_TERM_UNKNOWN &&
@@ -217,8 +219,10 @@ static void read_store(inference *state, const tt_scope *scope, const tt_event *
     if (trace.held.holds < TT_HOLDS_UNKNOWN || !is_existing(state, scope, object))
         return;
     facts->set_again = facts->set_again ? facts->set_again : node;
-    if (!facts->set_to_any && tt_held_as_declared(state->flow, state->member, trace.held).holds == TT_HOLDS_ANY)
+    if (!facts->set_to_any && tt_held_as_declared(state->flow, state->member, trace.held).holds == TT_HOLDS_ANY) {
         facts->set_to_any = node;
+        facts->setter = scope->context->function;
+    }
 }
 
 /* A call that puts an object into the member, which is a container or a wrapper. */
@@ -229,6 +233,10 @@ static void read_insertion(inference *state, const tt_scope *scope, const tt_eve
         const tt_term *item = event->kind == TT_EVENT_EFFECT ? event->object : event->arguments.items[i];
         if (!item || (is_parameter(scope, item) && add_callers(state, scope->context->function)))
             continue;
+        if (event->kind != TT_EVENT_EFFECT && tt_list_matches(TT_LIST_INSERTING_METHODS, event->function->identifier) &&
+            is_parameter(scope, event->arguments.items[0]) &&
+            !(scope->context->function->flags & TT_FUNCTION_CONSTRUCTOR))
+            state->facts->refilled = node;
         tt_held held = tt_held_in(scope, item);
         if (held.holds != TT_HOLDS_ANY || is_tested(scope, item)) {
             if (event->kind != TT_EVENT_EFFECT && held.holds > TT_HOLDS_INERT)
@@ -294,14 +302,13 @@ static void read_copy(inference *state, const tt_scope *scope, const tt_event *s
 static void read_function(inference *state, const tt_function *function)
 {
     const tt_member *member = state->member;
-    tt_flow *writers = tt_writers_flow(state->flow);
-    tt_scope scope = {.flow = state->flow, .context = tt_entry_context(writers, function)};
+    tt_scope scope = {.flow = state->flow, .context = tt_entry_context(state->flow, function)};
     tt_arena *scratch = tt_arena_new();
     tt_map values = {0};
     scope.arena = scratch;
     scope.values = &values;
-    scope.events = tt_events_below(writers, scratch, scope.context);
-    state->facts->complete &= scope.context && !scope.context->incomplete;
+    scope.events = tt_events_below(state->flow, scratch, scope.context);
+    state->facts->complete &= scope.context && !scope.context->incomplete && !function->unit->partial;
     TT_EACH (each, scope.events) {
         const tt_event *event = *each;
         const tt_term *object = event->kind == TT_EVENT_STORE ? tt_object_with(member, event->location) : NULL;
@@ -342,6 +349,7 @@ static void read_descriptor(inference *state)
                       : (tt_held){.holds = TT_HOLDS_ANY};
     facts->holds_node = facts->set_again = member->descriptor;
     facts->set_to_any = state->held.holds == TT_HOLDS_ANY ? member->descriptor : NULL;
+    facts->setter = NULL;
     facts->emptied = tt_class_is_bound(state->cls) ? facts->emptied : member->descriptor;
 }
 
@@ -362,10 +370,23 @@ static bool sees_all_code(const inference *state)
            tt_equal(tt_place_span(state->member->field->place).file, state->cls->unit->file);
 }
 
+/* Whether the member lies in the embedded struct of a class that is no base, so that its stores may be that class's. */
+static bool is_of_other_class(const inference *state)
+{
+    tt_classes owners = tt_classes_with_record(state->flow->model, state->member->field->record);
+    TT_EACH (owner, owners)
+        if (tt_class_derives(state->cls, *owner))
+            return false;
+    return owners.count && tt_is_object_record(state->member->field->record);
+}
+
 static void decide_ownership(inference *state)
 {
     const tt_member *member = state->member;
     tt_member_facts *facts = state->facts;
+    tt_handling visited = tt_member_visited(state->flow, state->cls, member);
+    bool in_doubt = state->borrowing_store || member->indirect || !state->owning_store;
+    const tt_node *visit = visited.done == TT_YES && in_doubt ? visited.node : NULL;
     if (member->owning)
         set_ownership(facts, TT_OWNED, NULL, "is an owning wrapper");
     else if (state->slot_release)
@@ -374,6 +395,10 @@ static void decide_ownership(inference *state)
         set_ownership(facts, TT_OWNED, member->descriptor, "can be set from Python here");
     else if (member->is_dict)
         set_ownership(facts, TT_OWNED, facts->holds_node, "is the instance's dictionary");
+    else if (is_of_other_class(state))
+        return;
+    else if (visit && (state->owning_store || member->field->origin != state->cls->record->origin))
+        set_ownership(facts, TT_OWNED, visit, "is visited here, as a reference of the object's own");
     else if (member->indirect && !member->many)
         return; /* The memory may be another object's, which then owns what is in it. */
     else if (state->owning_store && !state->borrowing_store && !member->indirect)
@@ -414,11 +439,11 @@ const tt_member_facts *tt_facts_of_member(tt_flow *flow, const tt_class *cls, co
         state.slot_release = tt_release_in_slot(flow, cls, member, role);
     TT_EACH (write, member->writes)
         add_function(&state, (*write)->body->function);
-    flow->inferences++;
+    bool in_use = flow->inner_in_use;
     for (size_t i = 0; i < state.functions.count; i++)
         read_function(&state, state.functions.items[i]);
-    if (!--flow->inferences)
-        tt_trim_writers_flow(flow);
+    if (!in_use)
+        tt_drop_entries(flow);
     read_descriptor(&state);
     /* Python fills a Py_buffer with the object that exports it. */
     if (!facts->complete || member->field->origin != cls->record->origin)
@@ -448,6 +473,8 @@ const char *tt_holding_text(tt_arena *arena, const tt_member_facts *facts)
         return "nothing seen";
     case TT_HOLDS_INERT:
         return facts->type ? tt_format(arena, "exact %s", facts->type) : "nothing collected";
+    case TT_HOLDS_RESULT:
+        return "result of Python code";
     case TT_HOLDS_CONTAINER:
         return facts->type ? facts->type : "a container";
     case TT_HOLDS_INSTANCE:

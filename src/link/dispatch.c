@@ -124,6 +124,16 @@ tt_functions tt_definitions(tt_program *program, const tt_function *function)
     return known->functions;
 }
 
+void tt_link_call(tt_program *program, const tt_node *call, const tt_function *definition)
+{
+    answer *known = tt_attached(program, &program->index->definitions, call->function, sizeof *known);
+    if (known->done || call->function->flags & TT_FUNCTION_DEFINED)
+        return;
+    tt_functions nearest = nearest_definitions(program, call->function);
+    if (nearest.count == 1 && nearest.items[0] == definition)
+        *known = (answer){.functions = nearest, .done = true};
+}
+
 static bool overrides(const tt_function *overrider, const tt_function *callee)
 {
     return (callee->flags & TT_FUNCTION_EXTERNAL || overrider->unit == callee->unit) &&

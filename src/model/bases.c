@@ -93,6 +93,24 @@ static bool may_hide_base(const tt_builder *builder, const tt_class_draft *draft
     return cls->kind != TT_CLASS_STATIC || embedded->origin != record->origin || !(all_seen || private);
 }
 
+/* A binding library makes its types in one function, over bases that it picks at run time. They have no deallocator of
+ * their own, so each derives from the one class with their struct that has. */
+static const tt_class *deallocating_base(const tt_builder *builder, const tt_class *cls)
+{
+    if (cls->form != TT_FORM_ASSIGNED || cls->kind != TT_CLASS_HEAP || cls->open || cls->slots[TT_SLOT_DEALLOC].store ||
+        !builder->program->options.types)
+        return NULL;
+    const tt_class *found = NULL;
+    TT_EACH (other, tt_classes_with_record(builder->model, cls->record)) {
+        if (!(*other)->slots[TT_SLOT_DEALLOC].store)
+            continue;
+        if (found || !((*other)->own_flags.every & TT_FLAG_BASE_TYPE) || tt_class_derives(*other, cls))
+            return NULL;
+        found = *other;
+    }
+    return found;
+}
+
 void tt_find_base(tt_builder *builder, tt_class_draft *draft)
 {
     tt_class *cls = &draft->cls;
@@ -111,8 +129,9 @@ void tt_find_base(tt_builder *builder, tt_class_draft *draft)
         cls->builtin = tt_builtin_named(builder->model, "PyBaseObject_Type");
     }
     if (cls->unknown_base) {
-        cls->base = NULL;
+        cls->base = deallocating_base(builder, cls);
         cls->builtin = NULL;
+        cls->unknown_base = !cls->base;
     }
 }
 

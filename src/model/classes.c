@@ -133,3 +133,17 @@ const tt_member *tt_class_member(const tt_class *cls, const tt_field *field)
             return *member;
     return NULL;
 }
+
+const tt_record *tt_record_of_self(const tt_function *function)
+{
+    if (!function || !function->body || !function->body->parameters.count)
+        return NULL;
+    const tt_variable *self = function->body->parameters.items[0];
+    const tt_record *record = tt_record_of(self->type);
+    TT_EACH (node, function->body->nodes) {
+        if (record && record->origin == TT_FROM_PROJECT)
+            break;
+        record = (*node)->variable == self ? tt_record_of(tt_converted_type(*node)) : NULL;
+    }
+    return record && record->origin == TT_FROM_PROJECT && tt_is_object_record(record) ? record : NULL;
+}

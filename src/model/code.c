@@ -137,8 +137,10 @@ static void link_upwards(tt_builder *builder, const tt_function *function, int h
         if ((*use)->body->function)
             TT_PUSH(builder->arena, known->calls, *use);
     tt_node_list calls = known->calls;
-    TT_EACH (call, calls)
+    TT_EACH (call, calls) {
+        tt_link_call(builder->program, *call, function);
         link_upwards(builder, (*call)->body->function, height - 1, makes);
+    }
 }
 
 bool tt_linked_calls(tt_node_list *calls, const tt_model *model, const tt_function *function)

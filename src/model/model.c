@@ -177,8 +177,6 @@ static bool is_partial(const tt_link_options *options, const tt_class *cls)
                     options->doubted(options->context, cls->record->name, cls->record->extent));
     for (tt_slot_role role = 0; role < TT_SLOT_COUNT; role++)
         partial |= cls->slots[role].function && cls->slots[role].function->unit->partial;
-    TT_EACH (writer, cls->writers)
-        partial |= (*writer)->unit->partial;
     return partial;
 }
 

@@ -87,21 +87,6 @@ static void read_flags(tt_builder *builder, tt_class_draft *draft)
     draft->cls.own_flags = flags;
 }
 
-/* The struct that a slot's function takes its object as. */
-static const tt_record *record_of_self(const tt_function *function)
-{
-    if (!function || !function->body || !function->body->parameters.count)
-        return NULL;
-    const tt_variable *self = function->body->parameters.items[0];
-    const tt_record *record = tt_record_of(self->type);
-    TT_EACH (node, function->body->nodes) {
-        if (record && record->origin == TT_FROM_PROJECT)
-            break;
-        record = (*node)->variable == self ? tt_record_of(tt_converted_type(*node)) : NULL;
-    }
-    return record && record->origin == TT_FROM_PROJECT && tt_is_object_record(record) ? record : NULL;
-}
-
 static void read_size(tt_builder *builder, tt_class_draft *draft)
 {
     tt_class *cls = &draft->cls;
@@ -235,6 +220,6 @@ void tt_read_slots(tt_builder *builder, tt_class_draft *draft)
         slot->unknown |= slot->store && slot->candidates.count != 1;
         slot->function = slot->store && !slot->unknown ? slot->candidates.items[0] : NULL;
         if (!cls->record && cls->kind != TT_CLASS_MODULE && role <= TT_SLOT_DEALLOC)
-            cls->record = record_of_self(slot->function);
+            cls->record = tt_record_of_self(slot->function);
     }
 }

@@ -107,8 +107,24 @@ static bool follow_variable(search *state, const tt_node *node)
     return variable->flags & TT_VARIABLE_PARAMETER ? push_arguments(state, variable) : stored;
 }
 
+/* The argument that a helper in the same unit always returns, as one that takes a reference to a base does. */
+static const tt_node *returned_argument(tt_program *program, const tt_node *call)
+{
+    bool follows = program->options.types && call->function->declared == TT_FROM_PROJECT &&
+                   call->function->flags & TT_FUNCTION_DEFINED && call->operands.count == 1;
+    tt_functions bodies = follows ? tt_link_function(program, call->function, 0) : (tt_functions){0};
+    const tt_body *body = bodies.count == 1 ? bodies.items[0]->body : NULL;
+    if (!body || body->parameters.count != 1 || tt_variable_stores(program, body->parameters.items[0]).count)
+        return NULL;
+    TT_EACH (node, body->nodes)
+        if ((*node)->kind == TT_NODE_RETURN &&
+            (!tt_operand(*node, 0) || tt_operand(*node, 0)->variable != body->parameters.items[0]))
+            return NULL;
+    return tt_operand(call, 0);
+}
+
 /* A library's method, such as `data` or `ptr`, leads into its object. */
-static const tt_node *passed_through(const tt_node *call)
+static const tt_node *passed_through(tt_program *program, const tt_node *call)
 {
     const tt_function *callee = call->function;
     if (!callee)
@@ -118,10 +134,10 @@ static const tt_node *passed_through(const tt_node *call)
     if (callee->flags & TT_FUNCTION_METHOD && callee->origin != TT_FROM_PROJECT)
         return tt_operand(call, 0);
     const tt_effect *alias = tt_effect_among(tt_function_effects(callee), TT_EFFECT_ALIAS);
-    return alias ? tt_operand(call, (size_t)alias->argument) : NULL;
+    return alias ? tt_operand(call, (size_t)alias->argument) : returned_argument(program, call);
 }
 
-static const tt_node *inner_operand(const tt_node *node)
+static const tt_node *inner_operand(tt_program *program, const tt_node *node)
 {
     switch (node->kind) {
     case TT_NODE_UNARY:
@@ -138,7 +154,7 @@ static const tt_node *inner_operand(const tt_node *node)
         return tt_equal(node->field->name, "ht_type") || tt_equal(node->field->name, "ob_base") ? tt_operand(node, 0)
                                                                                                 : NULL;
     case TT_NODE_CALL:
-        return passed_through(node);
+        return passed_through(program, node);
     default:
         return NULL;
     }
@@ -163,7 +179,7 @@ static bool follow(search *state, const tt_node *node)
             push(state, tt_operand(*entry, 0));
         return true;
     }
-    const tt_node *inner = inner_operand(node);
+    const tt_node *inner = inner_operand(state->builder->program, node);
     push(state, inner);
     return inner != NULL;
 }

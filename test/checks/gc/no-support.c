@@ -83,3 +83,17 @@ TYPE(Bits, .tp_flags = Py_TPFLAGS_BASETYPE);
 STRUCT(Complement, Bits *bits);
 PUT(Complement) { if (!PyObject_TypeCheck(item, &Bits_Type)) return NULL; SET(self->bits, item); Py_RETURN_NONE; }
 TYPE(Complement);
+
+// A tp_clear alone is no support.
+STRUCT(OnlyClear, PyObject *item);
+PUT(OnlyClear) { SET(self->item, item); Py_RETURN_NONE; }
+CLEAR(OnlyClear) { Py_CLEAR(self->item); return 0; }
+TYPE(OnlyClear, CLEARED(OnlyClear)); // expect: gc-no-support
+
+// A container may visit what its private nodes hold.
+STRUCT(Link, PyObject *item);
+PUT(Link) { SET(self->item, item); Py_RETURN_NONE; }
+TYPE(Link);
+STRUCT(Chain, Link *link);
+TRAVERSE(Chain) { Py_VISIT(self->link->item); return 0; }
+GC_TYPE(Chain);

@@ -1,7 +1,7 @@
 // RUN: cp %s %S/Inputs/dealloc.h . && %expect --checks='-*,gc-trashcan' -- %py315_flags
 // RUN: %expect --checks='-*,gc-trashcan' -- %sys_flags
 // RUN: %tt --checks='-*,gc-trashcan' --min-python=3.14 -- %py315_flags
-// RUN: not %tt --checks='-*,gc-trashcan' --strict -- %py315_flags | grep 'has no trashcan' | FileCheck %s --implicit-check-not=trashcan.c:
+// RUN: not %tt --checks='-*,gc-trashcan' --strict -- %py315_flags | grep 'has no trashcan, so' | FileCheck %s --implicit-check-not=trashcan.c:
 #include "dealloc.h"
 
 static void right(PyObject *self)

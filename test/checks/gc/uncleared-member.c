@@ -57,3 +57,10 @@ PUT(Whole) { SET(self->item, item); Py_RETURN_NONE; }
 TRAVERSE(Whole) { Py_VISIT(self->item); return 0; }
 CLEAR(Whole) { SET(self->item, Py_None); return 0; }
 GC_TYPE(Whole, CLEARED(Whole));
+
+#if PY_VERSION_HEX >= 0x030D0000
+static int dict_traverse(PyObject *self, visitproc visit, void *arg) { return PyObject_VisitManagedDict(self, visit, arg); }
+static int dict_clear(PyObject *self) { PyObject_ClearManagedDict(self); return 0; }
+static PyType_Slot dict_slots[] = {{Py_tp_traverse, dict_traverse}, {Py_tp_clear, dict_clear}, {0}};
+PyType_Spec dict_spec = {"m.Dict", sizeof(PyObject), 0, GC | Py_TPFLAGS_MANAGED_DICT, dict_slots};
+#endif

@@ -135,3 +135,75 @@ PUT(OnlyDict) { SET(self->item, item); Py_RETURN_NONE; }
 CLEAR(OnlyDict) { Py_CLEAR(self->item); return 0; }
 TRAVERSE(OnlyDict) { return VISIT_DICT; } // expect: gc-unvisited-member
 GC_TYPE(OnlyDict, CLEARED(OnlyDict));
+
+// An iterator holds its container, which a method knows as `self`.
+STRUCT(Cursor, PyObject *source);
+TRAVERSE(Cursor) { return 0; } // expect: gc-unvisited-member
+GC_TYPE(Cursor);
+static PyObject *pair_iter(PyObject *op)
+{
+    Cursor *cursor = PyObject_GC_New(Cursor, &Cursor_Type);
+    Py_INCREF(op);
+    cursor->source = op;
+    Py_CLEAR(((Pair *)op)->left);
+    return (PyObject *)cursor;
+}
+getiterfunc pair_iter_slot = pair_iter;
+
+// What Python code gives may be anything, and the items of an object are seldom all strings.
+STRUCT(Imported, PyObject *module);
+PUT(Imported) { self->module = PyImport_ImportModule("json"); Py_RETURN_NONE; }
+TRAVERSE(Imported) { return 0; } // expect: gc-unvisited-member
+GC_TYPE(Imported);
+STRUCT(Items, int n; PyObject *items[1]);
+CLEAR(Items) { for (int i = 0; i < self->n; i++) Py_CLEAR(self->items[i]); return 0; }
+TRAVERSE(Items) { return 0; } // expect: gc-unvisited-member
+GC_TYPE(Items, CLEARED(Items));
+
+// A weak reference owns only its callback.
+STRUCT(Weak, PyObject *bare);
+PUT(Weak) { self->bare = PyWeakref_NewRef(item, NULL); Py_RETURN_NONE; }
+TRAVERSE(Weak) { return 0; }
+GC_TYPE(Weak);
+STRUCT(Calling, PyObject *reference);
+PUT(Calling) { self->reference = PyWeakref_NewRef(item, item); Py_RETURN_NONE; }
+TRAVERSE(Calling) { return 0; } // expect: gc-unvisited-member
+GC_TYPE(Calling);
+
+// A value that cannot be traced is no member that the function never names.
+STRUCT(Listed, PyObject *a, *b, *c);
+PUT(Listed) { SET(self->a, item); SET(self->b, item); SET(self->c, item); Py_RETURN_NONE; }
+TRAVERSE(Listed) { PyObject *all[] = {self->a, self->b}; for (int i = 0; i < 2; i++) Py_VISIT(all[i]); return 0; } // expect: gc-unvisited-member
+GC_TYPE(Listed);
+
+// Both ends of a list lead to the same blocks, and a cache may visit its dictionary's values in its place.
+STRUCT(Deque, struct block { struct block *next; PyObject *item; } *first, *last);
+PUT(Deque) { SET(self->last->item, item); Py_RETURN_NONE; }
+CLEAR(Deque) { Py_CLEAR(self->last->item); return 0; }
+TRAVERSE(Deque) { for (struct block *each = self->first; each; each = each->next) Py_VISIT(each->item); return 0; }
+GC_TYPE(Deque, CLEARED(Deque));
+STRUCT(Cache, PyObject *data);
+PUT(Cache) { self->data = PyDict_New(); PyDict_SetItem(self->data, item, item); Py_RETURN_NONE; }
+TRAVERSE(Cache) { PyObject *value; for (Py_ssize_t at = 0; PyDict_Next(self->data, &at, NULL, &value);) Py_VISIT(value); return 0; }
+GC_TYPE(Cache);
+
+// A field that the setter leaves at zero cannot say whether the member is set.
+STRUCT(Closed, PyObject *item; int open);
+PUT(Closed) { SET(self->item, item); Py_RETURN_NONE; }
+TRAVERSE(Closed)
+{
+    if (!self->open) // expect: gc-unvisited-member
+        return 0;
+    Py_VISIT(self->item);
+    return 0;
+}
+GC_TYPE(Closed, .tp_new = PyType_GenericNew);
+STRUCT(Opened, PyObject *item; int open);
+PUT(Opened) { SET(self->item, item); self->open = 1; Py_RETURN_NONE; }
+TRAVERSE(Opened) { if (self->open) Py_VISIT(self->item); return 0; }
+GC_TYPE(Opened, .tp_new = PyType_GenericNew);
+
+// The traverse function of one of Python's types knows nothing of a subclass's members.
+typedef struct { PyListObject list; PyObject *extra; } Extended;
+PUT(Extended) { SET(self->extra, item); Py_RETURN_NONE; }
+TYPE(Extended, .tp_base = &PyList_Type); // expect: gc-unvisited-member

@@ -1,0 +1,85 @@
+/* Finds a member that a slot handles only under a test of some other field. Mostly that field says whether the member
+ * is set. It cannot, if it is still zero in a new object whose user has set the member. */
+#include "gc_members.h"
+#include "instances.h"
+
+typedef struct {
+    tt_check *check;
+    const tt_class *cls;
+    const tt_member *member;
+    bool exact; /* Without it any field counts as zero, which spares the inference for nearly all members. */
+    const tt_node *skip;
+} search;
+
+/* Whether the context, which may be NULL, leaves the field alone. */
+static bool ignores(tt_check *check, const tt_context *context, const tt_field *field)
+{
+    tt_arena *scratch = tt_arena_new();
+    bool ignored = !context || !context->incomplete;
+    TT_EACH (each, tt_events_below(check->flow, scratch, context)) {
+        const tt_event *event = *each;
+        bool zeroes = event->kind == TT_EVENT_STORE && tt_term_is_zero(event->object);
+        ignored &= !event->opaque && !event->widened && (zeroes || !tt_term_passes(event->location, field));
+    }
+    tt_arena_free(scratch);
+    return ignored;
+}
+
+static bool stays_zero(const search *self, const tt_field *field)
+{
+    tt_flow *flow = self->check->flow;
+    const tt_function *setter = tt_facts_of_member(flow, self->cls, self->member)->setter;
+    return ignores(self->check, tt_slot_context(flow, self->cls, TT_SLOT_NEW), field) &&
+           ignores(self->check, tt_entry_context(flow, setter), field);
+}
+
+/* The state is the last test. The path takes every field of the object for zero, but the member. */
+static tt_state step(void *data, tt_state test, const tt_event *event, const tt_path *path)
+{
+    (void)path;
+    search *self = data;
+    if (self->skip || event->opaque || event->widened || tt_member_of(self->cls, event->object) == self->member)
+        return TT_STOP;
+    if (event->kind == TT_EVENT_END && test)
+        self->skip = tt_state_event(test)->node;
+    if (event->kind != TT_EVENT_ASSUME || tt_term_is_own_type(event->object))
+        return test;
+    if (event->nullness != TT_ZERO || tt_is_status(event->object))
+        return event->nullness == TT_ZERO ? test : TT_STOP;
+    const tt_term *source = tt_term_source(event->object);
+    if (!tt_term_is(source, TT_TERM_MEMBER) || !tt_term_is(tt_term_pointer(source), TT_TERM_SELF) ||
+        source->field->origin != TT_FROM_PROJECT || (self->exact && !stays_zero(self, source->field)))
+        return TT_STOP;
+    return test && event->node->place.macro ? test : tt_event_state(event);
+}
+
+static bool is_zeroed_by_constructor(const tt_class *cls)
+{
+    const tt_function *constructor = tt_class_slot(cls, TT_SLOT_NEW).function;
+    if (!constructor || !tt_has_instances(cls) || !tt_class_builtin(cls) || !tt_class_builtin(cls)->is_object)
+        return false;
+    bool zeroed = tt_effect_among(tt_function_effects(constructor), TT_EFFECT_ALLOCATE);
+    TT_EACH (allocation, cls->allocations)
+        zeroed |= (*allocation)->call->body->function == constructor && (*allocation)->effect->flags & TT_EFFECT_ZEROED;
+    return zeroed;
+}
+
+const tt_node *tt_skipping_test(tt_check *check, const tt_class *cls, const tt_member *member, tt_slot_role role)
+{
+    tt_handling handling =
+        (role == TT_SLOT_TRAVERSE ? tt_member_visited : tt_member_released)(check->flow, cls, member);
+    if (handling.done != TT_YES || member->many || member->indirect || member->in_union ||
+        member->kind != TT_MEMBER_POINTER || !is_zeroed_by_constructor(cls) ||
+        (role == TT_SLOT_DEALLOC && !tt_release_in_slot(check->flow, cls, member, role)) ||
+        (role == TT_SLOT_DEALLOC && tt_class_slot(cls, TT_SLOT_FINALIZE).store))
+        return NULL;
+    search self = {.check = check, .cls = cls, .member = member};
+    const tt_automaton automaton = {.step = step, .data = &self};
+    tt_follow(tt_slot_context(check->flow, cls, role), &automaton);
+    if (!self.skip || !tt_facts_of_member(check->flow, cls, member)->set_to_any)
+        return NULL;
+    self.skip = NULL;
+    self.exact = true;
+    tt_follow(tt_slot_context(check->flow, cls, role), &automaton);
+    return self.skip;
+}
