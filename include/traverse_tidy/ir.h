@@ -295,7 +295,8 @@ typedef TT_VEC(uint32_t) tt_hashes;
 struct tt_unit {
     const char *file; /* The main file. */
     bool cxx;
-    bool partial; /* It has errors, so any definition, store or use may be missing. */
+    bool partial;     /* It has errors, so any definition, store or use may be missing. */
+    tt_hashes unread; /* The names in its functions with errors; one that is assigned to also with TT_STORE_SUFFIX. */
     TT_VEC(tt_file) files;
     tt_functions functions;
     TT_VEC(tt_variable *) variables;

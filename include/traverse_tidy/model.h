@@ -146,7 +146,7 @@ struct tt_class {
     tt_class_nodes nodes;
     /* No gc rule reports on a class that has any of these three: see tt_class_is_checkable. */
     bool generated;     /* Cython wrote it. */
-    bool partial;       /* Some of its code did not parse. */
+    bool partial;       /* Its definition, or the function in a slot, did not parse. */
     bool open;          /* Code that the model cannot read may fill its slots, so an empty one proves nothing. */
     bool declared_only; /* A static type that is only seen as a base. It is open too. */
 
@@ -201,6 +201,9 @@ const tt_allocation *tt_allocation_at(const tt_model *model, const tt_node *call
 bool tt_linked_calls(tt_node_list *calls, const tt_model *model, const tt_function *function);
 /* Whether Python may call such a function directly, because its address is taken. */
 bool tt_is_entry_point(const tt_model *model, const tt_function *function);
+
+/* Whether a function that did not parse has the name. */
+bool tt_is_unread(const tt_model *model, const char *name);
 
 /* The class whose own slot is the one that `cls` has after inheritance: itself or one of the project's bases. NULL if
  * it is empty or one of Python's functions fills it. A heap type without a dealloc has Python's default one. */

@@ -144,8 +144,8 @@ bool tt_project_may_register(tt_project *project, const char *path, bool by_posi
 bool tt_project_defines(tt_project *project, const char *path, const char *function);
 /* It names a function that a file in the PATHs defines. */
 bool tt_project_calls_into_paths(tt_project *project, const char *path);
-/* Notes a source that does not parse. False if it was known. */
-bool tt_project_doubt(tt_project *project, const char *path);
+/* Notes whether nothing of a source could be parsed. False if that was known. */
+bool tt_project_doubt(tt_project *project, const char *path, bool doubted);
 /* Whether such a source has the name, or another that the struct with this extent is given. The extent may be empty. */
 bool tt_project_doubts(void *project, const char *name, tt_span extent);
 /* It is for another platform, by its path or by a header that it misses, which may be NULL. */

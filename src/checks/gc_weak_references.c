@@ -11,6 +11,18 @@ static const tt_class *introducer_of(const tt_class *cls)
     return cls;
 }
 
+/* Whether a branch around the call has found NULL in a member that only a failed constructor leaves so. */
+static bool finds_unfinished(const tt_dealloc *dealloc, const tt_event *event)
+{
+    const tt_event *clearing = dealloc->data;
+    const tt_member *member = event->nullness == TT_ZERO ? tt_member_of(dealloc->cls, event->object) : NULL;
+    const tt_statement *around = member && clearing ? clearing->node->statement : NULL;
+    while (around && around != event->node->statement)
+        around = around->parent;
+    const tt_member_facts *facts = around ? tt_facts_of_member(dealloc->check->flow, dealloc->cls, member) : NULL;
+    return facts && !facts->emptied && !facts->set_again;
+}
+
 /* Whether a branch has found that there are none. A managed list has no field to tell it by, so any test that the call
  * alone depends on counts, unless it is of a member or a flag of the project's. */
 static bool finds_none(const tt_dealloc *dealloc, const tt_event *event)
@@ -20,6 +32,8 @@ static bool finds_none(const tt_dealloc *dealloc, const tt_event *event)
         return false;
     if (tt_term_passes(event->object, list))
         return event->nullness == TT_ZERO;
+    if (finds_unfinished(dealloc, event))
+        return true;
     const tt_event *clearing = dealloc->data;
     const tt_field *tested = tt_term_field(event->object);
     bool is_flag = tested && tested->origin == TT_FROM_PROJECT && !tt_type_is(tested->type, TT_TYPE_POINTER);

@@ -8,6 +8,7 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
+#include <clang/Basic/OperatorPrecedence.h>
 
 using namespace clang;
 
@@ -239,6 +240,16 @@ bool Recovery::registersRoot(const FunctionDecl *function) const
 {
     return !function->isInvalidDecl() &&
            registrations.any(preprocessor->getSourceManager(), function->getSourceRange());
+}
+
+void Recovery::listUnread(llvm::function_ref<void(StringRef, bool)> add) const
+{
+    llvm::DenseMap<const FunctionDecl *, bool> faulty;
+    for (const auto &[start, function] : functions)
+        faulty[function] = isFaulty(function);
+    for (size_t i = 0; !errors.empty() && i + 1 < tokens.size(); i++)
+        if (tokens[i].name && faulty.lookup(functionBefore(tokens[i].location)) && isInFunction(tokens[i].location))
+            add(tokens[i].name->getName(), getBinOpPrecedence(tokens[i + 1].kind, true, true) == prec::Assignment);
 }
 
 // Clang drops the uses of an invalid declaration without a word. The others would have a wrong value or type.

@@ -308,7 +308,7 @@ static void read_function(inference *state, const tt_function *function)
     scope.arena = scratch;
     scope.values = &values;
     scope.events = tt_events_below(state->flow, scratch, scope.context);
-    state->facts->complete &= scope.context && !scope.context->incomplete && !function->unit->partial;
+    state->facts->complete &= scope.context && !scope.context->incomplete;
     TT_EACH (each, scope.events) {
         const tt_event *event = *each;
         const tt_term *object = event->kind == TT_EVENT_STORE ? tt_object_with(member, event->location) : NULL;
@@ -433,7 +433,7 @@ const tt_member_facts *tt_facts_of_member(tt_flow *flow, const tt_class *cls, co
     static tt_member_facts unfinished = {.holds = TT_HOLDS_UNKNOWN};
     *known = &unfinished;
     tt_member_facts *facts = TT_NEW(flow->arena, tt_member_facts);
-    facts->complete = true;
+    facts->complete = !tt_is_unread(flow->model, member->field->name);
     inference state = {.flow = flow, .cls = cls, .member = member, .facts = facts};
     for (tt_slot_role role = TT_SLOT_CLEAR; role <= TT_SLOT_DEALLOC && !state.slot_release; role++)
         state.slot_release = tt_release_in_slot(flow, cls, member, role);

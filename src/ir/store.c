@@ -250,6 +250,7 @@ static void code_unit(tt_codec *codec, tt_unit *unit)
     tt_codec_string(codec, &unit->file);
     TT_CODE(codec, unit->cxx, 1);
     TT_CODE(codec, unit->partial, 1);
+    code_hashes(codec, &unit->unread);
     TT_CODE_VEC(codec, unit->files);
     TT_EACH (file, unit->files) {
         tt_codec_string(codec, &file->path);

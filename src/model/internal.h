@@ -115,6 +115,9 @@ void tt_find_members(tt_builder *builder, tt_class_draft *draft);
 /* Whether it is a library's class that stands for one Python object. `record` may be NULL. */
 bool tt_is_library_wrapper(const tt_record *record);
 
+/* partial.c */
+bool tt_is_partial(const tt_model *model, const tt_class_draft *draft);
+
 /* code.c */
 void tt_find_code(tt_builder *builder);
 

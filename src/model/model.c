@@ -168,18 +168,6 @@ static int compare_classes(const void *left_pointer, const void *right_pointer)
     return order ? order : strcmp(left->unit->file, right->unit->file);
 }
 
-static bool is_partial(const tt_link_options *options, const tt_class *cls)
-{
-    bool partial = cls->unit->partial;
-    if (options->doubted)
-        partial |= (cls->variable && options->doubted(options->context, cls->identifier, (tt_span){0})) ||
-                   (cls->record && cls->record->origin == TT_FROM_PROJECT &&
-                    options->doubted(options->context, cls->record->name, cls->record->extent));
-    for (tt_slot_role role = 0; role < TT_SLOT_COUNT; role++)
-        partial |= cls->slots[role].function && cls->slots[role].function->unit->partial;
-    return partial;
-}
-
 static void list_classes(tt_builder *builder)
 {
     tt_model *model = builder->model;
@@ -235,6 +223,6 @@ tt_model *tt_model_build(tt_program *program)
         tt_find_code(&builder);
     }
     TT_EACH (cls, model->classes)
-        ((tt_class *)*cls)->partial = is_partial(&model->program->options, *cls);
+        ((tt_class *)*cls)->partial = tt_is_partial(model, (const tt_class_draft *)*cls);
     return model;
 }

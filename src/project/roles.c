@@ -198,12 +198,19 @@ bool tt_project_calls_into_paths(tt_project *project, const char *path)
     return false;
 }
 
-bool tt_project_doubt(tt_project *project, const char *path)
+bool tt_project_doubt(tt_project *project, const char *path, bool doubted)
 {
-    bool is_new = !tt_strings_contain(&project->state->doubted, path);
-    if (is_new)
-        TT_PUSH(project->arena, project->state->doubted, path);
-    return is_new;
+    tt_strings *all = &project->state->doubted;
+    if (tt_strings_contain(all, path) == doubted)
+        return false;
+    size_t kept = 0;
+    TT_EACH (other, *all)
+        if (!tt_equal(*other, path))
+            all->items[kept++] = *other;
+    all->count = kept;
+    if (doubted)
+        TT_PUSH(project->arena, *all, path);
+    return true;
 }
 
 static bool is_doubted(tt_project *project, const char *name)

@@ -18,7 +18,7 @@ struct tt_project_state {
     bool has_database;
     TT_VEC(struct tt_python *) pythons; /* Those that were asked. */
     tt_map scripts, read_scripts;       /* By folder and by path. */
-    tt_strings doubted;                 /* Sources that do not parse. */
+    tt_strings doubted;                 /* Sources of which nothing could be parsed. */
     tt_guesses guesses;
     tt_map stand_ins;        /* The paths of the overlays that stand for generated headers. */
     tt_map undecided_macros; /* Those that a template may define. */

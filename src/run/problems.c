@@ -43,7 +43,7 @@ void tt_problem_note(tt_runner *runner, tt_entry *entry, const char *message, co
     const tt_job *job = entry->job;
     if ((job->required || !job->in_paths) && !job->optional &&
         !tt_project_is_foreign(runner->project, job->file, error ? error->missing_header : NULL))
-        runner->changed |= tt_project_doubt(runner->project, job->file);
+        runner->changed |= tt_project_doubt(runner->project, job->file, !entry->unit);
     if (!error) {
         problem->message = tt_strdup(arena, message);
         problem->cause = entry->job->file;

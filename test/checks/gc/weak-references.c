@@ -147,3 +147,23 @@ static PyType_Slot plain_slots[] = {{Py_tp_members, offsets}, {0, NULL}};
 PyType_Spec default_plain = {"default_plain", sizeof(Box), 0, 0, plain_slots}; // expect: gc-weak-references
 static PyType_Slot gc_slots[] = {{Py_tp_members, offsets}, {Py_tp_traverse, box_traverse}, {0, NULL}};
 PyType_Spec default_gc = {"default_gc", sizeof(Box), 0, GC, gc_slots};
+
+// Only a constructor that fails leaves this member NULL, and then nothing refers to the object.
+typedef struct { PyObject_HEAD PyObject *source, *weak; } View;
+static PyObject *view_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
+{
+    View *self = (View *)type->tp_alloc(type, 0);
+    if (self)
+        self->source = Py_NewRef(arguments);
+    return (PyObject *)self;
+}
+static void view_end(View *self)
+{
+    if (self->source) {
+        Py_DECREF(self->source);
+        PyObject_ClearWeakRefs((PyObject *)self);
+    }
+    PyObject_Free(self);
+}
+PyTypeObject view = {PyVarObject_HEAD_INIT(NULL, 0) "view", sizeof(View), .tp_new = view_new,
+                     .tp_dealloc = (destructor)view_end, .tp_weaklistoffset = offsetof(View, weak)};
