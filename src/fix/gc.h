@@ -41,6 +41,8 @@ typedef struct {
 /* Both are false, with an obstacle, when the function cannot be edited. `context` may be NULL. */
 bool tt_survey_object(tt_survey *survey, tt_draft *draft, const tt_context *context, const tt_term *object);
 bool tt_survey_slot(tt_survey *survey, tt_draft *draft, const tt_class *cls, tt_slot_role role);
+/* The same for a function that the slot's leads to. */
+bool tt_survey_body(tt_survey *survey, tt_draft *draft, const tt_class *cls, tt_slot_role role, const tt_body *body);
 bool tt_does(const tt_survey *survey, const tt_statement *statement, unsigned deeds);
 /* The first and the last of `top` that do any of these, or NULL. */
 const tt_statement *tt_first_doing(const tt_survey *survey, unsigned deeds);
@@ -109,6 +111,8 @@ const char *tt_under(tt_draft *draft, const tt_class *cls, const char *head, con
 const char *tt_variable_prefix(const tt_survey *survey, const tt_field *field, const tt_statement *at);
 /* The same, with a cast of the first parameter where there is no such variable. */
 const char *tt_field_prefix(const tt_survey *survey, const tt_field *field, const tt_statement *at);
+/* "self->on.read" for a location in the surveyed object itself. Else NULL. */
+const char *tt_spell_location(const tt_survey *survey, const tt_term *location, const tt_statement *at);
 /* The surveyed object as a `PyObject *`. */
 const char *tt_spell_self(const tt_survey *survey);
 
@@ -194,8 +198,9 @@ void tt_use_gc_free(tt_draft *draft, const tt_node *named);
 
 /* gc_clearing.c: turns a statement that releases a member into Py_CLEAR. */
 void tt_release_by_clearing(tt_draft *draft, const tt_node *release);
-/* Runs the statement that reads through the diagnostic's member, in that slot's function or below it, only while that
- * is not NULL. */
+
+/* gc_guards.c: runs the statement that reads through the diagnostic's member, in that slot's function or below it, only
+ * while that is not NULL. */
 void tt_guard_use(tt_draft *draft, const tt_diagnostic *diagnostic, tt_slot_role role, const tt_node *use);
 
 /* gc_causes.c */

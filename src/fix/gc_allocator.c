@@ -2,6 +2,8 @@
 #include "gc.h"
 #include "internal.h"
 
+#include <string.h>
+
 static bool is_macro_form(const char *name)
 {
     return tt_starts_with(name, "PyObject_N") || tt_starts_with(name, "PyObject_GC_New");
@@ -23,6 +25,15 @@ static void rename_allocator(tt_draft *draft, const tt_node *call, const char *s
         tt_format(draft->fixer->arena, "%s%s%s", *old == '_' ? "_" : "", stem, is_variable_form(old) ? "Var" : ""));
 }
 
+/* The function in a type's slot "alloc" or "free". The limited API hides the fields. */
+static const char *slot_of(tt_draft *draft, const tt_node *call, const char *type, const char *slot)
+{
+    const tt_text *text = tt_text_of(draft->fixer->sources, call->body->unit->file);
+    if (text && strstr(text->source->text, "Py_LIMITED_API"))
+        return tt_format(draft->fixer->arena, "((%sfunc)PyType_GetSlot(%s, Py_tp_%s))", slot, type, slot);
+    return tt_format(draft->fixer->arena, "%s->tp_%s", type, slot);
+}
+
 /* tp_alloc zeroes what a subclass adds, and tracks the object. */
 static void use_alloc_slot(tt_draft *draft, const tt_class *cls, const tt_node *call)
 {
@@ -34,7 +45,7 @@ static void use_alloc_slot(tt_draft *draft, const tt_class *cls, const tt_node *
         return;
     }
     const char *type = tt_operand(call, 0)->variable->name;
-    const char *made = tt_format(draft->fixer->arena, "%s->tp_alloc(%s, %s)", type, type,
+    const char *made = tt_format(draft->fixer->arena, "%s(%s, %s)", slot_of(draft, call, type, "alloc"), type,
                                  is_variable_form(old) ? tt_argument_text(draft, name, 2) : "0");
     tt_draft_replace(draft, tt_call_span(text, name),
                      tt_pointer_cast(draft, cls, tt_argument_text(draft, name, 0), made));
@@ -78,8 +89,7 @@ static void use_free_slot(tt_draft *draft, const tt_class *cls, const tt_node *n
         return;
     }
     const char *object = tt_argument_text(draft, name, 0);
-    tt_draft_doubt(draft, TT_NOWHERE, "the limited API has no field tp_free");
-    tt_draft_replace(draft, name, tt_format(draft->fixer->arena, "Py_TYPE(%s)->tp_free", object));
+    tt_draft_replace(draft, name, slot_of(draft, node, tt_format(draft->fixer->arena, "Py_TYPE(%s)", object), "free"));
 }
 
 static bool has_flag(const tt_class *cls)

@@ -1,7 +1,5 @@
-/* The fixes of gc-unsafe-clear and gc-use-after-clear: tp_clear empties before it releases, and what runs later allows
- * for that. */
+/* The fixes of gc-unsafe-clear: tp_clear empties before it releases. */
 #include "gc.h"
-#include "layout.h"
 
 #include <string.h>
 
@@ -62,34 +60,18 @@ void tt_release_by_clearing(tt_draft *draft, const tt_node *release)
         tt_draft_doubt(draft, TT_NOWHERE, "the function goes on to use what is then NULL");
 }
 
-/* "self->on.read" for a location in the surveyed object itself. Else NULL. */
-static const char *spell_location(const tt_survey *survey, const tt_term *location, const tt_statement *at)
+/* The location as an earlier statement in the same braces spells it when it takes a copy. Else NULL. */
+static const char *spell_copied(tt_draft *draft, const tt_event *use, const tt_term *location)
 {
-    const char *path = "";
-    const tt_field *first = NULL;
-    for (; tt_term_is(location, TT_TERM_MEMBER); location = location->base) {
-        path = tt_format(survey->arena, "%s%s%s", location->field->name, *path ? "." : "", path);
-        first = location->field;
+    const tt_statement *statement = tt_written_statement(use->node);
+    TT_EACH (event, use->context->events) {
+        const tt_node *node = (*event)->kind == TT_EVENT_LOAD && (*event)->location == location ? (*event)->node : NULL;
+        if (statement && node && node->statement && node->statement->parent == statement->parent &&
+            node->statement->index < statement->index && node->extent.file && !node->place.macro &&
+            tt_node_same(node, node))
+            return tt_span_text(draft, node->extent);
     }
-    bool own = first && tt_term_is(location, TT_TERM_ELEMENT) && !tt_term_source(location->base) &&
-               location->origin == survey->object;
-    if (!own || (!tt_variable_prefix(survey, first, at) &&
-                 (!survey->context->arguments.count || survey->context->arguments.items[0] != survey->object)))
-        return NULL;
-    return tt_format(survey->arena, "%s%s", tt_field_prefix(survey, first, at), path);
-}
-
-static bool survey_of(tt_survey *survey, tt_draft *draft, const tt_class *cls, tt_slot_role role, const tt_body *body)
-{
-    if (!tt_survey_slot(survey, draft, cls, role))
-        return false;
-    const tt_context *context = NULL;
-    tt_events events = tt_slot_events(draft->fixer, cls, role);
-    TT_EACH (event, events)
-        context = (*event)->context->function->body == body ? (*event)->context : context;
-    bool done = tt_survey_object(survey, draft, context, survey->object);
-    survey->cls = cls;
-    return done;
+    return NULL;
 }
 
 /* The length of the array, unless tp_clear stores into that already. */
@@ -114,12 +96,13 @@ static void empty_location(tt_draft *draft, const tt_diagnostic *diagnostic)
         const tt_statement *statement = tt_written_statement(node);
         tt_draft trial = {.fixer = draft->fixer};
         tt_survey survey;
-        const char *target = statement && survey_of(&survey, &trial, diagnostic->owner, TT_SLOT_CLEAR, node->body)
-                                 ? spell_location(&survey, location, statement)
+        const char *target = statement && tt_survey_body(&survey, &trial, diagnostic->owner, TT_SLOT_CLEAR, node->body)
+                                 ? tt_spell_location(&survey, location, statement)
                                  : NULL;
-        if (!target || trial.obstacle)
+        target = target && !trial.obstacle ? target : spell_copied(draft, frame->event, location);
+        if (!target)
             continue;
-        const tt_field *count = count_to_reset(draft, diagnostic->owner, location->field);
+        const tt_field *count = location->field ? count_to_reset(draft, diagnostic->owner, location->field) : NULL;
         bool reads = false;
         TT_EACH (event, frame->event->context->events) {
             tt_events below = (*event)->node && tt_statement_within((*event)->node->statement, statement)
@@ -132,9 +115,9 @@ static void empty_location(tt_draft *draft, const tt_diagnostic *diagnostic)
         if (statement->kind != TT_STATEMENT_EXPRESSION && !statement->place.macro)
             break;
         tt_draft_doubt(draft, TT_NOWHERE, "other fields, such as a length, may have to be reset too");
-        const char *code = tt_format(survey.arena, "%s = NULL;", target);
+        const char *code = tt_format(draft->fixer->arena, "%s = NULL;", target);
         if (count)
-            code = tt_format(survey.arena, "%s\n%.*s%s = 0;", code,
+            code = tt_format(draft->fixer->arena, "%s\n%.*s%s = 0;", code,
                              (int)(strlen(target) - strlen(location->field->name)), target, count->name);
         (reads ? tt_put_after : tt_put_before)(draft, statement, code);
         return;
@@ -218,80 +201,3 @@ void tt_fix_unsafe_clear(tt_draft *draft, const tt_diagnostic *diagnostic)
     }
 }
 
-/* The statement as a draft takes code: without its own indentation, and with plain line ends. */
-static const char *code_of(tt_draft *draft, const tt_text *text, const tt_statement *statement)
-{
-    const char *indentation = tt_indentation(draft->fixer->arena, text, statement->extent.begin);
-    tt_buffer code = {.arena = draft->fixer->arena};
-    for (const char *at = tt_span_text(draft, tt_statement_span(text, statement)); *at; at++) {
-        tt_buffer_add(&code, at, *at != '\r');
-        at += *at == '\n' && tt_starts_with(at + 1, indentation) ? strlen(indentation) : 0;
-    }
-    return tt_buffer_text(&code);
-}
-
-/* The pointer in the object that the statement loads, with that name if one is given. */
-static const tt_term *pointer_used(const tt_survey *survey, const tt_statement *statement, const char *name)
-{
-    TT_EACH (each, survey->context->events) {
-        const tt_event *event = *each;
-        const tt_field *field = event->kind == TT_EVENT_LOAD && event->node->statement ? event->location->field : NULL;
-        if (field && tt_statement_within(event->node->statement, statement) &&
-            tt_type_is(field->type, TT_TYPE_POINTER) && field->origin == TT_FROM_PROJECT &&
-            tt_ends_with(name, field->name) && event->location->origin == survey->object)
-            return event->location;
-    }
-    return NULL;
-}
-
-/* The statement, with those right after it that use the pointer too. */
-static tt_statement with_next_uses(const tt_survey *survey, const tt_statement *statement, const char *name)
-{
-    const tt_text *text = tt_text_of(survey->draft->fixer->sources, statement->extent.file);
-    tt_statement run = *statement;
-    const tt_statement *next = statement;
-    while ((next = tt_next_statement(survey->function->body, next)) && next->extent.file &&
-           (next->kind == TT_STATEMENT_EXPRESSION || next->place.macro) && pointer_used(survey, next, name) &&
-           !tt_does(survey, next, TT_FREES | TT_FILLS) &&
-           tt_token_at(text, tt_statement_span(text, &run).end)->begin == next->extent.begin)
-        run.extent.end = next->extent.end;
-    return run;
-}
-
-void tt_guard_use(tt_draft *draft, const tt_diagnostic *diagnostic, tt_slot_role role, const tt_node *use)
-{
-    const tt_statement *statement = tt_written_statement(use);
-    tt_survey survey;
-    draft->title = "Test the member for NULL";
-    tt_draft_doubt(draft, TT_NOWHERE, "what the statement does is then left out for such an object");
-    const tt_text *text = tt_draft_text(draft, statement ? statement->extent : TT_NOWHERE);
-    if (!text || !statement || !survey_of(&survey, draft, diagnostic->owner, role, use->body))
-        return;
-    const char *pointer = spell_location(&survey, pointer_used(&survey, statement, diagnostic->callee), statement);
-    tt_statement run = with_next_uses(&survey, statement, diagnostic->callee);
-    bool may_return = survey.function != tt_class_slot(survey.cls, role).function &&
-                      tt_type_is(survey.function->type->target, TT_TYPE_VOID);
-    if (!pointer || tt_does(&survey, statement, TT_FREES) || statement->kind == TT_STATEMENT_RETURN ||
-        (statement->kind == TT_STATEMENT_DECLARATION && !may_return))
-        tt_draft_decline(draft, TT_NOWHERE, "only the author knows what to do without the member");
-    else if (statement->kind == TT_STATEMENT_DECLARATION)
-        tt_put_before(draft, statement,
-                      tt_under(draft, survey.cls, tt_format(survey.arena, "if (%s == NULL)", pointer), "return;"));
-    else
-        tt_put_instead(draft, &run,
-                       tt_under(draft, survey.cls, tt_format(survey.arena, "if (%s != NULL)", pointer),
-                                code_of(draft, text, &run)));
-}
-
-void tt_fix_use_after_clear(tt_draft *draft, const tt_diagnostic *diagnostic)
-{
-    tt_span name = diagnostic->node ? tt_local_callee_span(diagnostic->node) : TT_NOWHERE;
-    if (name.file && tt_equal(tt_span_text(draft, name), "Py_DECREF")) {
-        draft->title = "Use 'Py_XDECREF'";
-        tt_draft_replace(draft, name, "Py_XDECREF");
-    } else if (diagnostic->node && diagnostic->callee) {
-        tt_guard_use(draft, diagnostic, diagnostic->role, diagnostic->node);
-    } else {
-        tt_draft_decline(draft, TT_NOWHERE, "the instance must hold what this needs");
-    }
-}

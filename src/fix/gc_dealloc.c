@@ -154,9 +154,32 @@ static const tt_statement *weak_clearing(const tt_survey *survey, const tt_node 
     return outer;
 }
 
-static void clear_weak_references(const tt_survey *dealloc, const char *code)
+/* Surveys the helper that the statement hands the object to, if that goes on after it has untracked it. */
+static bool survey_teardown(tt_survey *helper, const tt_survey *dealloc, const tt_statement *untrack)
+{
+    TT_EACH (each, dealloc->context->events) {
+        const tt_event *call = *each;
+        if (call->kind != TT_EVENT_ENTER || call->node->statement != untrack || !call->arguments.count ||
+            call->arguments.items[0] != dealloc->object || tt_does(dealloc, untrack, TT_FREES) ||
+            !tt_survey_object(helper, dealloc->draft, call->callee, dealloc->object))
+            continue;
+        helper->cls = dealloc->cls;
+        return tt_first_doing(helper, TT_UNTRACKS) != tt_last_doing(helper, TT_ACTS);
+    }
+    return false;
+}
+
+static void clear_weak_references(const tt_survey *dealloc)
 {
     const tt_statement *untrack = tt_first_doing(dealloc, TT_UNTRACKS);
+    tt_survey helper;
+    if (untrack && !last_chance(dealloc) && survey_teardown(&helper, dealloc, untrack)) {
+        tt_require_of_all(helper.draft, helper.function, has_weak_list, "has no weak references");
+        tt_draft_doubt(helper.draft, tt_place_span(helper.function->place), "other code may call this function");
+        dealloc = &helper;
+        untrack = tt_first_doing(dealloc, TT_UNTRACKS);
+    }
+    const char *code = tt_format(dealloc->arena, "PyObject_ClearWeakRefs(%s);", tt_spell_self(dealloc));
     const tt_statement *last = last_chance(dealloc);
     if (untrack && !tt_does(dealloc, untrack, TT_FREES)) {
         untrack = last && last->index > untrack->index ? tt_last_doing(dealloc, TT_UNTRACKS) : untrack;
@@ -182,7 +205,6 @@ void tt_fix_weak_references(tt_draft *draft, const tt_diagnostic *diagnostic)
         return;
     tt_require_of_all(draft, dealloc.function, has_weak_list, "has no weak references");
     tt_doubt_other_builds(draft, cls, dealloc.function);
-    const char *code = tt_format(dealloc.arena, "PyObject_ClearWeakRefs(%s);", tt_spell_self(&dealloc));
     if (diagnostic->variant != TT_WEAK_NOT_CLEARED)
         tt_draft_doubt(draft, TT_NOWHERE, "their callbacks then run at another time");
     if (diagnostic->variant == TT_WEAK_IN_CLEAR) {
@@ -193,5 +215,5 @@ void tt_fix_weak_references(tt_draft *draft, const tt_diagnostic *diagnostic)
     } else if (diagnostic->variant == TT_WEAK_LATE && weak_clearing(&dealloc, diagnostic->related)) {
         tt_take_out(draft, dealloc.function->body, weak_clearing(&dealloc, diagnostic->related));
     }
-    clear_weak_references(&dealloc, code);
+    clear_weak_references(&dealloc);
 }

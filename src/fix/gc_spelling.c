@@ -208,6 +208,22 @@ const char *tt_field_prefix(const tt_survey *survey, const tt_field *field, cons
     return tt_format(survey->arena, *cast == '(' ? "(%s)->" : "%s->", cast);
 }
 
+const char *tt_spell_location(const tt_survey *survey, const tt_term *location, const tt_statement *at)
+{
+    const char *path = "";
+    const tt_field *first = NULL;
+    for (; tt_term_is(location, TT_TERM_MEMBER); location = location->base) {
+        path = tt_format(survey->arena, "%s%s%s", location->field->name, *path ? "." : "", path);
+        first = location->field;
+    }
+    bool own = first && tt_term_is(location, TT_TERM_ELEMENT) && !tt_term_source(location->base) &&
+               location->origin == survey->object;
+    if (!own || (!tt_variable_prefix(survey, first, at) &&
+                 (!survey->context->arguments.count || survey->context->arguments.items[0] != survey->object)))
+        return NULL;
+    return tt_format(survey->arena, "%s%s", tt_field_prefix(survey, first, at), path);
+}
+
 const char *tt_spell_self(const tt_survey *survey)
 {
     return tt_spell_parameter(survey->draft, survey->function, 0);

@@ -123,6 +123,19 @@ bool tt_survey_slot(tt_survey *survey, tt_draft *draft, const tt_class *cls, tt_
     return done;
 }
 
+bool tt_survey_body(tt_survey *survey, tt_draft *draft, const tt_class *cls, tt_slot_role role, const tt_body *body)
+{
+    if (!tt_survey_slot(survey, draft, cls, role))
+        return false;
+    const tt_context *context = NULL;
+    tt_events events = tt_slot_events(draft->fixer, cls, role);
+    TT_EACH (event, events)
+        context = (*event)->context->function->body == body ? (*event)->context : context;
+    bool done = tt_survey_object(survey, draft, context, survey->object);
+    survey->cls = cls;
+    return done;
+}
+
 bool tt_does(const tt_survey *survey, const tt_statement *statement, unsigned deeds)
 {
     return statement && survey->within[statement->index] & deeds;
