@@ -107,7 +107,8 @@ static tt_state step_for_dict(const tt_dealloc *dealloc, tt_state state, const t
     tt_check *check = dealloc->check;
     tt_act act = tt_act_of(dealloc, event);
     /* Where Python has functions for it, the attributes may be stored inline, and the dictionary does not own them. */
-    bool uncertain = (event->kind == TT_EVENT_CALL && tt_slot_role_named(event->slot) == TT_SLOT_CLEAR) ||
+    bool uncertain = (event->kind == TT_EVENT_CALL && tt_slot_role_named(event->slot) == TT_SLOT_CLEAR &&
+                      !tt_chains_to_builtin(dealloc, event)) ||
                      (tt_calls_listed(event, TT_LIST_MANAGED_DICT_GETTERS) && !tt_managed_dict_visit(dealloc));
     if (act == TT_ACT_FREE || (act == TT_ACT_CHAIN && tt_chains_to_builtin(dealloc, event))) {
         tt_diagnostic diagnostic = {.variant = TT_UNRELEASED_DICT,

@@ -18,14 +18,14 @@ bool tt_slot_runs(tt_fixer *fixer, const tt_class *cls, tt_slot_role role, const
     return false;
 }
 
-/* The function in the slot calls its base's, which has the same fault. Two fixes would do the work twice. */
-static bool is_work_of_base(tt_fixer *fixer, const tt_diagnostic *effect, const tt_diagnostic *cause, tt_slot_role role)
+/* The deallocator calls its base's, which has the same fault. Two fixes would do the work twice. The rules report a
+ * member only for the class that has to release it, but the base's finding about one hides that about the dictionary.
+ */
+static bool is_work_of_base(tt_fixer *fixer, const tt_diagnostic *effect, const tt_diagnostic *cause)
 {
-    bool same = !effect->members.count && (cause->variant == effect->variant || cause->members.count);
-    TT_EACH (member, effect->members)
-        same |= tt_members_have(&cause->members, *member);
-    return same && cause->owner != effect->owner && cause->rule == effect->rule &&
-           tt_slot_runs(fixer, effect->owner, role, cause->owner->slots[role].function);
+    return cause->owner != effect->owner && cause->rule == effect->rule && !effect->members.count &&
+           (cause->variant == effect->variant || cause->members.count) &&
+           tt_slot_runs(fixer, effect->owner, TT_SLOT_DEALLOC, cause->owner->slots[TT_SLOT_DEALLOC].function);
 }
 
 /* The deallocator does not call its base's. */
@@ -52,16 +52,14 @@ bool tt_takes_for_gc(const tt_diagnostic *mismatch)
 static bool causes(tt_fixer *fixer, const tt_diagnostic *effect, const tt_diagnostic *cause)
 {
     switch (effect->rule) {
-    case TT_RULE_GC_UNVISITED_MEMBER:
-        return is_work_of_base(fixer, effect, cause, TT_SLOT_TRAVERSE);
     case TT_RULE_GC_TYPE_REFERENCE:
-        return effect->variant == TT_TYPE_NOT_RELEASED && is_work_of_base(fixer, effect, cause, TT_SLOT_DEALLOC);
+        return effect->variant == TT_TYPE_NOT_RELEASED && is_work_of_base(fixer, effect, cause);
     case TT_RULE_GC_WEAK_REFERENCES:
         return effect->variant == TT_WEAK_NOT_CLEARED &&
-               (is_work_of_base(fixer, effect, cause, TT_SLOT_DEALLOC) ||
+               (is_work_of_base(fixer, effect, cause) ||
                 (is_missing_chain(effect, cause) && tt_class_adds_weak_list(effect->owner) == TT_NO));
     case TT_RULE_GC_UNRELEASED_MEMBER:
-        return is_work_of_base(fixer, effect, cause, TT_SLOT_DEALLOC) || is_work_of_clear(fixer, effect, cause) ||
+        return is_work_of_base(fixer, effect, cause) || is_work_of_clear(fixer, effect, cause) ||
                (is_missing_chain(effect, cause) && !effect->members.count &&
                 tt_class_adds_dict(effect->owner) == TT_NO);
     case TT_RULE_GC_ALLOCATOR_MISMATCH:

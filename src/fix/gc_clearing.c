@@ -200,4 +200,3 @@ void tt_fix_unsafe_clear(tt_draft *draft, const tt_diagnostic *diagnostic)
         tt_allow_null(draft, diagnostic->owner, &diagnostic->members);
     }
 }
-

@@ -45,7 +45,7 @@ class Python:
         # Only the modules that are left out may use a fallback.
         self.build(part, library, *["-Wno-unused-function"] * (len(seeds) < len(by_seed(text))))
         found = ast.literal_eval(
-            output(self.program, "-S", "-W", "ignore", INPUTS / "behaviour.py", self.walker, library, *seeds)
+            output(self.program, "-S", "-Xdev", "-Wignore", INPUTS / "behaviour.py", self.walker, library, *seeds)
         )
         return {seed: set(faults) for seed, faults in found.items()}
 
