@@ -95,6 +95,8 @@ bool tt_project_try_other_standard(tt_job *job);
 /* After an error that names a macro which a build script may define: defines it for the job. With `may_be_text`, a
  * placeholder that is a number becomes a string. False when nothing changed. */
 bool tt_project_supply_macro(tt_project *project, tt_job *job, const char *name, bool may_be_text);
+/* Defines it even if no script names it. */
+bool tt_project_assume_feature(tt_project *project, tt_job *job, const char *name);
 /* Takes back the macro, if the job has a placeholder for it. */
 bool tt_project_withdraw_macro(tt_project *project, tt_job *job, const char *name);
 /* What had to be guessed so far. */

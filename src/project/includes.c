@@ -2,6 +2,7 @@
 #include "installed.h"
 #include "plan.h"
 #include "state.h"
+#include "templates.h"
 #include "traverse_tidy/os.h"
 #include "tree.h"
 
@@ -144,7 +145,12 @@ static bool follow_outside(tt_tree_files *files, tt_arena *arena, tt_project *pr
     tt_tree_entries generated = tt_tree_matches(tt_tree_with_skipped(project), include->name);
     TT_EACH (match, generated)
         visit(files, arena, tree, tt_tree_add(tree, match->spelling));
-    return include->conditional || !job->required ||
+    const char *template = NULL;
+    bool has_stand_in =
+        !generated.count && !project->state->has_database && tt_is_configured(&template, project, job, include->name);
+    if (template)
+        visit(files, arena, tree, tt_tree_add(tree, template));
+    return has_stand_in || include->conditional || !job->required ||
            (!generated.count && tt_installed_flags(project, job, include->name).count);
 }
 

@@ -203,7 +203,8 @@ static bool from_subfolders(search *self)
 /* Such a header is the project's own, so one that is installed would be the wrong one. */
 static bool is_generated(tt_project *project, const tt_job *job, const char *header)
 {
-    if (tt_is_configured(project, job, header) ||
+    const char *template = NULL;
+    if (tt_is_configured(&template, project, job, header) ||
         tt_tree_matches(project->state->tree, tt_format(project->arena, "%s.src", header)).count)
         return true;
     return tt_list_matches(TT_LIST_COMMON_HEADERS, header) && !strchr(header, '/');

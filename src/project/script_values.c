@@ -179,7 +179,7 @@ static const char *without_shell_quotes(tt_arena *arena, const char *text)
 static void add_flag(tt_script_values *flags, tt_script *script, tt_script_value value)
 {
     /* Others choose a target or a library that may not be installed. */
-    static const char *const kept[] = {"-D", "-U", "-I", "-std=", "-f", "-O", "-msse", "-mavx"};
+    static const char *const kept[] = {"-D", "-U", "-I", "-std=", "-f", "-O", "-msse", "-mavx", "-include"};
     tt_arena *arena = script->arena;
     if (tt_starts_with(value.text, "c_std=") || tt_starts_with(value.text, "cpp_std=")) { /* Meson's options. */
         const char *standards = strchr(value.text, '=') + 1;
@@ -187,6 +187,13 @@ static void add_flag(tt_script_values *flags, tt_script *script, tt_script_value
     }
     if (tt_starts_with(value.text, "-I"))
         value.text = tt_format(arena, "-I%s", tt_path_real(arena, path_of(script, value.folder, value.text + 2)));
+    if (tt_equal(value.text, "-include")) /* Its file is the next value. */
+        return;
+    if (tt_starts_with(value.text, "-include")) {
+        const char *name = value.text + strlen("-include");
+        const char *path = path_of(script, value.folder, name + strspn(name, " "));
+        value.text = tt_format(arena, "-include%s", tt_is_file(path) ? path : tt_path_name(path));
+    }
     bool defines = tt_starts_with(value.text, "-D");
     if (defines && script->language == TT_SCRIPT_CMAKE)
         value.text = without_shell_quotes(arena, value.text);
@@ -209,6 +216,9 @@ tt_script_values tt_script_flags(tt_script *script, const char *prefix, const tt
         tt_script_value flag = *value;
         if (value->taken) {
             TT_PUSH(script->arena, flags, flag);
+        } else if (!*prefix && value > values->items && tt_equal(value[-1].text, "-include")) {
+            flag.text = tt_format(script->arena, "-include%s", value->text);
+            add_flag(&flags, script, flag);
         } else if (value->is_pair || *prefix) {
             if (!value->is_pair && !tt_starts_with(value->text, prefix))
                 flag.text = tt_format(script->arena, "%s%s", prefix, value->text);

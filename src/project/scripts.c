@@ -116,23 +116,15 @@ static const scripts *scripts_above(tt_project *project, const char *source)
     return scripts_of(project, tt_path_parent(project->arena, source));
 }
 
-static void note_guess(tt_project *project, const char *macro)
+/* A forced header that cannot be had would fail every source. */
+static bool forces_unknown_header(const tt_script *script, const char *flag)
 {
-    if (!tt_strings_contain(&project->state->guesses.macros, macro))
-        TT_PUSH(project->arena, project->state->guesses.macros, macro);
-}
-
-/* The flag with a placeholder for what the script computes, or NULL where none is safe: the macros of Python and of
- * the system choose an API by their values. */
-static const char *with_placeholder(tt_project *project, const char *flag)
-{
-    if (!strstr(flag, TT_COMPUTED))
-        return flag;
-    const char *name = tt_strndup(project->arena, flag + 2, strcspn(flag + 2, "="));
-    if (*name == '_' || tt_starts_with(name, "Py_") || tt_starts_with(name, "NPY_"))
-        return NULL;
-    note_guess(project, name);
-    return tt_format(project->arena, "-D%s=%s", name, strchr(flag, '"') ? "\"1\"" : "1");
+    if (!tt_starts_with(flag, "-include") || tt_starts_with(flag, "-include/"))
+        return false;
+    TT_EACH (output, script->outputs)
+        if (tt_equal(tt_path_name(output->path), flag + strlen("-include")))
+            return false;
+    return true;
 }
 
 /* Adds the flags that are sure to hold wherever `guard` does. */
@@ -141,12 +133,12 @@ static void add_flags(tt_strings *words, tt_script *script, const tt_script_valu
 {
     bool common = flags == &script->common;
     TT_EACH (flag, *flags) {
-        if (!flag->taken || !tt_starts_with(guard, flag->guard))
+        if (!flag->taken || !tt_starts_with(guard, flag->guard) || forces_unknown_header(script, flag->text))
             continue;
         bool at_top = tt_equal(flag->folder, tt_path_parent(script->arena, script->path));
         if (common && (*flag->taken || !(at_top || tt_path_within(source, flag->folder))))
             continue;
-        const char *word = with_placeholder(script->project, flag->text);
+        const char *word = tt_with_placeholder(script->project, flag->text);
         if (word && !tt_strings_contain(words, word))
             TT_PUSH(script->arena, *words, word);
     }
@@ -256,52 +248,12 @@ tt_script_outputs tt_scripts_outputs(tt_project *project, const char *source)
     return outputs;
 }
 
-static const char **find_definition(tt_arena *arena, tt_job *job, const char *name)
+const char *tt_scripts_macro(tt_project *project, const char *source, const char *name)
 {
-    const char *flag = tt_format(arena, "-D%s", name);
-    TT_EACH (argument, job->arguments)
-        if (tt_starts_with(*argument, flag) && strchr("=", (*argument)[strlen(flag)]))
-            return argument;
-    return NULL;
-}
-
-bool tt_project_supply_macro(tt_project *project, tt_job *job, const char *name, bool may_be_text)
-{
-    tt_arena *arena = project->arena;
-    if (project->state->has_database || tt_strings_contain(&job->arguments, tt_format(arena, "-U%s", name)))
-        return false;
-    const char **defined = find_definition(arena, job, name);
-    if (defined) {
-        if (!may_be_text || !tt_strings_contain(&project->state->guesses.macros, name) || !tt_ends_with(*defined, "=1"))
-            return false;
-        *defined = tt_format(arena, "-D%s=\"1\"", name);
-        return true;
-    }
     const char *flag = NULL;
-    TT_EACH (script, *scripts_above(project, job->file))
+    TT_EACH (script, *scripts_above(project, source))
         flag = flag ? flag : tt_map_get(&(*script)->macros, name);
-    if (!flag && tt_map_get(&project->state->undecided_macros, name))
-        flag = tt_format(arena, "-D%s=" TT_COMPUTED, name);
-    flag = flag ? with_placeholder(project, flag) : NULL;
-    if (flag) {
-        note_guess(project, name);
-        TT_PUSH(arena, job->arguments, flag);
-    }
     return flag;
-}
-
-bool tt_project_withdraw_macro(tt_project *project, tt_job *job, const char *name)
-{
-    const char **defined = find_definition(project->arena, job, name);
-    if (!defined || !tt_strings_contain(&project->state->guesses.macros, name) || !tt_ends_with(*defined, "=1"))
-        return false;
-    *defined = tt_format(project->arena, "-U%s", name);
-    return true;
-}
-
-tt_guesses tt_project_guesses(const tt_project *project)
-{
-    return project->state->guesses;
 }
 
 const char *tt_project_database_command(tt_project *project, const char *source)

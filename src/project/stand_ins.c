@@ -54,9 +54,10 @@ static tt_script_output output_for(tt_project *project, const tt_job *job, const
     return found;
 }
 
-bool tt_is_configured(tt_project *project, const tt_job *job, const char *header)
+bool tt_is_configured(const char **template, tt_project *project, const tt_job *job, const char *header)
 {
     tt_script_output output = output_for(project, job, header, job->file);
+    *template = output.template;
     return output.script || output.template;
 }
 

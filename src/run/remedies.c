@@ -70,6 +70,24 @@ static bool supply_demanded(tt_project *project, tt_job *job, tt_map *tried, con
     return supplied;
 }
 
+/* A fallback for what the system has, under `#ifndef HAVE_NAME`, clashes with the real thing. */
+static bool assume_feature(tt_project *project, tt_job *job, const tt_text *text, const tt_directive *branch)
+{
+    for (const tt_token *token = tt_token_at(text, branch->first->span.begin);
+         token->kind != TT_TOKEN_END && token->begin < branch->first->span.end; token++) {
+        const char *name = tt_token_text(project->arena, text, token);
+        if (tt_glob("*HAVE_*", name) && tt_project_assume_feature(project, job, name))
+            return true;
+    }
+    return false;
+}
+
+static bool is_clash(const char *message)
+{
+    return tt_starts_with(message, "redefinition") || tt_starts_with(message, "typedef redefinition") ||
+           tt_starts_with(message, "conflicting types") || tt_starts_with(message, "static declaration");
+}
+
 /* A library that rejects a placeholder mostly has a default. */
 static bool withdraw_rejected(tt_project *project, tt_job *job, const tt_text *text, const tt_directive *branch)
 {
@@ -91,6 +109,9 @@ static bool supply_for(tt_project *project, tt_job *job, tt_map *tried, const tt
         return false;
     tt_span line = tt_source_line(text->source, error->position.line);
     const tt_directive *directive = tt_directive_at(text, line.begin + error->position.column - 1);
+    const tt_directive *branch = tt_branch_at(text, line.begin);
+    if (branch && is_clash(error->message) && assume_feature(project, job, text, branch))
+        return true;
     if (!directive)
         return supply_named(project, job, tried, text, line);
     if (!directive->parent)
