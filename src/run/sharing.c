@@ -73,15 +73,22 @@ static void find_candidates(chooser *self, user *file)
         add_candidate(self, file, (candidate){.end = *end, .speculative = true}, tt_hash(key.data, flags + end->size));
 }
 
+static bool speculates_with(const user *file, const start *shared)
+{
+    return file->candidates.count && file->candidates.items[file->candidates.count - 1].start == shared;
+}
+
+/* A file that is not built may name a header that does not work with these flags. So where most files are known to be
+ * built, only those count. */
 static void add_speculative_includes(tt_buffer *text, const chooser *self, const start *shared)
 {
+    long majority = 0;
+    TT_EACH (file, self->users)
+        majority += file->entry->job->required ? 1 : -1;
     tt_buffer_puts(text, "#include <Python.h>\n");
     tt_map taken = {0};
     TT_EACH (file, self->users) {
-        if (!file->candidates.count || file->candidates.items[file->candidates.count - 1].start != shared)
-            continue;
-        /* A file that is not built may name a header that does not work with these flags. */
-        if (file->entry->job->in_paths && !file->entry->job->required)
+        if (!speculates_with(file, shared) || (majority > 0 && !file->entry->job->required))
             continue;
         TT_EACH (path, file->prefix.pythons)
             if (tt_map_add(self->scratch, &taken, *path))
