@@ -1,6 +1,6 @@
 /* A file can matter when its outline, or that of a project header that it may include, has a wanted name in a role
  * that could answer the need, or a macro that could expand to the name. Macros are taken by name from all headers,
- * whichever of them a file includes. */
+ * whichever of them a file includes. Those of a source that nothing includes make only that source use a name. */
 #include "relevance.h"
 
 #include "traverse_tidy/extract.h"
@@ -15,6 +15,8 @@ typedef struct {
     const char *name;
     const tt_outline *outline;
     bool is_library; /* Only its macros count. */
+    bool is_shared;  /* Some job has it as another than its main file. */
+    unsigned wanted; /* The last round in which it was not shared, and one of its macros had a wanted name. */
     unsigned study;  /* The round and the kind of job for which the next two were found. */
     bool matters;
     tt_need_list needs;
@@ -31,6 +33,7 @@ struct tt_job_text {
 typedef enum { AS_USE, AS_BODY, AS_BODY_MACRO, AS_OBJECT, AS_GENERATOR, AS_LIST, PURPOSE_COUNT } purpose;
 
 typedef struct {
+    file_text *file;
     const tt_outline_macro *macro;
     uint32_t roles;
 } macro_use;
@@ -75,14 +78,14 @@ static void index_words(tt_relevance *relevance, const tt_mentioned_names *names
         relevance->words[name->hash % WORD_BITS / CHAR_BIT] |= 1 << name->hash % CHAR_BIT;
 }
 
-static void index_macro(tt_relevance *relevance, const tt_outline_macro *macro)
+static void index_macro(tt_relevance *relevance, file_text *file, const tt_outline_macro *macro)
 {
     tt_arena *arena = relevance->project->arena;
-    const macro_use whole = {.macro = macro, .roles = TT_ROLE_ANY};
+    const macro_use whole = {.file = file, .macro = macro, .roles = TT_ROLE_ANY};
     index_words(relevance, &macro->names);
     TT_EACH (name, macro->names) {
         macro_uses *uses = tt_name_table_add(&relevance->users, name->hash, sizeof *uses);
-        TT_PUSH(arena, *uses, (macro_use){.macro = macro, .roles = name->roles});
+        TT_PUSH(arena, *uses, (macro_use){.file = file, .macro = macro, .roles = name->roles});
     }
     TT_EACH (glob, macro->pastes) {
         paste *same = tt_map_object(arena, &relevance->paste_of, *glob, strlen(*glob), sizeof *same);
@@ -119,7 +122,7 @@ static file_text *text_of(tt_relevance *relevance, const char *name)
     file->is_library = source && source->path && tt_origin_of(&relevance->origins, name) != TT_FROM_PROJECT;
     index_words(relevance, &file->outline->names);
     TT_EACH (macro, file->outline->macros)
-        index_macro(relevance, macro);
+        index_macro(relevance, file, macro);
     return file;
 }
 
@@ -132,6 +135,7 @@ tt_job_text *tt_relevance_read(tt_relevance *relevance, const tt_job *job)
     text->cxx = tt_job_is_cxx(job);
     TT_EACH (path, paths) {
         file_text *file = text_of(relevance, *path);
+        file->is_shared |= path != paths.items || file->is_library;
         if (file->is_library)
             continue;
         TT_PUSH(arena, text->files, file);
@@ -139,7 +143,7 @@ tt_job_text *tt_relevance_read(tt_relevance *relevance, const tt_job *job)
     }
     TT_EACH (argument, job->arguments)
         if (tt_starts_with(*argument, "-D"))
-            text_of(relevance, *argument);
+            text_of(relevance, *argument)->is_shared = true;
     return text;
 }
 
@@ -154,9 +158,15 @@ static bool look_for(tt_relevance *relevance, const char *name, purpose as)
 
 static void add_macros(tt_relevance *relevance, tt_strings *work, const macro_uses *uses, uint32_t roles, purpose as)
 {
-    for (size_t i = 0; uses && i < uses->count; i++)
-        if (uses->items[i].roles & roles && look_for(relevance, uses->items[i].macro->name, as))
-            TT_PUSH(relevance->arena, *work, uses->items[i].macro->name);
+    for (size_t i = 0; uses && i < uses->count; i++) {
+        const macro_use *use = &uses->items[i];
+        if (!(use->roles & roles))
+            continue;
+        if (as == AS_USE && !use->file->is_shared)
+            use->file->wanted = relevance->round;
+        else if (look_for(relevance, use->macro->name, as))
+            TT_PUSH(relevance->arena, *work, use->macro->name);
+    }
 }
 
 static bool has_one_argument(const char *glob)
@@ -279,7 +289,7 @@ static void study(tt_relevance *relevance, file_text *file, const tt_job_text *j
     for (size_t i = 0; of_readers && i < of_readers->count; i++)
         if (of_readers->items[i]->kind == TT_NEED_USES)
             TT_PUSH(relevance->arena, file->needs, of_readers->items[i]);
-    file->matters = file->outline->doubtful || file->needs.count;
+    file->matters = file->outline->doubtful || file->needs.count || file->wanted == relevance->round;
     TT_EACH (name, file->outline->names) {
         unsigned purposes = purposes_of(relevance, name);
         if (!purposes)
