@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CHUNK = 4096, LARGEST_CHUNK = 256 * 1024 };
+enum { FIRST_CHUNK = 4096, LARGEST_CHUNK = 32 * 1024 };
 
 /* Under AddressSanitizer a poisoned gap follows each allocation, so that an overrun inside a chunk is seen. */
 #ifdef __SANITIZE_ADDRESS__

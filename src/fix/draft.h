@@ -13,7 +13,7 @@ typedef struct {
     struct tt_file_index *files;
     struct tt_word_index *words;
     struct tt_plan *plan;
-    tt_map macros, words_of, blind_calls, runners;
+    tt_map words_of, blind_calls, runners;
 } tt_fixer;
 
 /* A fix in the making. Start with `{.fixer = fixer}`. A step that cannot be made sets `obstacle`, so only the end needs

@@ -78,6 +78,8 @@ const char *tt_span_key(tt_arena *arena, tt_span span);
 const tt_strings *tt_files_near(tt_fixer *fixer, const char *path);
 /* Of a list from tt_files_near: at least those that have the word; and whether any pastes tokens. */
 tt_strings tt_files_with_word(tt_fixer *fixer, const tt_strings *paths, const char *word);
+/* The files near this one that define the macro. */
+tt_strings tt_files_with_macro(tt_fixer *fixer, const char *near, const char *name);
 bool tt_files_paste(tt_fixer *fixer, const tt_strings *paths);
 /* The project's file that an #include names, or NULL. */
 const char *tt_included_file(tt_fixer *fixer, const tt_text *text, const tt_directive *include);

@@ -1,6 +1,7 @@
 /* Finds a name in the text of files, and tells its definitions and declarations from its uses. */
 #include "internal.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* The `{` or `;` that ends the definition or declaration whose parameters open here, or NULL. */
@@ -76,6 +77,8 @@ tt_mentions tt_mentions_in(tt_fixer *fixer, const char *path, const char *name)
     size_t length = strlen(name);
     const char *end = source ? source->text + source->size : NULL;
     for (const char *at = source ? source->text : NULL; at && (at = memmem(at, end - at, name, length)); at += length) {
+        if (isalnum((unsigned char)at[length]) || at[length] == '_') /* That spares the lexing of many a file. */
+            continue;
         const tt_text *text = tt_text_of(fixer->sources, path);
         const tt_token *token = tt_token_at(text, (uint32_t)(at - source->text));
         if (source->text + token->begin != at || token->end - token->begin != length)

@@ -51,27 +51,6 @@ static void note_nodes(reading *state)
     }
 }
 
-/* For each macro's name, the files near this one that define it. */
-static const tt_map *macros_near(tt_fixer *fixer, const char *file)
-{
-    tt_map *macros = tt_map_get(&fixer->macros, file);
-    if (macros)
-        return macros;
-    macros = TT_NEW(fixer->arena, tt_map);
-    tt_map_set(fixer->arena, &fixer->macros, file, macros);
-    tt_project *project = fixer->check->project;
-    TT_EACH (path, *tt_files_near(fixer, file)) {
-        tt_source *source = tt_sources_get(fixer->sources, *path);
-        const tt_outline *outline = source ? tt_outline_of(&project->outlines, source) : &(tt_outline){0};
-        TT_EACH (macro, outline->macros) {
-            tt_strings *files = tt_map_object(fixer->arena, macros, macro->name, strlen(macro->name), sizeof *files);
-            if (!files->count || files->items[files->count - 1] != *path)
-                TT_PUSH(fixer->arena, *files, *path);
-        }
-    }
-    return macros;
-}
-
 /* Queues what a definition stands for: a function's body, or a macro's replacement. */
 static void add_definition(reading *state, const tt_mention *definition, uint32_t position, bool called)
 {
@@ -89,10 +68,11 @@ static void add_definition(reading *state, const tt_mention *definition, uint32_
 /* Returns whether the name is that of a macro of the project's. */
 static bool expand(reading *state, const char *name, uint32_t position, bool called)
 {
-    const tt_strings *files = tt_map_get(macros_near(state->fixer, state->function->unit->file), name);
-    if (!files || !tt_map_add(state->scratch, &state->expanded, tt_format(state->scratch, "%u %s", position, name)))
-        return files != NULL;
-    TT_EACH (path, *files) {
+    tt_strings files = tt_files_with_macro(state->fixer, state->function->unit->file, name);
+    if (!files.count ||
+        !tt_map_add(state->scratch, &state->expanded, tt_format(state->scratch, "%u %s", position, name)))
+        return files.count != 0;
+    TT_EACH (path, files) {
         tt_mentions mentions = tt_mentions_in(state->fixer, *path, name);
         TT_EACH (mention, mentions)
             if (mention->kind == TT_MENTION_DEFINITION)

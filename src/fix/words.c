@@ -1,17 +1,20 @@
 /* Which files may hold a word. A few searches read the files; after many, an index of all words is cheaper. */
 #include "internal.h"
+#include "traverse_tidy/hash.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Indexing a file costs about this many searches of it. */
 enum { SEARCHES_PER_INDEX = 50 };
+enum { BUCKETS = 1 << 16 };
 
 struct tt_word_index {
-    size_t searched; /* Files, so far. */
-    bool built;
-    tt_map files;  /* For each word, the tt_strings of the files that have it. */
-    tt_map pastes; /* For each list of files, whether one has a "##". */
+    size_t searched;           /* Files, so far. */
+    tt_strings *files;         /* For each bucket of words, the files that have one of them. NULL until it is built. */
+    tt_map pastes;             /* For each list of files, whether one has a "##". */
+    tt_map macros;             /* For each macro's name, the tt_strings of the `outlined` files that define it. */
+    tt_map outlined, surveyed; /* Sets of files: those, and the ones whose neighbours are all among them. */
 };
 
 static struct tt_word_index *word_index(tt_fixer *fixer)
@@ -30,8 +33,7 @@ static void index_file(tt_fixer *fixer, const char *path)
     for (tt_lexeme word; tt_lexer_next(&word, lexer);) {
         if (word.kind != TT_TOKEN_WORD)
             continue;
-        tt_strings *files = tt_map_object(fixer->arena, &fixer->words->files, source->text + word.begin,
-                                          word.end - word.begin, sizeof *files);
+        tt_strings *files = &fixer->words->files[tt_hash(source->text + word.begin, word.end - word.begin) % BUCKETS];
         if (!files->count || files->items[files->count - 1] != path)
             TT_PUSH(fixer->arena, *files, path);
     }
@@ -43,6 +45,42 @@ static int compare_paths(const void *left, const void *right)
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
+/* `paths` is sorted. */
+static tt_strings among(tt_arena *arena, const tt_strings *files, const tt_strings *paths)
+{
+    tt_strings found = {0};
+    for (size_t i = 0; files && paths->count && i < files->count; i++)
+        if (bsearch((const void *)&files->items[i], (const void *)paths->items, paths->count, sizeof(char *),
+                    compare_paths))
+            TT_PUSH(arena, found, files->items[i]);
+    return found;
+}
+
+static void index_macros(tt_fixer *fixer, const char *path)
+{
+    tt_source *source = tt_sources_get(fixer->sources, path);
+    if (!source)
+        return;
+    TT_EACH (macro, tt_outline_of(&fixer->check->project->outlines, source)->macros) {
+        tt_strings *files =
+            tt_map_object(fixer->arena, &fixer->words->macros, macro->name, strlen(macro->name), sizeof *files);
+        TT_PUSH(fixer->arena, *files, path);
+    }
+}
+
+tt_strings tt_files_with_macro(tt_fixer *fixer, const char *near, const char *name)
+{
+    struct tt_word_index *index = word_index(fixer);
+    const tt_strings *paths = tt_files_near(fixer, near);
+    if (tt_map_add(fixer->arena, &index->surveyed, near))
+        TT_EACH (path, *paths)
+            if (tt_map_add(fixer->arena, &index->outlined, *path))
+                index_macros(fixer, *path);
+    tt_strings found = among(fixer->arena, tt_map_get(&index->macros, name), paths);
+    tt_strings_sort(&found);
+    return found;
+}
+
 tt_strings tt_files_with_word(tt_fixer *fixer, const tt_strings *paths, const char *word)
 {
     struct tt_word_index *index = word_index(fixer);
@@ -50,16 +88,12 @@ tt_strings tt_files_with_word(tt_fixer *fixer, const tt_strings *paths, const ch
     index->searched += paths->count;
     if (paths->count <= 1 || index->searched <= all->count * SEARCHES_PER_INDEX)
         return *paths;
-    for (size_t i = 0; !index->built && i < all->count; i++)
-        index_file(fixer, all->items[i]);
-    index->built = true;
-    tt_strings found = {0};
-    const tt_strings *files = tt_map_get(&index->files, word);
-    for (size_t i = 0; files && i < files->count; i++)
-        if (bsearch((const void *)&files->items[i], (const void *)paths->items, paths->count, sizeof(char *),
-                    compare_paths))
-            TT_PUSH(fixer->arena, found, files->items[i]);
-    return found;
+    if (!index->files) {
+        index->files = TT_ARRAY(fixer->arena, tt_strings, BUCKETS);
+        TT_EACH (path, *all)
+            index_file(fixer, *path);
+    }
+    return among(fixer->arena, &index->files[tt_hash(word, strlen(word)) % BUCKETS], paths);
 }
 
 bool tt_files_paste(tt_fixer *fixer, const tt_strings *paths)
