@@ -55,7 +55,7 @@ static const tt_node *inverted_test(tt_check *check, const tt_class *cls, const 
     return state.exit;
 }
 
-/* An untraced value or a private tuple is too often made of strings, unless it is an item of the object. A Py_buffer
+/* An untraced value or a private tuple is too often made of strings, unless it is one of any number of items. A Py_buffer
  * holds a user's object. */
 static bool may_be_in_cycle(const tt_class *cls, const tt_member *member, const tt_member_facts *facts)
 {
@@ -63,7 +63,7 @@ static bool may_be_in_cycle(const tt_class *cls, const tt_member *member, const 
         return true;
     if (facts->holds == TT_HOLDS_INSTANCE)
         return facts->instance->kind == TT_CLASS_HEAP || tt_class_has(facts->instance, TT_FLAG_GC) == TT_YES;
-    if (member->kind == TT_MEMBER_POINTER && tt_ends_with(member->name, "[]"))
+    if (member->kind == TT_MEMBER_POINTER && tt_ends_with(member->name, "[]") && member->field->type->size <= 1)
         return facts->holds != TT_HOLDS_INERT;
     return facts->holds > TT_HOLDS_UNKNOWN && !tt_equal(facts->type, "tuple");
 }

@@ -56,3 +56,9 @@ TRAVERSE(copied) { Py_VISIT(((Rows *)op)->recent.key); return 0; } // expect: gc
 TYPE(copied, Rows, 0);
 TRAVERSE(copied_and_owned) { Py_VISIT(((Rows *)op)->kept.key); return 0; }
 TYPE(copied_and_owned, Rows, 0);
+
+// A global that tp_clear takes away belongs to the only instance.
+static PyObject *registry;
+TRAVERSE(singleton) { Py_VISIT(registry); return 0; }
+static int drop_registry(PyObject *op) { registry = NULL; return 0; }
+TYPE(singleton, Box, 0, .tp_clear = drop_registry);
