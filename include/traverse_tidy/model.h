@@ -107,7 +107,8 @@ typedef struct {
     const tt_node *descriptor;  /* The aggregate of its PyMemberDef, or a binding's def_readwrite or def_rw; or NULL. */
     bool writable;              /* That descriptor lets Python code store any object. */
     bool object_ex;             /* It is T_OBJECT_EX, which the default dealloc releases if it is writable. */
-    tt_node_list writes; /* The TT_NODE_FIELDs of `field` that are not merely read. Their functions are linked. */
+    tt_node_list writes;   /* The TT_NODE_FIELDs of `field` that are not merely read. Their functions are linked. */
+    tt_node_list releases; /* Those that are given to Py_DECREF or its like. */
 } tt_member;
 typedef TT_VEC(const tt_member *) tt_members;
 

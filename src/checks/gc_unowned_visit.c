@@ -79,8 +79,10 @@ static bool is_released(const search *self, const tt_term *object)
     for (tt_slot_role role = TT_SLOT_CLEAR; role <= TT_SLOT_DEALLOC; role++)
         TT_EACH (event,
                  tt_events_below(self->check->flow, scratch, tt_slot_context(self->check->flow, self->cls, role)))
-            released |= (*event)->kind == TT_EVENT_STORE ? (*event)->old == object
-                                                         : (*event)->effect && (*event)->effect->kind == TT_EFFECT_RELEASE && (*event)->object == object;
+            released |=
+                (*event)->kind == TT_EVENT_STORE
+                    ? (*event)->old == object
+                    : (*event)->effect && (*event)->effect->kind == TT_EFFECT_RELEASE && (*event)->object == object;
     tt_arena_free(scratch);
     return released;
 }

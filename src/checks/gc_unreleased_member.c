@@ -2,8 +2,21 @@
 #include "gc_dealloc.h"
 #include "gc_members.h"
 
+/* Whether some function releases it and stores nothing in its place. */
+static bool is_dropped(const tt_member *member)
+{
+    TT_EACH (release, member->releases) {
+        bool replaced = false;
+        TT_EACH (write, member->writes)
+            replaced |= (*write)->body == (*release)->body;
+        if (!replaced)
+            return true;
+    }
+    return false;
+}
+
 /* Owning a reference at some time does not prove that the object can die with it: a member may be set only during a
- * call, or while the object is kept alive. So it must be visited, cleared or writable, or else never be emptied. */
+ * call, or while the object is kept alive. So it must be visited, cleared or writable, or else never be given up. */
 static bool outlives_calls(const tt_dealloc *dealloc, const tt_member *member, const tt_member_facts *facts)
 {
     tt_flow *flow = dealloc->check->flow;
@@ -11,7 +24,8 @@ static bool outlives_calls(const tt_dealloc *dealloc, const tt_member *member, c
         return true;
     if (tt_member_visited(flow, dealloc->cls, member).done == TT_YES)
         return !member->in_union;
-    return !member->indirect && !member->in_union && (member->owning || (facts->complete && !facts->emptied));
+    return !member->indirect && !member->in_union &&
+           (member->owning || (facts->complete && !facts->emptied && !is_dropped(member)));
 }
 
 /* A module whose state holds one of its own types dies only through the collector, which as a rule calls m_clear. */

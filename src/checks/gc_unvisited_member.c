@@ -55,8 +55,8 @@ static const tt_node *inverted_test(tt_check *check, const tt_class *cls, const 
     return state.exit;
 }
 
-/* An untraced value or a private tuple is too often made of strings, unless it is one of any number of items. A Py_buffer
- * holds a user's object. */
+/* An untraced value or a private tuple is too often made of strings, unless it is one of any number of items. A
+ * Py_buffer holds a user's object. */
 static bool may_be_in_cycle(const tt_class *cls, const tt_member *member, const tt_member_facts *facts)
 {
     if (facts->cyclic || member->field->origin != cls->record->origin)

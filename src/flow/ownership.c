@@ -370,9 +370,12 @@ static bool sees_all_code(const inference *state)
            tt_equal(tt_place_span(state->member->field->place).file, state->cls->unit->file);
 }
 
-/* Whether the member lies in the embedded struct of a class that is no base, so that its stores may be that class's. */
+/* Whether the stores may all be meant for another class: the member lies in the embedded struct of one that is no base,
+ * or in a union of a struct that several share. */
 static bool is_of_other_class(const inference *state)
 {
+    if (state->member->in_union && tt_classes_with_record(state->flow->model, state->cls->record).count > 1)
+        return true;
     tt_classes owners = tt_classes_with_record(state->flow->model, state->member->field->record);
     TT_EACH (owner, owners)
         if (tt_class_derives(state->cls, *owner))

@@ -8,10 +8,14 @@ enum { DEEPEST_CALLER = 3 };
 
 typedef struct {
     int height; /* How many more calls above it are linked, plus one. */
-    bool entry_point;
+    bool entry_point, unknown_callers;
     bool makes; /* It was linked for the untracked object that it may give its callers. */
     tt_node_list calls;
 } callers;
+
+typedef struct {
+    tt_node_list writes, releases;
+} field_uses;
 
 static const tt_effect *allocation_by(tt_builder *builder, const tt_node *call)
 {
@@ -112,6 +116,13 @@ static bool takes_objects(const tt_function *function)
     return false;
 }
 
+/* A function that is handed to one of the project's is called by that, and not by Python. */
+static bool is_projects_callback(const tt_node *use)
+{
+    const tt_node *call = use->kind == TT_NODE_FUNCTION ? use->parent : NULL;
+    return tt_node_is(call, TT_NODE_CALL, TT_OP_NONE) && call->function && call->function->declared == TT_FROM_PROJECT;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by `height` */
 static void link_upwards(tt_builder *builder, const tt_function *function, int height, bool makes)
 {
@@ -129,9 +140,13 @@ static void link_upwards(tt_builder *builder, const tt_function *function, int h
         return;
     }
     tt_nodes uses = tt_function_uses(builder->program, function);
-    TT_EACH (use, uses)
-        known->entry_point |= (*use)->kind != TT_NODE_CALL;
-    if (known->entry_point)
+    bool is_callback = false;
+    TT_EACH (use, uses) {
+        is_callback |= is_projects_callback(*use);
+        known->entry_point |= (*use)->kind != TT_NODE_CALL && !is_projects_callback(*use);
+    }
+    known->unknown_callers = is_callback;
+    if (known->entry_point || is_callback)
         return;
     TT_EACH (use, uses)
         if ((*use)->body->function)
@@ -147,7 +162,7 @@ bool tt_linked_calls(tt_node_list *calls, const tt_model *model, const tt_functi
 {
     const callers *known = tt_map_find(&model->index->callers, (const void *)&function, sizeof(void *));
     *calls = known ? known->calls : (tt_node_list){0};
-    return known && known->height > 1 && !known->entry_point;
+    return known && known->height > 1 && !known->entry_point && !known->unknown_callers;
 }
 
 bool tt_is_entry_point(const tt_model *model, const tt_function *function)
@@ -186,17 +201,25 @@ static void watch(tt_builder *builder, tt_map *writes, const tt_class *cls, cons
         tt_program_need(builder->program, TT_NEED_USES, field->name, cls->unit);
     else
         tt_need_field_uses(builder->program, field);
-    tt_map_object(builder->arena, writes, field->key, strlen(field->key), sizeof(tt_node_list));
+    tt_map_object(builder->arena, writes, field->key, strlen(field->key), sizeof(field_uses));
 }
 
-static tt_node_list watched_uses(tt_builder *builder, const tt_map *writes, const tt_class *cls, const tt_field *field)
+static tt_node_list within_reach(tt_builder *builder, const tt_class *cls, const tt_field *field, tt_node_list all)
 {
-    const tt_node_list *all = tt_map_get(writes, field->key);
     tt_node_list uses = {0};
-    for (size_t i = 0; all && i < all->count; i++)
-        if (field->origin != TT_FROM_PYTHON || all->items[i]->body->unit == cls->unit)
-            TT_PUSH(builder->arena, uses, all->items[i]);
+    TT_EACH (use, all)
+        if (field->origin != TT_FROM_PYTHON || (*use)->body->unit == cls->unit)
+            TT_PUSH(builder->arena, uses, *use);
     return uses;
+}
+
+static field_uses watched_uses(tt_builder *builder, const tt_map *writes, const tt_class *cls, const tt_field *field)
+{
+    const field_uses *all = tt_map_get(writes, field->key);
+    if (!all)
+        return (field_uses){0};
+    return (field_uses){.writes = within_reach(builder, cls, field, all->writes),
+                        .releases = within_reach(builder, cls, field, all->releases)};
 }
 
 /* A struct that holds the member may be assigned as a whole. */
@@ -204,7 +227,8 @@ static void add_copies(tt_builder *builder, const tt_class *cls, tt_member *memb
 {
     tt_node_list all = {0};
     TT_EACH (field, member->path) {
-        tt_node_list uses = *field == member->field ? (tt_node_list){0} : watched_uses(builder, writes, cls, *field);
+        tt_node_list uses =
+            *field == member->field ? (tt_node_list){0} : watched_uses(builder, writes, cls, *field).writes;
         TT_EACH (use, uses)
             if ((*use)->parent && tt_written((*use)->parent) == *use)
                 TT_PUSH(builder->arena, all, *use);
@@ -231,8 +255,11 @@ static void add_writes(tt_builder *builder, tt_class *cls, const tt_map *writes)
     tt_map seen = {0};
     TT_EACH (each, cls->members) {
         tt_member *member = (tt_member *)*each;
-        if (member->field->origin == cls->record->origin)
-            member->writes = watched_uses(builder, writes, cls, member->field);
+        if (member->field->origin == cls->record->origin) {
+            field_uses uses = watched_uses(builder, writes, cls, member->field);
+            member->writes = uses.writes;
+            member->releases = uses.releases;
+        }
         if (!member->indirect && !member->many)
             add_copies(builder, cls, member, writes);
         TT_EACH (write, member->writes) {
@@ -265,12 +292,14 @@ static void scan_function(tt_builder *builder, const tt_map *constructors, const
     TT_EACH (each, body->nodes) {
         const tt_node *node = *each;
         const tt_effect *effect = node->kind == TT_NODE_CALL ? allocation_by(builder, node) : NULL;
-        tt_node_list *list = node->kind == TT_NODE_FIELD ? tt_map_get(writes, node->field->key) : NULL;
+        field_uses *list = node->kind == TT_NODE_FIELD ? tt_map_get(writes, node->field->key) : NULL;
         makes |= effect || has_effect(node, TT_EFFECT_TRACK) || has_effect(node, TT_EFFECT_RESIZE);
         if (effect)
             add_allocation(builder, constructors, node, effect);
         else if (list && !is_read(node))
-            TT_PUSH(builder->arena, *list, node);
+            TT_PUSH(builder->arena, list->writes, node);
+        else if (list && node->parent && has_effect(node->parent, TT_EFFECT_RELEASE))
+            TT_PUSH(builder->arena, list->releases, node);
         else if (body->unit->cxx && tt_calls_one_of(TT_LIST_BINDING_WRITABLE, node))
             add_property(builder, node);
     }
