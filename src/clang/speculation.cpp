@@ -77,7 +77,7 @@ tt_bytes Survey::describe(Sema &sema, tt_arena *arena)
 {
     std::vector<uint64_t> names;
     for (const auto &entry : sema.Context.Idents) {
-        IdentifierInfo *name = entry.second;
+        const IdentifierInfo *name = entry.second;
         const MacroDirective *macro = sema.PP.getLocalMacroDirectiveHistory(name);
         const size_t before = names.size();
         if (macro)
