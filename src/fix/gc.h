@@ -49,6 +49,8 @@ const tt_statement *tt_first_doing(const tt_survey *survey, unsigned deeds);
 const tt_statement *tt_last_doing(const tt_survey *survey, unsigned deeds);
 /* The innermost written statements that do. */
 tt_statements tt_all_doing(const tt_survey *survey, unsigned deeds);
+/* The statement, which may be NULL, with the `if` that only guards it. NULL if that does more. */
+const tt_statement *tt_with_guard(const tt_survey *survey, const tt_statement *statement);
 /* The event, and all those of the code that it enters. */
 tt_events tt_with_callees(tt_fixer *fixer, const tt_event *event);
 tt_events tt_slot_events(tt_fixer *fixer, const tt_class *cls, tt_slot_role role);

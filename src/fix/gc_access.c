@@ -178,6 +178,9 @@ static const char *code_for(const access *self, const char *prefix, const char *
     const tt_field *field = self->member->path.items[step];
     bool last = step + 1 == self->member->path.count;
     bool points = type->kind == TT_TYPE_POINTER && (!last || !tt_is_object_record(type->target->record));
+    if (type->record && tt_equal(type->record->name, "Py_buffer"))
+        return tt_format(self->arena, self->role == TT_SLOT_TRAVERSE ? "Py_VISIT(%s.obj);" : "PyBuffer_Release(&%s);",
+                         value);
     if (type->record && type->record->origin != TT_FROM_PROJECT && self->member->kind == TT_MEMBER_CONTAINER)
         return container_code(self, type->record, value);
     if (type->kind != TT_TYPE_ARRAY && !points && last)

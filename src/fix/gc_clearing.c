@@ -130,34 +130,22 @@ static void release_forgotten(tt_draft *draft, const tt_node *store)
     const tt_statement *statement = tt_sole_statement(store);
     draft->title = "Release the member";
     tt_draft_doubt(draft, TT_NOWHERE, "other code may release it");
-    if (statement && store->kind == TT_NODE_CALL)
+    if (tt_type_is(store->body->function->type->target, TT_TYPE_POINTER))
+        tt_draft_decline(draft, TT_NOWHERE, "this function hands the reference to its caller");
+    else if (statement && store->kind == TT_NODE_CALL)
         tt_draft_replace(draft, (tt_span){store->extent.file, store->extent.end, store->extent.end}, ".dec_ref()");
     else if (statement && store->kind == TT_NODE_ASSIGN &&
              tt_node_is(tt_operand(store, 1), TT_NODE_CONSTANT, TT_OP_NONE))
         tt_put_instead(draft, statement,
                        tt_format(draft->fixer->arena, "Py_CLEAR(%s);",
                                  tt_span_text(draft, tt_written_span(tt_operand(store, 0)))));
+    else if (statement && store->kind == TT_NODE_ASSIGN)
+        tt_put_instead(draft, statement,
+                       tt_format(draft->fixer->arena, "Py_XSETREF(%s, %s);",
+                                 tt_span_text(draft, tt_written_span(tt_operand(store, 0))),
+                                 tt_span_text(draft, tt_written_span(tt_operand(store, 1)))));
     else
         tt_draft_decline(draft, TT_NOWHERE, "the store is not a statement of its own");
-}
-
-/* A container's `clear()` destroys its elements while they can still be reached. */
-static void detach_container(tt_draft *draft, const tt_diagnostic *diagnostic)
-{
-    const tt_frame *frame = diagnostic->trace.count ? diagnostic->trace.items[diagnostic->trace.count - 1] : NULL;
-    const tt_node *call = NULL;
-    for (; frame && !call; frame = frame->caller) {
-        const tt_node *node = frame->event->node;
-        call = node->function && node->function->record && tt_equal(node->function->identifier, "clear") ? node : NULL;
-    }
-    draft->title = "Empty the container before its elements are released";
-    tt_draft_doubt(draft, TT_NOWHERE, "the container then gives up its memory too");
-    if (!call || !tt_sole_statement(call) || tt_type_is(tt_operand(call, 0)->type, TT_TYPE_POINTER)) {
-        tt_draft_decline(draft, TT_NOWHERE, "the object must be moved out of the member before it is destroyed");
-        return;
-    }
-    const char *value = tt_span_text(draft, tt_operand(call, 0)->extent);
-    tt_draft_replace(draft, call->extent, tt_format(draft->fixer->arena, "decltype(%s)().swap(%s)", value, value));
 }
 
 static const tt_term *dropped_by(const tt_diagnostic *diagnostic)
@@ -183,7 +171,7 @@ void tt_fix_unsafe_clear(tt_draft *draft, const tt_diagnostic *diagnostic)
     } else if (diagnostic->variant == TT_CLEAR_ENDS_OBJECT) {
         tt_draft_decline(draft, TT_NOWHERE, "this belongs in the deallocator, which may rely on it here");
     } else if (node->body->function->flags & TT_FUNCTION_DESTRUCTOR) {
-        detach_container(draft, diagnostic);
+        tt_draft_decline(draft, TT_NOWHERE, "the object must be moved out of the member before it is destroyed");
     } else if (outer_fault(draft->fixer->check, diagnostic)) {
         empty_location(draft, outer_fault(draft->fixer->check, diagnostic));
     } else {

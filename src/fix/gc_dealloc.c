@@ -75,8 +75,9 @@ const tt_statement *tt_end_of_life(const tt_survey *dealloc, unsigned deeds)
     const tt_statement *end = tt_first_doing(dealloc, TT_FREES | deeds);
     TT_EACH (statement, dealloc->function->body->statements) {
         const tt_statement *outer = tt_outermost(*statement);
-        if ((*statement)->kind == TT_STATEMENT_RETURN && tt_does(dealloc, outer, TT_HANDS_OUT) &&
-            !tt_does(dealloc, outer, TT_FINALIZES | TT_REVIVES) && (!end || outer->index < end->index))
+        bool leaves = (*statement)->kind == TT_STATEMENT_RETURN || (*statement)->kind == TT_STATEMENT_JUMP;
+        if (leaves && tt_does(dealloc, outer, TT_HANDS_OUT) && !tt_does(dealloc, outer, TT_FINALIZES | TT_REVIVES) &&
+            (!end || outer->index < end->index))
             return outer;
     }
     return end;
@@ -146,12 +147,7 @@ static bool has_weak_list(const tt_class *cls)
 static const tt_statement *weak_clearing(const tt_survey *survey, const tt_node *call)
 {
     const tt_statement *statement = call ? sole_statement(survey, TT_EFFECT_CLEAR_WEAKREFS, call) : NULL;
-    const tt_statement *outer = tt_outermost(statement);
-    tt_statements acting = tt_all_doing(survey, TT_ACTS);
-    TT_EACH (other, acting)
-        if (*other != statement && tt_statement_within(*other, outer))
-            return NULL;
-    return outer;
+    return tt_with_guard(survey, statement);
 }
 
 /* Surveys the helper that the statement hands the object to, if that goes on after it has untracked it. */

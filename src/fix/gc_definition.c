@@ -166,8 +166,9 @@ static void replace_value(const definition *self, const tt_text *text, tt_span s
     tt_draft_replace(self->draft, span, value);
 }
 
-/* Adds initializers after the one whose value is `last`. */
-static void add_after(const definition *self, const tt_text *text, const tt_node *last, const tt_strings *items)
+/* Adds initializers after the one whose value is `last`. `again` says that some were added there before. */
+static void add_after(const definition *self, const tt_text *text, const tt_node *last, const tt_strings *items,
+                      bool again)
 {
     tt_span span = tt_written_span(last);
     if (!items->count || !tt_draft_text(self->draft, span))
@@ -180,7 +181,7 @@ static void add_after(const definition *self, const tt_text *text, const tt_node
         (!has_comma && !tt_token_is(text, next, "}")))
         tt_draft_decline(self->draft, span, "the definition differs between builds here");
     uint32_t end = has_comma ? next->end : next[-1].end;
-    if (!has_comma)
+    if (!has_comma && !again)
         tt_draft_replace(self->draft, (tt_span){span.file, end, end}, ",");
     end = tt_past_comments(text, end);
     const char *gap = gap_before(self, text, item_start(text, tt_token_at(text, span.begin))->begin);
@@ -230,6 +231,7 @@ static void add_to_initializer(const definition *self, const char *const *order)
     const tt_text *text = tt_draft_text(self->draft, aggregate ? aggregate->extent : TT_NOWHERE);
     if (!text || !aggregate)
         return;
+    const tt_node *extended = NULL;
     size_t written = 0; /* The fields before this position have their initializers. */
     TT_EACH (each, self->fields) {
         size_t position = position_of(order, each->field);
@@ -253,7 +255,8 @@ static void add_to_initializer(const definition *self, const char *const *order)
                 TT_PUSH(self->arena, items, commented(self, text, before, i == position ? each->value : "0", order[i]));
             written = position + 1;
         }
-        add_after(self, text, before ? before : aggregate, &items);
+        add_after(self, text, before ? before : aggregate, &items, before == extended);
+        extended = items.count ? before : extended;
     }
 }
 

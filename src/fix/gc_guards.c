@@ -1,5 +1,6 @@
 /* The fixes of gc-use-after-clear: what runs after tp_clear allows for an empty member. */
 #include "gc.h"
+#include "internal.h"
 #include "layout.h"
 
 #include <string.h>
@@ -44,6 +45,17 @@ static tt_statement with_next_uses(const tt_survey *survey, const tt_statement *
     return run;
 }
 
+/* Later code would find the variable without a value. */
+static bool sets_local(const tt_body *body, const tt_statement *statement)
+{
+    TT_EACH (node, body->nodes) {
+        const tt_node *target = tt_node_is(*node, TT_NODE_ASSIGN, TT_OP_ASSIGN) ? tt_operand(*node, 0) : NULL;
+        if (target && (*node)->statement == statement && tt_is_local(target->variable))
+            return true;
+    }
+    return false;
+}
+
 void tt_guard_use(tt_draft *draft, const tt_diagnostic *diagnostic, tt_slot_role role, const tt_node *use)
 {
     const tt_statement *statement = tt_written_statement(use);
@@ -57,8 +69,8 @@ void tt_guard_use(tt_draft *draft, const tt_diagnostic *diagnostic, tt_slot_role
     tt_statement run = with_next_uses(&survey, statement, diagnostic->callee);
     bool may_return = survey.function != tt_class_slot(survey.cls, role).function &&
                       tt_type_is(survey.function->type->target, TT_TYPE_VOID);
-    if (!pointer || tt_does(&survey, statement, TT_FREES) || statement->kind == TT_STATEMENT_RETURN ||
-        (statement->kind == TT_STATEMENT_DECLARATION && !may_return))
+    if (!pointer || sets_local(use->body, statement) || tt_does(&survey, statement, TT_FREES) ||
+        statement->kind == TT_STATEMENT_RETURN || (statement->kind == TT_STATEMENT_DECLARATION && !may_return))
         tt_draft_decline(draft, TT_NOWHERE, "only the author knows what to do without the member");
     else if (statement->kind == TT_STATEMENT_DECLARATION)
         tt_put_before(draft, statement,

@@ -42,19 +42,44 @@ void tt_fix_unvisited_member(tt_draft *draft, const tt_diagnostic *diagnostic)
         mend_inverted_test(draft, diagnostic->node);
         return;
     }
+    if (diagnostic->variant == TT_UNVISITED_CONDITIONAL) {
+        tt_draft_decline(draft, TT_NOWHERE, "only the author knows what the test is for");
+        return;
+    }
     draft->title = "Visit the members";
     doubt_ownership(draft, diagnostic);
     tt_doubt_collecting(draft, cls, cls->kind == TT_CLASS_MODULE);
-    if (cls->slots[TT_SLOT_TRAVERSE].store || diagnostic->members.items[0]->introducer != cls)
+    if (diagnostic->variant != TT_UNVISITED_INHERITED &&
+        (cls->slots[TT_SLOT_TRAVERSE].store || diagnostic->members.items[0]->introducer != cls))
         tt_add_members(draft, cls, TT_SLOT_TRAVERSE, &diagnostic->members);
     else
         tt_write_slots(draft, cls,
                        (tt_new_slots){.wanted = {[TT_SLOT_TRAVERSE] = true, [TT_SLOT_CLEAR] = true}, .gc = true});
 }
 
+static bool has_managed_dict(const tt_class *cls)
+{
+    return tt_class_has(cls, TT_FLAG_MANAGED_DICT) == TT_YES;
+}
+
+static void clear_dict(tt_draft *draft, const tt_class *cls)
+{
+    tt_survey clear;
+    if (!tt_survey_slot(&clear, draft, cls, TT_SLOT_CLEAR) || tt_first_doing(&clear, TT_CLEARS_DICT))
+        return;
+    tt_require_of_all(draft, clear.function, has_managed_dict, "has no managed dictionary");
+    tt_doubt_other_builds(draft, cls, clear.function);
+    tt_put_first(&clear, tt_clear_dict_code(draft->fixer, tt_spell_self(&clear)));
+}
+
 void tt_fix_uncleared_member(tt_draft *draft, const tt_diagnostic *diagnostic)
 {
     const tt_class *cls = diagnostic->owner;
+    if (diagnostic->variant == TT_UNCLEARED_DICT && cls->slots[TT_SLOT_CLEAR].store) {
+        draft->title = "Clear the managed dictionary";
+        clear_dict(draft, cls);
+        return;
+    }
     draft->title = "Clear the members";
     tt_draft_doubt(draft, TT_NOWHERE, "the type's other code can then meet NULL in them");
     TT_EACH (member, diagnostic->members)
@@ -72,11 +97,6 @@ void tt_fix_uncleared_member(tt_draft *draft, const tt_diagnostic *diagnostic)
     tt_allow_null(draft, cls, &diagnostic->members);
 }
 
-static bool has_managed_dict(const tt_class *cls)
-{
-    return tt_class_has(cls, TT_FLAG_MANAGED_DICT) == TT_YES;
-}
-
 /* A tp_clear without the call gets it too, since cycles through attributes would go on leaking. */
 static void release_dict(tt_draft *draft, const tt_class *cls)
 {
@@ -84,12 +104,8 @@ static void release_dict(tt_draft *draft, const tt_class *cls)
     const tt_function *clear = tt_class_slot(cls, TT_SLOT_CLEAR).function;
     tt_survey slot;
     draft->title = "Release the managed dictionary";
-    if (clear && clear->body && tt_survey_slot(&slot, draft, cls, TT_SLOT_CLEAR) &&
-        !tt_first_doing(&slot, TT_CLEARS_DICT)) {
-        tt_require_of_all(draft, clear, has_managed_dict, "has no managed dictionary");
-        tt_doubt_other_builds(draft, cls, clear);
-        tt_put_first(&slot, tt_clear_dict_code(fixer, tt_spell_self(&slot)));
-    }
+    if (clear && clear->body)
+        clear_dict(draft, cls);
     if (tt_slot_runs(fixer, cls, TT_SLOT_DEALLOC, clear) || !tt_survey_slot(&slot, draft, cls, TT_SLOT_DEALLOC))
         return;
     const tt_statement *end = tt_end_of_life(&slot, 0);
@@ -108,6 +124,8 @@ void tt_fix_unreleased_member(tt_draft *draft, const tt_diagnostic *diagnostic)
     } else if (diagnostic->variant == TT_UNRELEASED_MEMBERS) {
         doubt_ownership(draft, diagnostic);
         tt_add_members(draft, cls, TT_SLOT_DEALLOC, &diagnostic->members);
+    } else if (diagnostic->variant == TT_UNRELEASED_SKIPPED) {
+        tt_draft_decline(draft, TT_NOWHERE, "only the author knows what the test is for");
     } else {
         release_dict(draft, cls);
     }

@@ -28,6 +28,7 @@ static void finalize_instead(const tt_survey *dealloc, const tt_event *call)
                 call->arguments.items[0] == dealloc->object && tt_type_is(callee->type->target, TT_TYPE_VOID) &&
                 !tt_class_slot(dealloc->cls, TT_SLOT_FINALIZE).store;
     bool finalizes = finalizer && (callee == finalizer || tt_does(dealloc, statement, TT_FINALIZES));
+    statement = finalizes ? tt_with_guard(dealloc, statement) : statement;
     if (!statement || tt_outermost(statement) != statement || !(fits || finalizes) ||
         tt_does(dealloc, statement, TT_FREES | TT_UNTRACKS)) {
         tt_draft_decline(draft, TT_NOWHERE, "this code must first be moved to a function that can be the tp_finalize");

@@ -63,6 +63,8 @@ static unsigned deeds_of_call(const tt_event *event, const tt_term *object)
 static unsigned deeds_of(const tt_survey *survey, const tt_event *event)
 {
     const tt_term *object = survey->object;
+    if (tt_equal(event->slot, "tp_finalize") && event->arguments.count && event->arguments.items[0] == object)
+        return TT_ACTS | TT_FINALIZES;
     switch (event->kind) {
     case TT_EVENT_EFFECT:
         return deeds_of_effect(event, object);
@@ -170,6 +172,16 @@ tt_statements tt_all_doing(const tt_survey *survey, unsigned deeds)
             TT_PUSH(survey->arena, found, statement);
     }
     return found;
+}
+
+const tt_statement *tt_with_guard(const tt_survey *survey, const tt_statement *statement)
+{
+    const tt_statement *outer = tt_outermost(statement);
+    tt_statements acting = tt_all_doing(survey, TT_ACTS);
+    TT_EACH (other, acting)
+        if (*other != statement && tt_statement_within(*other, outer))
+            return NULL;
+    return outer;
 }
 
 static tt_classes *runners_of(tt_fixer *fixer, const tt_function *function)

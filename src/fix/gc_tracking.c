@@ -161,11 +161,27 @@ static completion completion_of(const new_object *self)
     return found;
 }
 
+/* The last statement of the branch that takes the object from a free list, where another branch gets a tracked one. */
+static const tt_statement *end_of_reuse(const new_object *self)
+{
+    bool tracked = false;
+    TT_EACH (allocation, self->survey.cls->allocations)
+        tracked |= (*allocation)->call->body == self->survey.function->body &&
+                   (*allocation)->effect->flags & TT_EFFECT_TRACKED;
+    const tt_statement *last = self->made;
+    while (tt_next_statement(self->survey.function->body, last))
+        last = tt_next_statement(self->survey.function->body, last);
+    return tracked && tt_outermost(last) != last && last->kind != TT_STATEMENT_RETURN && last->kind != TT_STATEMENT_JUMP
+               ? last
+               : NULL;
+}
+
 /* Returns the statement that the call is put beside. */
 static const tt_statement *track_when_complete(const new_object *self)
 {
     const tt_survey *survey = &self->survey;
-    completion found = completion_of(self);
+    const tt_statement *reused = end_of_reuse(self);
+    completion found = reused ? (completion){.start = reused, .filled = reused} : completion_of(self);
     const tt_statement *at = found.handed ? found.handed : found.filled;
     const char *code = tt_lines(survey->arena, emptying_code(self, at, !found.handed),
                                 tt_format(survey->arena, "PyObject_GC_Track(%s);", self->variable->name));

@@ -6,15 +6,15 @@
 
 typedef struct {
     PyObject_HEAD
-    struct { PyObject *value; } *items;
+    PyObject **items;
     Py_ssize_t count;
 } Stack;
-SETTER(stack_put, Stack, items[0].value)
+SETTER(stack_put, Stack, items[0])
 
 static int stack_traverse(Stack *self, visitproc visit, void *arg)
 {
     for (Py_ssize_t i = 0; i < self->count; i++)
-        Py_VISIT(self->items[i].value);
+        Py_VISIT(self->items[i]);
     return 0;
 }
 
@@ -22,8 +22,8 @@ static int stack_traverse(Stack *self, visitproc visit, void *arg)
 // CHECK: no fix: the finding would remain
 static int stack_clear(Stack *self)
 {
-    self->items = NULL;
-    self->count = 0;
+    if (PY_MAJOR_VERSION >= 3)
+        return 0;
     return 0;
 }
 
@@ -31,7 +31,7 @@ static void stack_dealloc(Stack *self)
 {
     PyObject_GC_UnTrack(self);
     for (Py_ssize_t i = 0; i < self->count; i++)
-        Py_XDECREF(self->items[i].value);
+        Py_XDECREF(self->items[i]);
     Py_TYPE(self)->tp_free(self);
 }
 
