@@ -141,8 +141,8 @@ int tt_version_of_header(tt_arena *arena, const char *header);
 
 /* What the text of a source tells, after tt_project_plan. */
 bool tt_project_uses_python(tt_project *project, const char *path);
-/* With `by_position`, a header's `visitproc` or Py_VISIT counts too, if the source has a type. */
-bool tt_project_may_register(tt_project *project, const char *path, bool by_position);
+/* Without `with_headers`, only the macros of its headers count. */
+bool tt_project_may_register(tt_project *project, const char *path, bool with_headers);
 bool tt_project_defines(tt_project *project, const char *path, const char *function);
 /* It names a function that a file in the PATHs defines. */
 bool tt_project_calls_into_paths(tt_project *project, const char *path);

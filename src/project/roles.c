@@ -162,18 +162,19 @@ bool tt_project_defines(tt_project *project, const char *path, const char *funct
            (TT_ROLE_DEFINED | TT_ROLE_MEMBER);
 }
 
-bool tt_project_may_register(tt_project *project, const char *path, bool by_position)
+/* A header's word of `visitproc` or Py_VISIT counts only with a type that could be filled by position. */
+bool tt_project_may_register(tt_project *project, const char *path, bool with_headers)
 {
     tt_tree *tree = project->state->tree;
     const tt_mentioned_names *own = &outline_at(project, path)->names;
-    bool has_type = by_position && mentions_any(own, TT_LIST_ROOT_TYPES);
+    bool has_type = with_headers && mentions_any(own, TT_LIST_ROOT_TYPES);
     tt_tree_files files = tt_closure_of(project->arena, tree, tt_tree_add(tree, path));
     TT_EACH (file, files) {
         if (!tt_project_owns(project, (*file)->path))
             continue;
         const tt_outline *outline = outline_at(project, (*file)->path);
         bool is_part = file == files.items || tt_is_source(*file);
-        if (mentions_any(&outline->names, TT_LIST_ROOT_MENTIONS) ||
+        if (((is_part || with_headers) && mentions_any(&outline->names, TT_LIST_ROOT_MENTIONS)) ||
             ((is_part || has_type) && mentions_any(&outline->names, TT_LIST_ROOT_HINTS)))
             return true;
         TT_EACH (macro, outline->macros)

@@ -59,6 +59,7 @@ typedef struct tt_script {
     tt_arena *arena;
     const char *path;
     tt_script_language language;
+    bool is_stray; /* A script of its kind lies above it, and does not bring it in. */
     TT_VEC(tt_script_target *) targets;
     tt_script_values common; /* Flags for the sources below their folders, unless a target has taken them. */
     tt_map macros;           /* By name, the -D flag of each macro that some branch may define. */

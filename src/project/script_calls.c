@@ -65,6 +65,14 @@ static bool is_macro_name(const char *text)
     return end > text && !*end && !isdigit((unsigned char)*text);
 }
 
+/* A value of Meson's configuration data becomes a variable, and the data a list of the lines that define them. */
+static tt_script_values configuration_value(tt_script *script, const char *name, const char *text)
+{
+    tt_script_values value = tt_script_text(script, text);
+    tt_script_assign(script, name, &value, false);
+    return tt_script_text(script, tt_format(script->arena, "#mesondefine %s", name));
+}
+
 typedef struct {
     expression all;
     const char *joined; /* The positional arguments as parts of a path. */
@@ -89,6 +97,10 @@ static group read_group(reader *self)
         if (!MATCHES(key, "depends", "depend_files", "link_with", "link_whole"))
             tt_script_append(&found.all.values, self->script, &element.values);
         const char *text = text_of(&element);
+        if (self->script->language == TT_SCRIPT_MESON && key && isupper((unsigned char)*key) && is_macro_name(key)) {
+            tt_script_values line = configuration_value(self->script, key, text);
+            tt_script_append(&found.all.values, self->script, &line);
+        }
         found.input = tt_equal(key, "input") && element.values.count ? element.values.items[0].text : found.input;
         found.output = tt_equal(key, "output") ? text : found.output;
         found.command = tt_equal(key, "command") ? text : found.command;
@@ -113,7 +125,6 @@ static expression as_pair(reader *self, const group *found)
     return pair;
 }
 
-/* A value of Meson's configuration data becomes a variable, and the data a list of their names. */
 static void set_configuration(tt_script *script, const expression *callee, const group *arguments)
 {
     const char *text = arguments->second;
@@ -121,10 +132,8 @@ static void set_configuration(tt_script *script, const expression *callee, const
         text = tt_format(script->arena, "\"%s\"", text);
     else if (tt_equal(callee->name, "set10") && tt_script_truth(text) != TT_MAYBE)
         text = tt_script_truth(text) == TT_ALWAYS ? "1" : "0";
-    tt_script_values value = tt_script_text(script, text);
-    tt_script_assign(script, arguments->first, &value, false);
-    value = tt_script_text(script, tt_format(script->arena, "#mesondefine %s", arguments->first));
-    tt_script_assign(script, callee->owner, &value, true);
+    tt_script_values line = configuration_value(script, arguments->first, text);
+    tt_script_assign(script, callee->owner, &line, true);
 }
 
 static void configure_file(tt_script *script, const group *arguments)

@@ -103,6 +103,8 @@ static const scripts *scripts_of(tt_project *project, const char *folder)
             continue;
         tt_script *script = TT_NEW(arena, tt_script);
         *script = (tt_script){.project = project, .arena = arena, .path = path, .language = language};
+        for (size_t i = 0; outer && language != TT_SCRIPT_PYTHON && i < outer->count; i++)
+            script->is_stray |= outer->items[i]->language == language;
         tt_script_enter(script, folder);
         TT_PUSH(arena, *found, script);
     }
@@ -168,7 +170,7 @@ static bool describe_listed(tt_scripted_source *found, tt_script *script, const 
             if (tt_strings_contain(&target->sources, source)) {
                 add_variant(found, script, target, source);
                 found->listed = true;
-                found->optional = optional;
+                found->optional = optional || script->is_stray;
             }
         }
     }

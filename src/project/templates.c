@@ -49,11 +49,12 @@ static const char *value_of(const filler *self, const char *name)
     return names_installed_header(self->project, name) ? "1" : NULL;
 }
 
-/* A feature that is not known is off, and any other value is 1, which serves as a number and within a string. */
-static const char *guess(const filler *self, const char *name, bool fills_line)
+/* A feature that is not known is off, and any other value is 1, which serves as a number and within a string. One
+ * that starts a line or a name is left out. */
+static const char *guess(const filler *self, const char *name, bool may_be_empty)
 {
     const char *value = value_of(self, name);
-    if (value || fills_line)
+    if (value || may_be_empty)
         return value ? value : "";
     return tt_list_matches(TT_LIST_FEATURE_MACROS, name) ? "0" : "1";
 }
@@ -69,9 +70,10 @@ static void substitute(filler *self, const char *line)
             tt_buffer_add(&self->text, at++, 1);
             continue;
         }
-        bool fills_line = at == first;
+        bool starts_word = at == first || isspace((unsigned char)at[-1]);
+        bool may_be_empty = at == first || (starts_word && isupper((unsigned char)name[length + 1]));
         at = name + length + 1;
-        tt_buffer_puts(&self->text, guess(self, tt_strndup(self->text.arena, name, length), fills_line));
+        tt_buffer_puts(&self->text, guess(self, tt_strndup(self->text.arena, name, length), may_be_empty));
     }
 }
 
