@@ -66,3 +66,42 @@ static void entry_dealloc(Entry *self)
 PyTypeObject EntryType = {
     .tp_name = "m.Entry", .tp_basicsize = sizeof(Entry), .tp_flags = Py_TPFLAGS_HAVE_GC, .tp_methods = entry_put_methods,
     .tp_traverse = (traverseproc)entry_traverse, .tp_dealloc = (destructor)entry_dealloc, .tp_new = PyType_GenericNew};
+
+typedef struct {
+    PyObject_HEAD
+    PyObject *data;
+} Cache;
+
+static int cache_init(Cache *self, PyObject *args, PyObject *kwargs)
+{
+    Py_XSETREF(self->data, PyDict_New());
+    return PyDict_SetItem(self->data, Py_None, PyTuple_GET_ITEM(args, 0));
+}
+
+// CHECK: [gc-unvisited-member]
+// CHECK: no fix: this suggests that the container does not own its items
+static int cache_traverse(Cache *self, visitproc visit, void *arg)
+{
+    return 0;
+}
+
+static int cache_clear(Cache *self)
+{
+    PyObject *key, *value;
+    for (Py_ssize_t at = 0; self->data && PyDict_Next(self->data, &at, &key, &value);)
+        Py_INCREF(value);
+    Py_CLEAR(self->data);
+    return 0;
+}
+
+static void cache_dealloc(Cache *self)
+{
+    PyObject_GC_UnTrack(self);
+    cache_clear(self);
+    Py_TYPE(self)->tp_free(self);
+}
+
+PyTypeObject CacheType = {
+    .tp_name = "m.Cache", .tp_basicsize = sizeof(Cache), .tp_flags = Py_TPFLAGS_HAVE_GC, .tp_init = (initproc)cache_init,
+    .tp_traverse = (traverseproc)cache_traverse, .tp_clear = (inquiry)cache_clear,
+    .tp_dealloc = (destructor)cache_dealloc, .tp_new = PyType_GenericNew};
