@@ -204,10 +204,8 @@ static bool from_subfolders(search *self)
 static bool is_generated(tt_project *project, const tt_job *job, const char *header)
 {
     const char *template = NULL;
-    if (tt_is_configured(&template, project, job, header) ||
-        tt_tree_matches(project->state->tree, tt_format(project->arena, "%s.src", header)).count)
-        return true;
-    return tt_list_matches(TT_LIST_COMMON_HEADERS, header) && !strchr(header, '/');
+    return tt_is_configured(&template, project, job, header) ||
+           tt_tree_matches(project->state->tree, tt_format(project->arena, "%s.src", header)).count;
 }
 
 tt_strings tt_installed_flags(tt_project *project, const tt_job *job, const char *header)
@@ -219,8 +217,11 @@ tt_strings tt_installed_flags(tt_project *project, const tt_job *job, const char
     if (self->header)
         return self->flags;
     *self = (search){.project = project, .job = job, .header = header};
-    if (!tt_project_is_foreign(project, project->root, header) && !is_generated(project, job, header) &&
-        (from_program(self) || from_pkg_config(self) || from_packages(self) || from_subfolders(self)))
+    if (tt_project_is_foreign(project, project->root, header) || is_generated(project, job, header))
+        return self->flags;
+    /* pg_config.h has a common name, and is its program's all the same. */
+    bool is_common = tt_list_matches(TT_LIST_COMMON_HEADERS, header) && !strchr(header, '/');
+    if (from_program(self) || (!is_common && (from_pkg_config(self) || from_packages(self) || from_subfolders(self))))
         TT_PLAN_REMARK(project, "took headers from %s", self->chosen);
     return self->flags;
 }
