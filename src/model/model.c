@@ -175,13 +175,12 @@ static void list_classes(tt_builder *builder)
         if ((*draft)->kept)
             TT_PUSH(builder->arena, model->classes, &(*draft)->cls);
     TT_SORT(model->classes, compare_classes);
+    model->index->by_record = (tt_map){0}; /* It was in the order of lowering, which must not affect a result. */
     for (size_t i = 0; i < model->classes.count; i++) {
         tt_class *cls = (tt_class *)model->classes.items[i];
-        bool had_record = cls->record != NULL;
         cls->index = i;
         tt_inherit((tt_class_draft *)cls);
-        if (!had_record)
-            index_record(builder, cls);
+        index_record(builder, cls);
         if (cls->base)
             TT_PUSH(builder->arena, ((tt_class *)cls->base)->subclasses, cls);
     }
