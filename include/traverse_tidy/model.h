@@ -203,6 +203,8 @@ bool tt_linked_calls(tt_node_list *calls, const tt_model *model, const tt_functi
 /* Whether Python may call such a function directly, because its address is taken. */
 bool tt_is_entry_point(const tt_model *model, const tt_function *function);
 
+/* Whether the function, or one that it calls down to `depth`, tracks an object or calls what is not known. */
+bool tt_may_track(const tt_model *model, const tt_function *function, int depth);
 /* Whether a function that did not parse has the name. */
 bool tt_is_unread(const tt_model *model, const char *name);
 
@@ -218,6 +220,8 @@ const char *tt_slot_name(const tt_class *cls, tt_slot_role role);
 
 bool tt_class_is_checkable(const tt_class *cls);
 bool tt_class_is_bound(const tt_class *cls); /* By pybind11 or nanobind. */
+/* Whether it, or one of the project's subclasses of it, may have Py_TPFLAGS_HAVE_GC. */
+bool tt_family_has_gc(const tt_class *cls);
 /* Whether it has the flag, of its own or by inheritance. */
 tt_answer tt_class_has(const tt_class *cls, uint64_t flag);
 /* The type of Python's under all of the project's bases. NULL if a base is not known, and for a module. */

@@ -3,6 +3,7 @@
 #include "instances.h"
 
 enum { MADE = 1, UNTRACKED = 2, BY_CHOICE = 4, FILLED = 8, HANDED_OUT = 16 };
+enum { DEEPEST_TRACKER = 2 };
 
 /* The paths of one instance through one function. */
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     tt_node_list tracked_returns;  /* The returns of a tracked object. */
     TT_VEC(tt_trace) open_returns; /* The paths that return it untracked, with no sign of a purpose. */
     bool leaves_untracked;
+    bool given_to_python, left_to_caller;
     tt_trace escape; /* A path that does so while it holds, or can come to hold, something that matters. */
 } search;
 
@@ -24,10 +26,10 @@ static bool is_inert(const tt_term *value)
 }
 
 /* A value that is no parameter and no other call's result may be the object under another name. */
-static bool may_track(const tt_event *event, const tt_instance *instance)
+static bool may_track(const tt_model *model, const tt_event *event, const tt_instance *instance)
 {
     bool other = tt_term_is(event->object, TT_TERM_RESULT) || tt_term_is(event->object, TT_TERM_PARAMETER);
-    return tt_affects(event, TT_EFFECT_TRACK, instance) || tt_loses_sight(event, instance) ||
+    return tt_affects(event, TT_EFFECT_TRACK, instance) || (tt_loses_sight(event, instance) && tt_may_track(model, event->function, DEEPEST_TRACKER)) ||
            (event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_TRACK && !other);
 }
 
@@ -77,7 +79,7 @@ static tt_state step(void *data, tt_state state, const tt_event *event, const tt
         return state;
     if (tt_finds_null(event, instance) || tt_affects(event, TT_EFFECT_FREE, instance))
         return TT_STOP;
-    if (may_track(event, instance)) {
+    if (may_track(self->check->model, event, instance)) {
         self->track = state & UNTRACKED ? event->node : self->track;
         return state & ~(tt_state)UNTRACKED;
     }
@@ -88,6 +90,8 @@ static tt_state step(void *data, tt_state state, const tt_event *event, const tt
     bool handed = hands_out(event, instance);
     if (handed && keeps_for_good(event))
         return TT_STOP;
+    self->given_to_python |= handed && event->kind == TT_EVENT_EFFECT;
+    self->left_to_caller |= handed && event->kind != TT_EVENT_EFFECT;
     if (event->kind == TT_EVENT_RETURN ? handed : state & HANDED_OUT && event->kind == TT_EVENT_END)
         leave(self, state, event, path);
     if (event->kind == TT_EVENT_STORE && tt_term_derives(event->location, instance->object) &&
@@ -187,7 +191,8 @@ static void report_early_returns(const search *found)
     }
 }
 
-/* Adds the same object as each caller of its function has it. False if the function's user is Python, or unknown. */
+/* Adds the same object as each caller of its function has it. False if the function's user is Python or unknown, and if
+ * no caller is seen to get the object or to track anything. */
 static bool add_callers(tt_check *check, tt_instances *work, const tt_instance *instance)
 {
     tt_node_list calls = {0};
@@ -198,9 +203,12 @@ static bool add_callers(tt_check *check, tt_instances *work, const tt_instance *
         return true;
     if (!tt_linked_calls(&calls, check->model, function))
         return !check->whole_program && external && !tt_is_entry_point(check->model, function);
+    bool has_taker = false;
     TT_EACH (call, calls) {
         tt_instances theirs = tt_instances_in(check, (*call)->body->function);
+        has_taker |= tt_may_track(check->model, (*call)->body->function, 0);
         TT_EACH (each, theirs) {
+            has_taker |= each->allocation == instance->allocation;
             bool known = each->allocation != instance->allocation;
             TT_EACH (other, *work)
                 known |= other->start == each->start && other->object == each->object;
@@ -208,7 +216,7 @@ static bool add_callers(tt_check *check, tt_instances *work, const tt_instance *
                 TT_PUSH(check->arena, *work, *each);
         }
     }
-    return !external || calls.count || !check->whole_program;
+    return calls.count ? has_taker : !external || !check->whole_program;
 }
 
 static void check_instance(tt_check *check, const tt_instance *made)
@@ -227,7 +235,7 @@ static void check_instance(tt_check *check, const tt_instance *made)
         track = found.track ? found.track : track;
         if (found.track || found.leaves_tracked)
             report_early_returns(&found);
-        else if (found.leaves_untracked && !add_callers(check, &work, instance) && found.escape.count)
+        else if (found.leaves_untracked && ((found.given_to_python && !found.left_to_caller) || !add_callers(check, &work, instance)) && found.escape.count)
             TT_PUSH(check->arena, escapes, found);
     }
     TT_EACH (found, escapes)

@@ -62,7 +62,7 @@ static bool may_be_in_cycle(const tt_class *cls, const tt_member *member, const 
     if (facts->cyclic || member->field->origin != cls->record->origin)
         return true;
     if (facts->holds == TT_HOLDS_INSTANCE)
-        return facts->instance->kind == TT_CLASS_HEAP || tt_class_has(facts->instance, TT_FLAG_GC) == TT_YES;
+        return facts->instance->kind == TT_CLASS_HEAP || tt_family_has_gc(facts->instance);
     if (member->kind == TT_MEMBER_POINTER && tt_ends_with(member->name, "[]") && member->field->type->size <= 1)
         return facts->holds != TT_HOLDS_INERT;
     return facts->holds > TT_HOLDS_UNKNOWN && !tt_equal(facts->type, "tuple");

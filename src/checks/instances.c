@@ -208,7 +208,7 @@ static bool may_lead_back(const tt_member_facts *facts)
     if (facts->cyclic || !facts->complete)
         return true;
     if (facts->holds == TT_HOLDS_INSTANCE && facts->instance)
-        return tt_class_has(facts->instance, TT_FLAG_GC) != TT_NO ||
+        return tt_family_has_gc(facts->instance) ||
                tt_class_has(facts->instance, TT_FLAG_BASE_TYPE) != TT_NO;
     return facts->holds > TT_HOLDS_INERT && facts->holds != TT_HOLDS_CONTAINER;
 }

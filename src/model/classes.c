@@ -83,6 +83,14 @@ tt_answer tt_class_has(const tt_class *cls, uint64_t flag)
     return complete && !(cls->flags.some & flag) ? TT_NO : TT_MAYBE;
 }
 
+bool tt_family_has_gc(const tt_class *cls) /* NOLINT(misc-no-recursion): bases form no cycle */
+{
+    TT_EACH (subclass, cls->subclasses)
+        if (tt_family_has_gc(*subclass))
+            return true;
+    return tt_class_has(cls, TT_FLAG_GC) != TT_NO;
+}
+
 const tt_builtin *tt_class_builtin(const tt_class *cls)
 {
     while (cls->base)
