@@ -205,8 +205,8 @@ bool tt_is_entry_point(const tt_model *model, const tt_function *function);
 
 /* Whether the function, or one that it calls down to `depth`, tracks an object or calls what is not known. */
 bool tt_may_track(const tt_model *model, const tt_function *function, int depth);
-/* Whether a function that did not parse has the name. */
-bool tt_is_unread(const tt_model *model, const char *name);
+/* Whether a function that did not parse, and that can see the class's struct, has the name. */
+bool tt_is_unread(const tt_model *model, const tt_class *cls, const char *name);
 
 /* The class whose own slot is the one that `cls` has after inheritance: itself or one of the project's bases. NULL if
  * it is empty or one of Python's functions fills it. A heap type without a dealloc has Python's default one. */

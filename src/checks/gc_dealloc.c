@@ -48,7 +48,7 @@ bool tt_may_be_tracked(tt_check *check, const tt_class *cls)
 {
     const tt_function *constructor = tt_class_slot(cls, TT_SLOT_NEW).function;
     if (!cls->allocations.count || tt_class_has(cls, TT_FLAG_BASE_TYPE) != TT_NO ||
-        (constructor && !constructor->body) || tt_is_unread(check->model, "PyObject_GC_Track"))
+        (constructor && !constructor->body) || tt_is_unread(check->model, cls, "PyObject_GC_Track"))
         return true;
     TT_EACH (allocation, cls->allocations) {
         const tt_function *maker = (*allocation)->call->body->function;

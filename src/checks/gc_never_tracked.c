@@ -135,7 +135,7 @@ static bool tracks_later(tt_check *check, const tt_class *cls, const tt_function
 
 static bool is_tracked_on_demand(tt_check *check, const tt_class *cls)
 {
-    if (tt_is_unread(check->model, "PyObject_GC_Track"))
+    if (tt_is_unread(check->model, cls, "PyObject_GC_Track"))
         return true;
     TT_EACH (writer, cls->writers)
         if (tracks_later(check, cls, *writer))

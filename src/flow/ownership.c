@@ -436,7 +436,7 @@ const tt_member_facts *tt_facts_of_member(tt_flow *flow, const tt_class *cls, co
     static tt_member_facts unfinished = {.holds = TT_HOLDS_UNKNOWN};
     *known = &unfinished;
     tt_member_facts *facts = TT_NEW(flow->arena, tt_member_facts);
-    facts->complete = !tt_is_unread(flow->model, member->field->name);
+    facts->complete = !tt_is_unread(flow->model, cls, member->field->name);
     inference state = {.flow = flow, .cls = cls, .member = member, .facts = facts};
     for (tt_slot_role role = TT_SLOT_CLEAR; role <= TT_SLOT_DEALLOC && !state.slot_release; role++)
         state.slot_release = tt_release_in_slot(flow, cls, member, role);

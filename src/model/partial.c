@@ -1,11 +1,24 @@
 /* Decides whether the errors in a project's code can touch a class. */
 #include "internal.h"
 
-bool tt_is_unread(const tt_model *model, const char *name)
+static bool has_unread(const tt_unit *unit, const char *name)
 {
-    uint32_t hash = tt_name_hash(name);
+    return tt_hashes_have(&unit->unread, tt_name_hash(name));
+}
+
+static bool sees_struct(const tt_unit *unit, const tt_class *cls)
+{
+    const char *header = cls->record ? tt_place_span(cls->record->place).file : NULL;
+    TT_EACH (file, unit->files)
+        if (tt_equal(file->path, header))
+            return true;
+    return unit == cls->unit;
+}
+
+bool tt_is_unread(const tt_model *model, const tt_class *cls, const char *name)
+{
     TT_EACH (unit, model->program->units)
-        if (tt_hashes_have(&(*unit)->unread, hash))
+        if ((*unit)->unread.count && has_unread(*unit, name) && sees_struct(*unit, cls))
             return true;
     return false;
 }
@@ -39,19 +52,27 @@ static bool has_faulty_definition(const tt_class_draft *draft)
     return faulty;
 }
 
-/* Whether a function that did not parse may add to the definition. It may also hand the class to a helper that does. */
-static bool may_be_set_unread(const tt_model *model, const tt_class *cls)
+/* Code that finishes a type may also hand it to a helper which sets its slots. */
+static bool may_add_to(const tt_unit *unit, const tt_class *cls)
 {
-    const tt_hashes *own = &cls->unit->unread;
     if (!cls->variable)
-        return own->count;
-    bool is_external = cls->variable->flags & TT_VARIABLE_EXTERNAL;
-    if (is_external ? !tt_is_unread(model, cls->identifier) : !tt_hashes_have(own, tt_name_hash(cls->identifier)))
+        return unit == cls->unit;
+    bool can_name = unit == cls->unit || (cls->variable->flags & TT_VARIABLE_EXTERNAL && cls->variable->origin == TT_FROM_PROJECT);
+    if (!can_name || !has_unread(unit, cls->identifier))
         return false;
     for (const char *const *name = tt_list(TT_LIST_SET_UP_MENTIONS); *name; name++)
-        if (tt_is_unread(model, *name))
+        if (has_unread(unit, *name))
             return true;
     return cls->kind != TT_CLASS_STATIC;
+}
+
+/* Whether a function that did not parse may add to the definition. */
+static bool may_be_set_unread(const tt_model *model, const tt_class *cls)
+{
+    TT_EACH (unit, model->program->units)
+        if ((*unit)->unread.count && may_add_to(*unit, cls))
+            return true;
+    return false;
 }
 
 bool tt_is_partial(const tt_model *model, const tt_class_draft *draft)
