@@ -143,7 +143,8 @@ void tt_check_gc_tracked_early(tt_check *check)
             follow_slot(check, *cls, TT_SLOT_TRAVERSE, (tt_automaton){.step = step_bound});
             follow_slot(check, *cls, TT_SLOT_CLEAR, (tt_automaton){.step = step_bound});
         } else {
-            follow_slot(check, *cls, TT_SLOT_INIT, (tt_automaton){.step = step_init});
+            if (tt_may_track(check->model, (*cls)->slots[TT_SLOT_INIT].function, 1))
+                follow_slot(check, *cls, TT_SLOT_INIT, (tt_automaton){.step = step_init});
             tt_check_zeroed_fields(check, *cls);
         }
     }

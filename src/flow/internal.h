@@ -19,7 +19,8 @@ enum {
     TT_BUDGET_ENTRY_STEPS = 5000, /* Nodes evaluated below a writer or constructor, before calls go unentered. */
     TT_BUDGET_SLOT_STEPS = 20000, /* The same below a clear, dealloc or finalize function. */
     TT_BUDGET_ALL_ENTRY_STEPS = 400000, /* Below all writers. Each such amount makes their share smaller. */
-    TT_BUDGET_KEPT_TERMS = 20000,       /* Of the solver of entries, while none is in use. */
+    TT_BUDGET_ALL_SLOT_STEPS = 50000,   /* The same below all clear, dealloc and finalize functions. */
+    TT_BUDGET_KEPT_TERMS = 10000,       /* Of the solver of entries, while none is in use. */
     TT_BUDGET_FOLLOW = 4000000,         /* Steps of one automaton. */
 };
 
@@ -125,7 +126,7 @@ struct tt_flow {
     tt_flow *inner; /* The solver of tt_entry_context, or NULL. */
     tt_arena *inner_arena;
     bool inner_in_use;
-    int64_t entry_steps; /* Taken so far for TT_FOR_ENTRY. */
+    int64_t entry_steps, slot_steps; /* Taken so far for TT_FOR_ENTRY and for TT_FOR_SLOT. */
     uint64_t searches;
 };
 

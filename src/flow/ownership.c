@@ -10,7 +10,7 @@ typedef struct {
     tt_member_facts *facts;
     tt_held held;
     tt_function_list functions; /* Those to read: the writers, and then callers. */
-    tt_map stores_read;
+    tt_map stores_read; /* Of the function that is being read. */
     const tt_node *slot_release; /* With this, no store has to show who owns the member. */
     const tt_node *owning_store, *borrowing_store, *release;
     bool doubtful; /* Some store may or may not own. */
@@ -60,7 +60,7 @@ static uint8_t test_number(value_trace *trace, tt_held tested)
             !tt_equal(trace->tests.items[at].type, tested.type)))
         at++;
     if (at == trace->tests.count && at < MOST_TESTS)
-        TT_PUSH(trace->scope->flow->arena, trace->tests, tested);
+        TT_PUSH(trace->scope->arena, trace->tests, tested);
     return at < MOST_TESTS ? (uint8_t)(at + 1) : 0;
 }
 
@@ -197,8 +197,8 @@ static void read_store(inference *state, const tt_scope *scope, const tt_event *
     if ((is_parameter(scope, store->object) || is_parameter(scope, object)) &&
         add_callers(state, scope->context->function) && store->object->kind != TT_TERM_RESULT)
         return;
-    const void *key[] = {scope->context, store->node, store->object, object};
-    void **seen = tt_map_slot(state->flow->arena, &state->stores_read, (const void *)key, sizeof key);
+    const void *key[] = {store->node, store->object, object};
+    void **seen = tt_map_slot(scope->arena, &state->stores_read, (const void *)key, sizeof key);
     if (*seen)
         return;
     *seen = state;
@@ -305,6 +305,7 @@ static void read_function(inference *state, const tt_function *function)
     tt_scope scope = {.flow = state->flow, .context = tt_entry_context(state->flow, function)};
     tt_arena *scratch = tt_arena_new();
     tt_map values = {0};
+    state->stores_read = (tt_map){0};
     scope.arena = scratch;
     scope.values = &values;
     scope.events = tt_events_below(state->flow, scratch, scope.context);
@@ -443,10 +444,11 @@ const tt_member_facts *tt_facts_of_member(tt_flow *flow, const tt_class *cls, co
     TT_EACH (write, member->writes)
         add_function(&state, (*write)->body->function);
     bool in_use = flow->inner_in_use;
-    for (size_t i = 0; i < state.functions.count; i++)
+    for (size_t i = 0; i < state.functions.count; i++) {
         read_function(&state, state.functions.items[i]);
-    if (!in_use)
-        tt_drop_entries(flow);
+        if (!in_use)
+            tt_drop_entries(flow);
+    }
     read_descriptor(&state);
     /* Python fills a Py_buffer with the object that exports it. */
     if (!facts->complete || member->field->origin != cls->record->origin)

@@ -167,11 +167,13 @@ static bool run_block(tt_solver *solver)
     return true;
 }
 
-/* A large project has thousands of writers, so each gets less as the run goes on. */
+/* A large project has thousands of writers and slots, so each gets less as the run goes on. */
 static int64_t allowed_steps(const tt_flow *flow)
 {
-    if (flow->effort != TT_FOR_ENTRY)
-        return flow->effort == TT_FOR_SLOT ? TT_BUDGET_SLOT_STEPS : INT64_MAX;
+    if (flow->effort == TT_FOR_TRAVERSAL)
+        return INT64_MAX;
+    if (flow->effort == TT_FOR_SLOT)
+        return TT_BUDGET_SLOT_STEPS / (1 + (flow->slot_steps / TT_BUDGET_ALL_SLOT_STEPS));
     return TT_BUDGET_ENTRY_STEPS / (1 + (flow->entry_steps / TT_BUDGET_ALL_ENTRY_STEPS));
 }
 
@@ -247,8 +249,8 @@ void tt_solve(tt_flow *flow, tt_context *context, tt_effort effort)
             stack.count--;
         }
     }
-    if (flow->effort == TT_FOR_ENTRY)
-        flow->entry_steps += flow->allowed_steps - flow->spare_steps;
+    if (effort != TT_FOR_TRAVERSAL)
+        *(effort == TT_FOR_ENTRY ? &flow->entry_steps : &flow->slot_steps) += flow->allowed_steps - flow->spare_steps;
     flow->waiting.count = 0;
     tt_arena_free(scratch);
 }

@@ -10,6 +10,7 @@ struct tt_index {
     tt_map needed;     /* The needs so far. */
     tt_map asked;      /* The same, by the addresses of their strings. */
     tt_map identities; /* A function or variable: its identity */
+    tt_map with_locals; /* The C bodies whose locals are indexed. */
     tt_map uses;       /* Identity of a function or variable, or key of a field: tt_nodes */
     tt_map stores;     /* Identity of a variable, or key of a field: tt_nodes */
     tt_map twins;      /* The place of a field in a macro's text: a field for each expansion */

@@ -139,6 +139,31 @@ static const tt_record *constructed_by(const tt_node *call)
                                                                                  : NULL;
 }
 
+/* In C only its own function can name a local, so that is indexed when the first of them is asked for. */
+static bool is_c_local(const tt_variable *variable)
+{
+    return variable->function && !variable->unit->cxx && !(variable->flags & TT_VARIABLE_STATIC);
+}
+
+static void index_variable(tt_program *program, tt_node *node, bool in_project, bool c_locals)
+{
+    const tt_node *destination = destination_of(node);
+    const tt_variable *stored = destination ? destination->variable : NULL;
+    const tt_variable *used = node->kind == TT_NODE_VARIABLE ? node->variable : NULL;
+    if (stored && is_c_local(stored) == c_locals && (in_project || !(stored->flags & TT_VARIABLE_STATIC)))
+        add_node(program, &program->index->stores, tt_variable_identity(program, stored), node);
+    if (used && is_c_local(used) == c_locals && (in_project || !(used->flags & TT_VARIABLE_STATIC)))
+        add_node(program, &program->index->uses, tt_variable_identity(program, used), node);
+}
+
+static void index_locals(tt_program *program, const tt_body *body)
+{
+    bool *done = tt_attached(program, &program->index->with_locals, body, sizeof *done);
+    for (size_t i = 0; !*done && i < body->nodes.count; i++)
+        index_variable(program, body->nodes.items[i], true, true);
+    *done = true;
+}
+
 /* A library's body tells only about its own locals: which of its functions are lowered must not matter. */
 static void index_body(tt_program *program, const tt_body *body, bool in_project)
 {
@@ -148,10 +173,8 @@ static void index_body(tt_program *program, const tt_body *body, bool in_project
     TT_EACH (each, body->nodes) {
         tt_node *node = *each;
         const tt_node *destination = destination_of(node);
-        if (destination && destination->variable &&
-            (in_project || !(destination->variable->flags & TT_VARIABLE_STATIC)))
-            add_node(program, &index->stores, tt_variable_identity(program, destination->variable), node);
-        else if (destination && destination->field && in_project)
+        index_variable(program, node, in_project, false);
+        if (destination && destination->field && in_project)
             add_node(program, &index->stores, destination->field->key, node);
         if (node->function && in_project)
             add_node(program, &index->uses, tt_function_identity(program, node->function), node);
@@ -163,8 +186,6 @@ static void index_body(tt_program *program, const tt_body *body, bool in_project
             add_node(program, &index->uses, constructed_by(node)->key, node);
         if (node->kind == TT_NODE_FIELD && in_project && node->field->origin != TT_FROM_PYTHON)
             add_node(program, &index->uses, node->field->key, node);
-        if (node->kind == TT_NODE_VARIABLE && (in_project || !(node->variable->flags & TT_VARIABLE_STATIC)))
-            add_node(program, &index->uses, tt_variable_identity(program, node->variable), node);
     }
 }
 
@@ -260,6 +281,8 @@ static tt_nodes variable_nodes(tt_program *program, const tt_map *map, const tt_
 {
     if (variable->function && !variable->function->body)
         tt_definitions(program, variable->function);
+    if (is_c_local(variable) && variable->function->body)
+        index_locals(program, variable->function->body);
     if (!variable->function && variable->flags & TT_VARIABLE_STATIC &&
         !ask_for_uses(program, variable->name, variable->flags & TT_VARIABLE_EXTERNAL ? NULL : variable->unit))
         return (tt_nodes){0};
