@@ -189,7 +189,7 @@ void tt_drop_entries(tt_flow *flow);
 /* The same, but with the constants among the arguments of a call. */
 tt_context *tt_call_context(tt_flow *flow, const tt_function *function, const tt_node *call);
 /* The events of a context and of all that it enters, each once and in no order. */
-tt_events tt_events_below(tt_flow *flow, tt_arena *arena, const tt_context *context);
+tt_events tt_events_below(tt_flow *flow, const tt_context *context);
 
 /* The events of traversal that `wanted` picks, with each entry that leads to them. They come in the order of entries.
  */

@@ -224,7 +224,7 @@ void tt_report_cleared_lookups(tt_check *check, tt_diagnostic diagnostic)
     tt_arena *scratch = tt_arena_new();
     const tt_context *entry = tt_slot_context(check->flow, diagnostic.owner, diagnostic.role);
     tt_found_events lookups = {0};
-    TT_EACH (event, tt_events_below(check->flow, scratch, entry))
+    TT_EACH (event, tt_events_below(check->flow, entry))
         if (is_lookup(check, *event) && tt_term_is_own_type(type_of(*event)) &&
             !is_listed(check, TT_LIST_NOT_OBJECTS, *event) &&
             !((*event)->kind == TT_EVENT_LOAD && !shows_type_is_whole(check, (*event)->object)))

@@ -135,7 +135,7 @@ static tt_state step_dealloc(void *data, tt_state state, const tt_event *event, 
 /* Whether anything calls the class's tp_free. Python's own deallocators do. */
 static bool uses_free_slot(tt_check *check, const tt_context *dealloc)
 {
-    tt_events events = tt_events_below(check->flow, check->arena, dealloc);
+    tt_events events = tt_events_below(check->flow, dealloc);
     TT_EACH (event, events)
         if (tt_equal((*event)->slot, "tp_free") || tt_equal((*event)->slot, "tp_dealloc"))
             return true;

@@ -54,7 +54,7 @@ static bool owes_builtin(tt_check *check, const tt_class *cls, tt_slot_role role
     const tt_builtin *builtin = tt_class_builtin(cls);
     if (!builtin || builtin->gc != TT_YES || (role == TT_SLOT_CLEAR && !builtin->clears))
         return false;
-    tt_events events = tt_events_below(check->flow, check->arena, tt_slot_context(check->flow, cls, role));
+    tt_events events = tt_events_below(check->flow, tt_slot_context(check->flow, cls, role));
     TT_EACH (event, events)
         if (serves_builtin(cls, *event, role))
             return false;
@@ -72,7 +72,7 @@ static omission omission_of(tt_check *check, const tt_class *cls, tt_slot_role r
         return (omission){0};
     const tt_class *base = cls->base;
     const tt_function *inherited = base ? tt_class_slot(base, role).function : NULL;
-    tt_events events = tt_events_below(check->flow, check->arena, context);
+    tt_events events = tt_events_below(check->flow, context);
     TT_EACH (event, events)
         if (inherited && (*event)->context->function == inherited)
             return (omission){0};

@@ -76,8 +76,7 @@ void tt_report_cleared_uses(tt_check *check, tt_diagnostic diagnostic,
     search self = {.check = check, .diagnostic = diagnostic, .harm_of = harm_of};
     tt_arena *scratch = tt_arena_new();
     /* What a destructor empties is gone, as an element of a cleared vector is. */
-    TT_EACH (event,
-             tt_events_below(check->flow, scratch, tt_slot_context(check->flow, diagnostic.owner, TT_SLOT_CLEAR)))
+    TT_EACH (event, tt_events_below(check->flow, tt_slot_context(check->flow, diagnostic.owner, TT_SLOT_CLEAR)))
         if ((*event)->kind == TT_EVENT_STORE && tt_term_is_zero((*event)->object) &&
             !((*event)->context->function->flags & TT_FUNCTION_DESTRUCTOR) && tt_term_field((*event)->location) &&
             (*event)->location->origin->kind == TT_TERM_SELF)

@@ -37,7 +37,7 @@ void tt_each_dealloc(tt_dealloc rule, void (*check_one)(tt_dealloc *))
 
 static bool tracks(tt_check *check, const tt_function *function)
 {
-    tt_events events = tt_events_below(check->flow, check->arena, tt_entry_context(check->flow, function));
+    tt_events events = tt_events_below(check->flow, tt_entry_context(check->flow, function));
     TT_EACH (event, events)
         if (tt_event_does(*event, TT_EFFECT_TRACK))
             return true;
@@ -238,7 +238,7 @@ bool tt_only_guards(const tt_event *branch, const tt_event *call)
 
 const tt_event *tt_find_act(const tt_dealloc *dealloc, tt_act act)
 {
-    tt_events events = tt_events_below(dealloc->check->flow, dealloc->check->arena, dealloc->context);
+    tt_events events = tt_events_below(dealloc->check->flow, dealloc->context);
     TT_EACH (event, events)
         if (dealloc->self && tt_act_of(dealloc, *event) == act)
             return *event;
@@ -248,7 +248,7 @@ const tt_event *tt_find_act(const tt_dealloc *dealloc, tt_act act)
 const tt_event *tt_managed_dict_visit(const tt_dealloc *dealloc)
 {
     tt_dealloc traverse = tt_other_slot(dealloc, TT_SLOT_TRAVERSE);
-    TT_EACH (event, tt_events_below(dealloc->check->flow, dealloc->check->arena, traverse.context))
+    TT_EACH (event, tt_events_below(dealloc->check->flow, traverse.context))
         if ((*event)->kind == TT_EVENT_EFFECT && tt_is_visit(*event))
             return *event;
     return NULL;
@@ -303,7 +303,7 @@ bool tt_exposes_self(const tt_dealloc *dealloc, const tt_event *event)
 const tt_event *tt_finalizer_exposure(const tt_dealloc *dealloc)
 {
     tt_dealloc finalizer = tt_other_slot(dealloc, TT_SLOT_FINALIZE);
-    tt_events events = tt_events_below(dealloc->check->flow, dealloc->check->arena, finalizer.context);
+    tt_events events = tt_events_below(dealloc->check->flow, finalizer.context);
     TT_EACH (event, events)
         if (finalizer.self && (tt_exposes_self(&finalizer, *event) || tt_act_of(&finalizer, *event) == TT_ACT_ACQUIRE))
             return *event;

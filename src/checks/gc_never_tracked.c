@@ -29,7 +29,8 @@ static bool is_inert(const tt_term *value)
 static bool may_track(const tt_model *model, const tt_event *event, const tt_instance *instance)
 {
     bool other = tt_term_is(event->object, TT_TERM_RESULT) || tt_term_is(event->object, TT_TERM_PARAMETER);
-    return tt_affects(event, TT_EFFECT_TRACK, instance) || (tt_loses_sight(event, instance) && tt_may_track(model, event->function, DEEPEST_TRACKER)) ||
+    return tt_affects(event, TT_EFFECT_TRACK, instance) ||
+           (tt_loses_sight(event, instance) && tt_may_track(model, event->function, DEEPEST_TRACKER)) ||
            (event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_TRACK && !other);
 }
 
@@ -113,7 +114,7 @@ static bool renews(const tt_event *event, const tt_term *object)
 /* Whether a function tracks an object that it is given, and reads or sets a field of the class in it. */
 static bool tracks_later(tt_check *check, const tt_class *cls, const tt_function *function)
 {
-    tt_events events = tt_events_below(check->flow, check->arena, tt_entry_context(check->flow, function));
+    tt_events events = tt_events_below(check->flow, tt_entry_context(check->flow, function));
     TT_EACH (track, events) {
         if ((*track)->kind != TT_EVENT_EFFECT || (*track)->effect->kind != TT_EFFECT_TRACK)
             continue;
@@ -235,7 +236,9 @@ static void check_instance(tt_check *check, const tt_instance *made)
         track = found.track ? found.track : track;
         if (found.track || found.leaves_tracked)
             report_early_returns(&found);
-        else if (found.leaves_untracked && ((found.given_to_python && !found.left_to_caller) || !add_callers(check, &work, instance)) && found.escape.count)
+        else if (found.leaves_untracked &&
+                 ((found.given_to_python && !found.left_to_caller) || !add_callers(check, &work, instance)) &&
+                 found.escape.count)
             TT_PUSH(check->arena, escapes, found);
     }
     TT_EACH (found, escapes)
@@ -249,7 +252,7 @@ static bool is_left_to_constructor(tt_check *check, const tt_instance *instance)
         return false;
     TT_EACH (allocation, instance->cls->allocations) {
         const tt_context *context = tt_entry_context(check->flow, (*allocation)->call->body->function);
-        tt_events events = tt_events_below(check->flow, check->arena, context);
+        tt_events events = tt_events_below(check->flow, context);
         TT_EACH (event, events)
             if ((*event)->opaque || ((*event)->kind == TT_EVENT_EFFECT && (*event)->effect->kind == TT_EFFECT_TRACK))
                 return true;

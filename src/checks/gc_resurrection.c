@@ -103,7 +103,7 @@ static bool may_finalize(const tt_dealloc *dealloc, const tt_dealloc *finalizer)
     if (tt_find_act(dealloc, TT_ACT_FINALIZE) || tt_find_act(dealloc, TT_ACT_ESCAPE) ||
         (!tt_find_act(dealloc, TT_ACT_FREE) && !dealloc->cls->builtin))
         return true;
-    tt_events events = tt_events_below(dealloc->check->flow, dealloc->check->arena, dealloc->context);
+    tt_events events = tt_events_below(dealloc->check->flow, dealloc->context);
     TT_EACH (event, events) {
         const tt_function *callee = (*event)->kind == TT_EVENT_ENTER ? (*event)->callee->function : NULL;
         TT_EACH (own, finalizer->context->events)

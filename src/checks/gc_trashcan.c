@@ -124,7 +124,7 @@ typedef struct {
 /* The first one in the deallocator or below it. */
 static trashcan find_trashcan(const tt_dealloc *dealloc, const macros *names)
 {
-    tt_events events = tt_events_below(dealloc->check->flow, dealloc->check->arena, dealloc->context);
+    tt_events events = tt_events_below(dealloc->check->flow, dealloc->context);
     trashcan can = {.untrack = tt_find_act(dealloc, TT_ACT_UNTRACK)};
     TT_EACH (event, events) {
         const tt_function *function = (*event)->context->function;

@@ -74,16 +74,13 @@ static const tt_class *other_owner(const search *self, const tt_term *object)
 /* Whether clear or dealloc drops the object, or takes it from its place. */
 static bool is_released(const search *self, const tt_term *object)
 {
-    tt_arena *scratch = tt_arena_new();
     bool released = false;
     for (tt_slot_role role = TT_SLOT_CLEAR; role <= TT_SLOT_DEALLOC; role++)
-        TT_EACH (event,
-                 tt_events_below(self->check->flow, scratch, tt_slot_context(self->check->flow, self->cls, role)))
+        TT_EACH (event, tt_events_below(self->check->flow, tt_slot_context(self->check->flow, self->cls, role)))
             released |=
                 (*event)->kind == TT_EVENT_STORE
                     ? (*event)->old == object
                     : (*event)->effect && (*event)->effect->kind == TT_EFFECT_RELEASE && (*event)->object == object;
-    tt_arena_free(scratch);
     return released;
 }
 

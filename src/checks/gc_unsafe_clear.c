@@ -170,13 +170,12 @@ static bool may_change_unseen(const search *self)
     return false;
 }
 
-static void find_later_use(search *self, tt_arena *scratch)
+static void find_later_use(search *self)
 {
     static const tt_slot_role roles[] = {TT_SLOT_DEALLOC, TT_SLOT_CLEAR, TT_SLOT_TRAVERSE};
     for (size_t i = 0; i < TT_COUNT(roles) && !self->again && !is_overwritten(self) && !may_change_unseen(self); i++) {
         self->again_in = roles[i];
-        TT_EACH (event, tt_events_below(self->check->flow, scratch,
-                                        tt_cleared_context(self->check->flow, self->cls, roles[i])))
+        TT_EACH (event, tt_events_below(self->check->flow, tt_cleared_context(self->check->flow, self->cls, roles[i])))
             if (!self->again &&
                 (drops(*event, self->value) || ((*event)->kind == TT_EVENT_VISIT && (*event)->object == self->value)))
                 self->again = *event;
@@ -199,7 +198,7 @@ static tt_state find_own_end(void *data, tt_state state, const tt_event *event, 
 static void check_class(tt_check *check, tt_arena *scratch, const tt_class *cls)
 {
     const tt_context *clear = tt_slot_context(check->flow, cls, TT_SLOT_CLEAR);
-    search whole = {.check = check, .cls = cls, .events = tt_events_below(check->flow, scratch, clear)};
+    search whole = {.check = check, .cls = cls, .events = tt_events_below(check->flow, clear)};
     tt_follow(clear, &(tt_automaton){.step = find_own_end, .data = &whole});
     tt_map seen = {0};
     TT_EACH (event, whole.events) {
@@ -216,7 +215,7 @@ static void check_class(tt_check *check, tt_arena *scratch, const tt_class *cls)
         /* What a library's container has dropped is gone, though its memory keeps the pointer. */
         if (self.member && self.member->kind == TT_MEMBER_CONTAINER && tt_member_emptied(check->flow, cls, self.member))
             continue;
-        find_later_use(&self, scratch);
+        find_later_use(&self);
         tt_follow(clear, &(tt_automaton){.step = step, .data = &self});
     }
 }

@@ -54,8 +54,7 @@ static bool describe(tt_check *check, tt_instance *instance, const tt_event *eve
 tt_instances tt_instances_in(tt_check *check, const tt_function *function)
 {
     const tt_context *start = tt_entry_context(check->flow, function);
-    tt_arena *scratch = tt_arena_new();
-    tt_events events = tt_events_below(check->flow, scratch, start);
+    tt_events events = tt_events_below(check->flow, start);
     tt_instances found = {0};
     TT_EACH (each, events) {
         const tt_event *event = *each;
@@ -74,7 +73,6 @@ tt_instances tt_instances_in(tt_check *check, const tt_function *function)
                 TT_PUSH(check->arena, instance.holders, (*other)->location);
         TT_PUSH(check->arena, found, instance);
     }
-    tt_arena_free(scratch);
     return found;
 }
 
@@ -208,8 +206,7 @@ static bool may_lead_back(const tt_member_facts *facts)
     if (facts->cyclic || !facts->complete)
         return true;
     if (facts->holds == TT_HOLDS_INSTANCE && facts->instance)
-        return tt_family_has_gc(facts->instance) ||
-               tt_class_has(facts->instance, TT_FLAG_BASE_TYPE) != TT_NO;
+        return tt_family_has_gc(facts->instance) || tt_class_has(facts->instance, TT_FLAG_BASE_TYPE) != TT_NO;
     return facts->holds > TT_HOLDS_INERT && facts->holds != TT_HOLDS_CONTAINER;
 }
 
@@ -220,7 +217,7 @@ tt_cycle_edge tt_cycle_edge_of(tt_check *check, const tt_class *cls)
     if (!traverse && builtin && builtin->gc == TT_YES)
         return (tt_cycle_edge){.visit = cls->nodes.base, .changes = true};
     tt_cycle_edge edge = {0};
-    tt_events events = tt_events_below(check->flow, check->arena, traverse);
+    tt_events events = tt_events_below(check->flow, traverse);
     TT_EACH (each, events) {
         const tt_event *event = *each;
         bool visits = event->kind == TT_EVENT_VISIT && !tt_term_is(event->object, TT_TERM_TYPE);

@@ -14,14 +14,12 @@ typedef struct {
 /* Whether the context, which may be NULL, leaves the field alone. */
 static bool ignores(tt_check *check, const tt_context *context, const tt_field *field)
 {
-    tt_arena *scratch = tt_arena_new();
     bool ignored = !context || !context->incomplete;
-    TT_EACH (each, tt_events_below(check->flow, scratch, context)) {
+    TT_EACH (each, tt_events_below(check->flow, context)) {
         const tt_event *event = *each;
         bool zeroes = event->kind == TT_EVENT_STORE && tt_term_is_zero(event->object);
         ignored &= !event->opaque && !event->widened && (zeroes || !tt_term_passes(event->location, field));
     }
-    tt_arena_free(scratch);
     return ignored;
 }
 

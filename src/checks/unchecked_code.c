@@ -55,6 +55,17 @@ static bool is_never_built(const tt_text *text, const tt_directive *branch)
     return false;
 }
 
+/* It spares making tokens of every file that uses the name. */
+static bool may_define(tt_check *check, tt_source *source, const char *name)
+{
+    if (!strstr(source->text, name))
+        return false;
+    TT_EACH (macro, tt_outline_of(&check->project->outlines, source)->macros)
+        if (tt_equal(macro->name, name))
+            return true;
+    return tt_project_defines(check->project, source->path, name);
+}
+
 /* NOLINTBEGIN(misc-no-recursion): each name is followed once */
 
 static const char *unsafe_name_in(search *self, const tt_text *text, tt_span span);
@@ -65,8 +76,8 @@ static const char *unsafe_name_behind(search *self, const char *name, tt_span us
     if (!tt_map_add(self->check->arena, &self->followed, name))
         return NULL;
     TT_EACH (file, self->context->function->unit->files) {
-        const tt_source *source = tt_sources_get(self->check->project->sources, file->path);
-        const tt_text *text = source && strstr(source->text, name) ? text_of(self->check, file->path) : NULL;
+        tt_source *source = tt_sources_get(self->check->project->sources, file->path);
+        const tt_text *text = source && may_define(self->check, source, name) ? text_of(self->check, file->path) : NULL;
         tt_span rest = {file->path, 0, text ? (uint32_t)source->size : 0};
         for (const tt_token *token; text && (token = tt_token_find(text, rest, name)); rest.begin = token->end) {
             tt_span definition = definition_at(text, token);

@@ -71,7 +71,7 @@ static uint64_t bits_under(const search *self, const tt_term *location)
 
 static tt_events events_of(const search *self, tt_slot_role role)
 {
-    return tt_events_below(self->check->flow, self->check->arena, tt_slot_context(self->check->flow, self->cls, role));
+    return tt_events_below(self->check->flow, tt_slot_context(self->check->flow, self->cls, role));
 }
 
 static void add_fields(search *self, tt_slot_role role)

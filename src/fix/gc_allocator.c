@@ -53,8 +53,7 @@ static void use_alloc_slot(tt_draft *draft, const tt_class *cls, const tt_node *
 
 static bool tracks_by_hand(tt_fixer *fixer, const tt_function *function)
 {
-    tt_events events =
-        tt_events_below(fixer->check->flow, fixer->arena, tt_entry_context(fixer->check->flow, function));
+    tt_events events = tt_events_below(fixer->check->flow, tt_entry_context(fixer->check->flow, function));
     TT_EACH (event, events)
         if (tt_event_has(*event, TT_EFFECT_TRACK))
             return true;

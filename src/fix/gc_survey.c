@@ -10,14 +10,14 @@ tt_events tt_with_callees(tt_fixer *fixer, const tt_event *event)
 {
     tt_events events = {0};
     if (event->kind == TT_EVENT_ENTER)
-        events = tt_events_below(fixer->check->flow, fixer->arena, event->callee);
+        events = tt_events_below(fixer->check->flow, event->callee);
     TT_PUSH(fixer->arena, events, event);
     return events;
 }
 
 tt_events tt_slot_events(tt_fixer *fixer, const tt_class *cls, tt_slot_role role)
 {
-    return tt_events_below(fixer->check->flow, fixer->arena, tt_slot_context(fixer->check->flow, cls, role));
+    return tt_events_below(fixer->check->flow, tt_slot_context(fixer->check->flow, cls, role));
 }
 
 static unsigned deeds_of_effect(const tt_event *event, const tt_term *object)

@@ -205,21 +205,28 @@ tt_found_events tt_find_events(tt_flow *flow, tt_arena *arena, bool (*wanted)(vo
     return found;
 }
 
-tt_events tt_events_below(tt_flow *flow, tt_arena *arena, const tt_context *context)
+tt_events tt_events_below(tt_flow *flow, const tt_context *context)
 {
+    if (!context || context->summary->below.count)
+        return context ? context->summary->below : (tt_events){0};
     uint64_t mark = ++flow->searches;
-    tt_events events = {0};
+    tt_arena *scratch = tt_arena_new();
     TT_VEC(const tt_context *) work = {0};
-    if (context)
-        TT_PUSH(arena, work, context);
+    TT_PUSH(scratch, work, context);
+    tt_events *all = &context->summary->below;
     for (size_t i = 0; i < work.count; i++) {
+        all->capacity += work.items[i]->events.count;
         TT_EACH (event, work.items[i]->events) {
-            TT_PUSH(arena, events, *event);
             if ((*event)->kind == TT_EVENT_ENTER && (*event)->callee->summary->mark != mark) {
                 (*event)->callee->summary->mark = mark;
-                TT_PUSH(arena, work, (*event)->callee);
+                TT_PUSH(scratch, work, (*event)->callee);
             }
         }
     }
-    return events;
+    all->items = TT_ARRAY(context->summary->arena, const tt_event *, all->capacity);
+    TT_EACH (each, work)
+        TT_EACH (event, (*each)->events)
+            all->items[all->count++] = *event;
+    tt_arena_free(scratch);
+    return *all;
 }

@@ -27,7 +27,8 @@ tt_held tt_held_either(tt_held left, tt_held right)
 
 static tt_held instance_of(const tt_class *cls, bool exact)
 {
-    if (tt_class_has(cls, TT_FLAG_GC) == TT_NO && (exact || (tt_class_has(cls, TT_FLAG_BASE_TYPE) == TT_NO && !tt_family_has_gc(cls))))
+    if (tt_class_has(cls, TT_FLAG_GC) == TT_NO &&
+        (exact || (tt_class_has(cls, TT_FLAG_BASE_TYPE) == TT_NO && !tt_family_has_gc(cls))))
         return (tt_held){.holds = TT_HOLDS_INERT, .type = cls->name};
     return (tt_held){.holds = TT_HOLDS_INSTANCE, .instance = cls};
 }

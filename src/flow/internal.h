@@ -80,6 +80,8 @@ struct tt_summary {
     tt_contexts callers;
     tt_events visiting; /* Its visits, and its calls that lead to visits. */
     tt_visits *visits;
+    tt_events below; /* For tt_events_below, in the arena of its solver. */
+    tt_arena *arena;
     /* Of the last search that saw it. */
     uint64_t mark;
     const tt_event *entered_at;
@@ -113,7 +115,7 @@ struct tt_flow {
     tt_map functions; /* tt_function *: tt_function_facts */
     tt_map known;     /* The contexts, by function, arguments and store. */
     tt_map dispatches;
-    tt_map members; /* For ownership.h: the facts of each tt_member, and the events below each slot's context. */
+    tt_map members; /* For ownership.h: the facts of each tt_member. */
     tt_buffer key;
     uint32_t term_count;
     const tt_term *unknown, *zero, *self, *visitor;

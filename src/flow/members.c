@@ -231,14 +231,6 @@ static tt_answer answer_of(const tt_class *cls, const tt_member *member, tt_slot
     return possible ? TT_MAYBE : TT_NO;
 }
 
-static tt_events slot_events(tt_flow *flow, const tt_context *context)
-{
-    tt_events *events = tt_kept(flow, &flow->members, context, sizeof *events);
-    if (!events->count)
-        *events = tt_events_below(flow, flow->arena, context);
-    return *events;
-}
-
 static bool names_field(const tt_function *function, const tt_field *field)
 {
     TT_EACH (node, function->body->nodes)
@@ -277,7 +269,7 @@ static tt_handling handling_in(tt_flow *flow, const tt_class *cls, const tt_memb
         return (tt_handling){.done = tt_slot_provider(cls, role) || inherited || cls->open ? TT_MAYBE : TT_NO};
     }
     tt_handling handling = {.done = context->incomplete ? TT_MAYBE : TT_NO};
-    tt_events events = slot_events(flow, context);
+    tt_events events = tt_events_below(flow, context);
     tt_answer in_reach = TT_MAYBE;
     TT_EACH (event, events) {
         tt_answer answer = answer_of(cls, member, role, *event, in_reach != TT_NO);
@@ -306,7 +298,7 @@ tt_handling tt_member_cleared(tt_flow *flow, const tt_class *cls, const tt_membe
 bool tt_member_emptied(tt_flow *flow, const tt_class *cls, const tt_member *member)
 {
     const tt_context *context = tt_slot_context(flow, cls, TT_SLOT_CLEAR);
-    tt_events events = context ? slot_events(flow, context) : (tt_events){0};
+    tt_events events = tt_events_below(flow, context);
     TT_EACH (event, events)
         if (destroys(cls, member, *event) && !((*event)->function->flags & TT_FUNCTION_DESTRUCTOR))
             return true;
@@ -336,7 +328,7 @@ tt_handling tt_member_released(tt_flow *flow, const tt_class *cls, const tt_memb
 const tt_node *tt_release_in_slot(tt_flow *flow, const tt_class *cls, const tt_member *member, tt_slot_role role)
 {
     const tt_context *context = tt_slot_context(flow, cls, role);
-    tt_events events = context ? slot_events(flow, context) : (tt_events){0};
+    tt_events events = tt_events_below(flow, context);
     TT_EACH (event, events)
         if (releases(cls, member, *event))
             return tt_project_node(&events, *event);

@@ -9,8 +9,8 @@ typedef struct {
     const tt_member *member;
     tt_member_facts *facts;
     tt_held held;
-    tt_function_list functions; /* Those to read: the writers, and then callers. */
-    tt_map stores_read; /* Of the function that is being read. */
+    tt_function_list functions;  /* Those to read: the writers, and then callers. */
+    tt_map stores_read;          /* Of the function that is being read. */
     const tt_node *slot_release; /* With this, no store has to show who owns the member. */
     const tt_node *owning_store, *borrowing_store, *release;
     bool doubtful; /* Some store may or may not own. */
@@ -308,7 +308,7 @@ static void read_function(inference *state, const tt_function *function)
     state->stores_read = (tt_map){0};
     scope.arena = scratch;
     scope.values = &values;
-    scope.events = tt_events_below(state->flow, scratch, scope.context);
+    scope.events = tt_events_below(state->flow, scope.context);
     state->facts->complete &= scope.context && !scope.context->incomplete;
     TT_EACH (each, scope.events) {
         const tt_event *event = *each;

@@ -5,6 +5,7 @@ tt_context *tt_new_context(tt_flow *flow, const tt_function *function)
 {
     tt_context *context = TT_NEW(flow->arena, tt_context);
     *context = (tt_context){.function = function, .summary = TT_NEW(flow->arena, struct tt_summary)};
+    context->summary->arena = flow->arena;
     return context;
 }
 

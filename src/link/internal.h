@@ -7,16 +7,16 @@
 typedef TT_VEC(const tt_node *) tt_const_nodes;
 
 struct tt_index {
-    tt_map needed;     /* The needs so far. */
-    tt_map asked;      /* The same, by the addresses of their strings. */
-    tt_map identities; /* A function or variable: its identity */
+    tt_map needed;      /* The needs so far. */
+    tt_map asked;       /* The same, by the addresses of their strings. */
+    tt_map identities;  /* A function or variable: its identity */
     tt_map with_locals; /* The C bodies whose locals are indexed. */
-    tt_map uses;       /* Identity of a function or variable, or key of a field: tt_nodes */
-    tt_map stores;     /* Identity of a variable, or key of a field: tt_nodes */
-    tt_map twins;      /* The place of a field in a macro's text: a field for each expansion */
-    tt_map exported;   /* External key: tt_functions */
-    tt_map overriding; /* An identifier and the key of a class: the overriders in it and below it */
-    tt_map overriders; /* The same, in that class alone */
+    tt_map uses;        /* Identity of a function or variable, or key of a field: tt_nodes */
+    tt_map stores;      /* Identity of a variable, or key of a field: tt_nodes */
+    tt_map twins;       /* The place of a field in a macro's text: a field for each expansion */
+    tt_map exported;    /* External key: tt_functions */
+    tt_map overriding;  /* An identifier and the key of a class: the overriders in it and below it */
+    tt_map overriders;  /* The same, in that class alone */
     /* Answers that are kept. */
     tt_map definitions, callees, paths, writes, resolved, predecessors;
     tt_map firsts; /* The key of a field, or the identity of a variable: the one that stands for it in all units */

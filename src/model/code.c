@@ -107,11 +107,13 @@ static bool calls_with_effect(const tt_function *function, tt_effect_kind kind)
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by `depth` */
 bool tt_may_track(const tt_model *model, const tt_function *function, int depth)
 {
-    if (!function || !function->body || !tt_is_linked(model->program, function) || calls_with_effect(function, TT_EFFECT_TRACK))
+    if (!function || !function->body || !tt_is_linked(model->program, function) ||
+        calls_with_effect(function, TT_EFFECT_TRACK))
         return true;
     TT_EACH (node, function->body->nodes) {
         const tt_function *callee = (*node)->kind == TT_NODE_CALL ? (*node)->function : NULL;
-        if (depth && callee && callee->declared == TT_FROM_PROJECT && callee != function && tt_may_track(model, callee, depth - 1))
+        if (depth && callee && callee->declared == TT_FROM_PROJECT && callee != function &&
+            tt_may_track(model, callee, depth - 1))
             return true;
     }
     return false;

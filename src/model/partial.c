@@ -57,7 +57,8 @@ static bool may_add_to(const tt_unit *unit, const tt_class *cls)
 {
     if (!cls->variable)
         return unit == cls->unit;
-    bool can_name = unit == cls->unit || (cls->variable->flags & TT_VARIABLE_EXTERNAL && cls->variable->origin == TT_FROM_PROJECT);
+    bool can_name =
+        unit == cls->unit || (cls->variable->flags & TT_VARIABLE_EXTERNAL && cls->variable->origin == TT_FROM_PROJECT);
     if (!can_name || !has_unread(unit, cls->identifier))
         return false;
     for (const char *const *name = tt_list(TT_LIST_SET_UP_MENTIONS); *name; name++)
