@@ -57,10 +57,21 @@ static void report(search *self, const tt_event *load, const tt_path *path, cons
     tt_report(check, &diagnostic);
 }
 
+/* Whether the term has a count that tp_clear resets on some of its paths, and may find zero on the others.
+ * NOLINTNEXTLINE(misc-no-recursion): as deep as a term */
+static bool has_reset_count(const tt_term *term)
+{
+    if (tt_term_is(term, TT_TERM_OPERATION))
+        return has_reset_count(term->base) || has_reset_count(term->index);
+    return tt_term_is(term, TT_TERM_MERGED) && term->index && term->index->origin->kind == TT_TERM_SELF;
+}
+
 /* The state is the last load of something that was emptied. */
 static tt_state step(void *data, tt_state state, const tt_event *event, const tt_path *path)
 {
     search *self = data;
+    if (event->kind == TT_EVENT_ASSUME && event->loop && has_reset_count(event->object))
+        return TT_STOP;
     const tt_event *load = tt_state_event(state);
     const char *harm = load ? self->harm_of(event, load->object) : NULL;
     if (harm)
