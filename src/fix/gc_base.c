@@ -123,7 +123,7 @@ static void chain_dealloc(const tt_survey *dealloc)
         return;
     }
     const tt_statement *end = tt_sole_statement(call);
-    if (!end || tt_all_doing(dealloc, TT_FREES).count != 1) {
+    if (!call || !end || tt_all_doing(dealloc, TT_FREES).count != 1) {
         tt_draft_decline(draft, TT_NOWHERE, "the function does not free the object in one statement of its own");
         return;
     }

@@ -164,7 +164,7 @@ static void repeat_neighbours(adding *self)
     TT_EACH (member, *self->missing) {
         TT_EACH (field, fields)
             repeat_for(self, *member, *field, true);
-        for (size_t i = fields.count; i--;)
+        for (size_t i = fields.count; fields.items && i--;)
             repeat_for(self, *member, fields.items[i], false);
     }
 }
