@@ -279,11 +279,7 @@ void Recovery::survey(const DeclContext *scope)
                     function;
             if (const auto *named = dyn_cast<NamedDecl>(each); named && named->getIdentifier() && isUnreliable(named))
                 (isa<FieldDecl>(each) ? unreliableFields : unreliable).insert(named->getIdentifier());
-            if (function && function->getIdentifier() && !function->isImplicit())
-                functionNames[function->getIdentifier()] |= !function->isInvalidDecl();
-            if (const auto *variable = dyn_cast<VarDecl>(each);
-                variable && variable->isInvalidDecl() && variable->getIdentifier())
-                invalidVariables.insert(variable->getIdentifier());
+            noteValidity(each);
             if (!function && isa<DeclContext>(each))
                 scopes.push_back(cast<DeclContext>(each));
         }

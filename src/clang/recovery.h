@@ -69,6 +69,7 @@ class Recovery : public Deferred
     void addStandIn(size_t index, unsigned error);
     bool isInFunction(clang::SourceLocation location) const;
     void judge(size_t index);
+    void noteValidity(const clang::Decl *declaration);
     // `isSettled` says that this parse has led to no other stand-in.
     void mendInitializers(bool isSettled);
     size_t mendInitializer(size_t open, bool isSettled);

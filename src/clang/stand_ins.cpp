@@ -40,6 +40,16 @@ void Recovery::addStandIn(size_t index, unsigned error)
     }
 }
 
+void Recovery::noteValidity(const Decl *declaration)
+{
+    const auto *named = dyn_cast<NamedDecl>(declaration);
+    const IdentifierInfo *name = named && !named->isImplicit() ? named->getIdentifier() : nullptr;
+    if (name && isa<FunctionDecl>(named))
+        functionNames[name] |= !named->isInvalidDecl();
+    else if (name && isa<VarDecl>(named) && named->isInvalidDecl())
+        invalidVariables.insert(name);
+}
+
 // Tokens cannot be taken out, so the zero fills them all: ((0)), {(0),} or {}.
 void Recovery::replaceByZero(size_t begin, size_t end)
 {

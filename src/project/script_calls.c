@@ -81,6 +81,21 @@ typedef struct {
     size_t count;
 } group;
 
+/* An argument of Meson's configure_file, or an entry of a dictionary that may be its data. */
+static void note_keyword(group *found, tt_script *script, const char *key, const expression *element)
+{
+    if (tt_equal(key, "input") && element->values.count) {
+        found->input = element->values.items[0].text;
+    } else if (tt_equal(key, "output")) {
+        found->output = text_of(element);
+    } else if (tt_equal(key, "command")) {
+        found->command = text_of(element);
+    } else if (isupper((unsigned char)*key) && is_macro_name(key)) {
+        tt_script_values line = configuration_value(script, key, text_of(element));
+        tt_script_append(&found->all.values, script, &line);
+    }
+}
+
 /* NOLINTBEGIN(misc-no-recursion): bounded by DEEPEST_NESTING */
 /* Reads what follows an opening bracket. */
 static group read_group(reader *self)
@@ -97,13 +112,8 @@ static group read_group(reader *self)
         if (!MATCHES(key, "depends", "depend_files", "link_with", "link_whole"))
             tt_script_append(&found.all.values, self->script, &element.values);
         const char *text = text_of(&element);
-        if (self->script->language == TT_SCRIPT_MESON && key && isupper((unsigned char)*key) && is_macro_name(key)) {
-            tt_script_values line = configuration_value(self->script, key, text);
-            tt_script_append(&found.all.values, self->script, &line);
-        }
-        found.input = tt_equal(key, "input") && element.values.count ? element.values.items[0].text : found.input;
-        found.output = tt_equal(key, "output") ? text : found.output;
-        found.command = tt_equal(key, "command") ? text : found.command;
+        if (key && self->script->language == TT_SCRIPT_MESON)
+            note_keyword(&found, self->script, key, &element);
         if (strlen(found.joined) < LONGEST_TEXT)
             found.joined = tt_format(arena, "%s%s%s", found.joined, found.count ? "/" : "", text);
         if (found.count < 2)
@@ -128,6 +138,8 @@ static expression as_pair(reader *self, const group *found)
 static void set_configuration(tt_script *script, const expression *callee, const group *arguments)
 {
     const char *text = arguments->second;
+    if (!callee->owner || !text || !is_macro_name(arguments->first))
+        return;
     if (tt_equal(callee->name, "set_quoted"))
         text = tt_format(script->arena, "\"%s\"", text);
     else if (tt_equal(callee->name, "set10") && tt_script_truth(text) != TT_MAYBE)
@@ -138,6 +150,8 @@ static void set_configuration(tt_script *script, const expression *callee, const
 
 static void configure_file(tt_script *script, const group *arguments)
 {
+    if (!arguments->output)
+        return;
     tt_buffer text = {.arena = script->arena};
     TT_EACH (value, arguments->all.values)
         if (tt_starts_with(value->text, "#mesondefine"))
@@ -169,11 +183,9 @@ static expression read_call(reader *self, const expression *callee, const expres
             value->folder = script->folder;
         tt_script_append(&script->common, script, &result.values);
     } else if (MATCHES(name, "set", "set10", "set_quoted") && script->language == TT_SCRIPT_MESON) {
-        if (callee->owner && arguments.second && is_macro_name(arguments.first))
-            set_configuration(script, callee, &arguments);
+        set_configuration(script, callee, &arguments);
     } else if (tt_equal(name, "vcs_tag") || (tt_equal(name, "configure_file") && !arguments.command)) {
-        if (arguments.output)
-            configure_file(script, &arguments);
+        configure_file(script, &arguments);
     } else if (tt_equal(name, "subdir")) {
         tt_script_enter(script, tt_path_join(script->arena, script->folder, text_of(&result)));
     } else if (MATCHES(name, "join_paths", "Path") || (tt_equal(name, "join") && !tt_equal(callee->owner, ""))) {

@@ -53,7 +53,7 @@ static tt_script_values slice(const tt_script_values *values, size_t first, size
 }
 
 /* Sets a variable whatever it held in any branch, and returns what that was. */
-static tt_script_values bind(tt_script *script, const char *name, tt_script_values values)
+static tt_script_values rebind(tt_script *script, const char *name, tt_script_values values)
 {
     tt_script_values *variable = tt_map_object(script->arena, &script->variables, name, strlen(name), sizeof *variable);
     tt_script_values before = *variable;
@@ -82,11 +82,11 @@ static void parse_arguments(const command *self)
         return;
     const char *prefix = argument(self, first - 1);
     const char *name = tt_format(script->arena, "%s_UNPARSED_ARGUMENTS", prefix);
-    bind(script, name, (tt_script_values){0});
+    rebind(script, name, (tt_script_values){0});
     tt_strings keywords = {0};
     TT_EACH (keyword, tt_cmake_expand(script, self->begin + first, self->begin + first + 3)) {
         TT_PUSH(script->arena, keywords, keyword->text);
-        bind(script, tt_format(script->arena, "%s_%s", prefix, keyword->text), (tt_script_values){0});
+        rebind(script, tt_format(script->arena, "%s_%s", prefix, keyword->text), (tt_script_values){0});
     }
     TT_EACH (value, of_call ? *call : tt_cmake_expand(script, self->begin + first + 3, self->end)) {
         if (tt_strings_contain(&keywords, value->text))
@@ -101,12 +101,12 @@ static void call(const command *self, const block *function)
 {
     tt_script *script = self->script;
     for (size_t i = 1; i < function->head.count; i++)
-        bind(script, function->head.items[i].text, slice(&self->arguments, i - 1, 1));
-    tt_script_values all = bind(script, "ARGV", self->arguments);
-    tt_script_values rest = bind(script, "ARGN", slice(&self->arguments, function->head.count - 1, SIZE_MAX));
+        rebind(script, function->head.items[i].text, slice(&self->arguments, i - 1, 1));
+    tt_script_values all = rebind(script, "ARGV", self->arguments);
+    tt_script_values rest = rebind(script, "ARGN", slice(&self->arguments, function->head.count - 1, SIZE_MAX));
     run_block(script, function);
-    bind(script, "ARGV", all);
-    bind(script, "ARGN", rest);
+    rebind(script, "ARGV", all);
+    rebind(script, "ARGN", rest);
 }
 
 static void loop(const command *self, const block *body)
@@ -122,7 +122,7 @@ static void loop(const command *self, const block *body)
     if (!items.count || tt_equal(argument(self, 1), "RANGE"))
         items = tt_script_text(script, TT_COMPUTED);
     for (size_t i = 0; i < items.count && script->commands < MOST_COMMANDS; i++) {
-        bind(script, argument(self, 0), slice(&items, i, 1));
+        rebind(script, argument(self, 0), slice(&items, i, 1));
         run_block(script, body);
     }
 }
@@ -146,12 +146,12 @@ static void add_subdirectory(const command *self)
     tt_script *script = self->script;
     tt_script_values outer[TT_COUNT(names)];
     for (size_t i = 0; i < TT_COUNT(names); i++) {
-        outer[i] = bind(script, names[i], (tt_script_values){0});
-        bind(script, names[i], outer[i]);
+        outer[i] = rebind(script, names[i], (tt_script_values){0});
+        rebind(script, names[i], outer[i]);
     }
     tt_script_enter(script, tt_path_join(script->arena, script->folder, argument(self, 0)));
     for (size_t i = 0; i < TT_COUNT(names); i++)
-        bind(script, names[i], outer[i]);
+        rebind(script, names[i], outer[i]);
 }
 
 static void run_simple(const command *self)
@@ -218,8 +218,8 @@ void tt_script_read_cmake(tt_script *script, const char *path)
     for (file.end = file.begin; file.end->kind != TT_SCRIPT_END; file.end++)
         tt_script_note_word(script, file.end);
     tt_script_values outer =
-        bind(script, "CMAKE_CURRENT_LIST_DIR", tt_script_text(script, tt_path_parent(script->arena, path)));
+        rebind(script, "CMAKE_CURRENT_LIST_DIR", tt_script_text(script, tt_path_parent(script->arena, path)));
     run_block(script, &file);
-    bind(script, "CMAKE_CURRENT_LIST_DIR", outer);
+    rebind(script, "CMAKE_CURRENT_LIST_DIR", outer);
 }
 /* NOLINTEND(misc-no-recursion) */
