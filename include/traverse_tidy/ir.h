@@ -295,8 +295,9 @@ typedef TT_VEC(uint32_t) tt_hashes;
 struct tt_unit {
     const char *file; /* The main file. */
     bool cxx;
-    bool partial;     /* It has errors, so any definition, store or use may be missing. */
-    tt_hashes unread; /* The names in its functions with errors; one that is assigned to also with TT_STORE_SUFFIX. */
+    bool partial; /* It has errors, so any definition, store or use may be missing. */
+    /* The names in its functions with errors. An assignment adds "variable.field", or ".field" for any other object. */
+    tt_hashes unread;
     TT_VEC(tt_file) files;
     tt_functions functions;
     TT_VEC(tt_variable *) variables;

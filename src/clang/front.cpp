@@ -13,11 +13,7 @@ tt_front::tt_front(ASTContext &ast, tt_arena *memory, tt_classifier classifier, 
     unit->file = file ? file : "";
     unit->cxx = ast.getLangOpts().CPlusPlus;
     unit->partial = later.isPartial();
-    later.listUnread([&](StringRef name, bool assigned) {
-        TT_PUSH(arena, unit->unread, tt_name_hash(name.begin()));
-        if (assigned)
-            TT_PUSH(arena, unit->unread, tt_name_hash((name + TT_STORE_SUFFIX).str().c_str()));
-    });
+    later.listUnread([&](const Twine &name) { TT_PUSH(arena, unit->unread, tt_name_hash(name.str().c_str())); });
     tt_hashes_sort(&unit->unread);
     places.listFiles();
 }

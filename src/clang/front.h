@@ -34,8 +34,8 @@ class Deferred
     virtual bool isPartial() const { return false; }
     virtual bool isFaulty(const clang::Decl * /*definition*/) const { return false; }
     virtual bool registersRoot(const clang::FunctionDecl * /*definition*/) const { return false; }
-    // Gives the names in the functions that are touched by errors, and says of each whether it is assigned to.
-    virtual void listUnread(llvm::function_ref<void(llvm::StringRef, bool)> /*add*/) const {}
+    // Gives what tt_unit.unread is to hold.
+    virtual void listUnread(llvm::function_ref<void(const llvm::Twine &)> /*add*/) const {}
 };
 
 // Turns Clang's locations into spans, places and macro expansions.

@@ -242,14 +242,19 @@ bool Recovery::registersRoot(const FunctionDecl *function) const
            registrations.any(preprocessor->getSourceManager(), function->getSourceRange());
 }
 
-void Recovery::listUnread(llvm::function_ref<void(StringRef, bool)> add) const
+void Recovery::listUnread(llvm::function_ref<void(const Twine &)> add) const
 {
     llvm::DenseMap<const FunctionDecl *, bool> faulty;
     for (const auto &[start, function] : functions)
         faulty[function] = isFaulty(function);
-    for (size_t i = 0; !errors.empty() && i + 1 < tokens.size(); i++)
-        if (tokens[i].name && faulty.lookup(functionBefore(tokens[i].location)) && isInFunction(tokens[i].location))
-            add(tokens[i].name->getName(), getBinOpPrecedence(tokens[i + 1].kind, true, true) == prec::Assignment);
+    for (size_t i = 2; !errors.empty() && i + 1 < tokens.size(); i++) {
+        if (!tokens[i].name || !faulty.lookup(functionBefore(tokens[i].location)) || !isInFunction(tokens[i].location))
+            continue;
+        add(tokens[i].name->getName());
+        const IdentifierInfo *holder = tokens[i - 1].kind == tok::period ? tokens[i - 2].name : nullptr;
+        if (getBinOpPrecedence(tokens[i + 1].kind, true, true) == prec::Assignment)
+            add((holder ? holder->getName() : "") + "." + tokens[i].name->getName());
+    }
 }
 
 // Clang drops the uses of an invalid declaration without a word. The others would have a wrong value or type.

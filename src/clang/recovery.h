@@ -50,7 +50,7 @@ class Recovery : public Deferred
     bool isPartial() const override { return !errors.empty(); }
     bool isFaulty(const clang::Decl *declaration) const override;
     bool registersRoot(const clang::FunctionDecl *function) const override;
-    void listUnread(llvm::function_ref<void(llvm::StringRef, bool)> add) const override;
+    void listUnread(llvm::function_ref<void(const llvm::Twine &)> add) const override;
 
   private:
     class Directives;

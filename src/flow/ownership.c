@@ -384,24 +384,14 @@ static bool is_of_other_class(const inference *state)
     return owners.count && tt_is_object_record(state->member->field->record);
 }
 
-static void decide_ownership(inference *state)
+static void decide_by_stores(inference *state)
 {
     const tt_member *member = state->member;
     tt_member_facts *facts = state->facts;
     tt_handling visited = tt_member_visited(state->flow, state->cls, member);
     bool in_doubt = state->borrowing_store || member->indirect || !state->owning_store;
     const tt_node *visit = visited.done == TT_YES && in_doubt ? visited.node : NULL;
-    if (member->owning)
-        set_ownership(facts, TT_OWNED, NULL, "is an owning wrapper");
-    else if (state->slot_release)
-        set_ownership(facts, TT_OWNED, state->slot_release, "is released here");
-    else if (member->writable && member->kind == TT_MEMBER_POINTER)
-        set_ownership(facts, TT_OWNED, member->descriptor, "can be set from Python here");
-    else if (member->is_dict)
-        set_ownership(facts, TT_OWNED, facts->holds_node, "is the instance's dictionary");
-    else if (is_of_other_class(state))
-        return;
-    else if (visit && (state->owning_store || member->field->origin != state->cls->record->origin))
+    if (visit && (state->owning_store || member->field->origin != state->cls->record->origin))
         set_ownership(facts, TT_OWNED, visit, "is visited here, as a reference of the object's own");
     else if (member->indirect && !member->many)
         return; /* The memory may be another object's, which then owns what is in it. */
@@ -412,6 +402,22 @@ static void decide_ownership(inference *state)
     else if (state->borrowing_store && !state->doubtful && !state->release && facts->complete && sees_all_code(state) &&
              tt_member_released(state->flow, state->cls, member).done == TT_NO)
         set_ownership(facts, TT_BORROWED, state->borrowing_store, "is stored without a new reference here");
+}
+
+static void decide_ownership(inference *state)
+{
+    const tt_member *member = state->member;
+    tt_member_facts *facts = state->facts;
+    if (member->owning)
+        set_ownership(facts, TT_OWNED, NULL, "is an owning wrapper");
+    else if (state->slot_release)
+        set_ownership(facts, TT_OWNED, state->slot_release, "is released here");
+    else if (member->writable && member->kind == TT_MEMBER_POINTER)
+        set_ownership(facts, TT_OWNED, member->descriptor, "can be set from Python here");
+    else if (member->is_dict)
+        set_ownership(facts, TT_OWNED, facts->holds_node, "is the instance's dictionary");
+    else if (!is_of_other_class(state))
+        decide_by_stores(state);
 }
 
 /* Whether a user can make an instance refer to any object.

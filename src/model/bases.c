@@ -78,7 +78,7 @@ static void find_bound_base(tt_builder *builder, tt_class_draft *draft)
 static bool may_hide_base(const tt_builder *builder, const tt_class_draft *draft)
 {
     const tt_class *cls = &draft->cls;
-    if (cls->open || cls->relative)
+    if (cls->open || cls->relative || tt_may_be_set_unread(builder, cls, "tp_base"))
         return true;
     if (draft->made || tt_class_is_bound(cls) || !cls->record)
         return false;

@@ -116,7 +116,9 @@ void tt_find_members(tt_builder *builder, tt_class_draft *draft);
 bool tt_is_library_wrapper(const tt_record *record);
 
 /* partial.c */
-bool tt_is_partial(const tt_model *model, const tt_class_draft *draft);
+bool tt_is_partial(const tt_builder *builder, const tt_class_draft *draft);
+/* Whether a function that did not parse may assign to this field of a static type. */
+bool tt_may_be_set_unread(const tt_builder *builder, const tt_class *cls, const char *field);
 
 /* code.c */
 void tt_find_code(tt_builder *builder);

@@ -222,6 +222,6 @@ tt_model *tt_model_build(tt_program *program)
         tt_find_code(&builder);
     }
     TT_EACH (cls, model->classes)
-        ((tt_class *)*cls)->partial = tt_is_partial(model, (const tt_class_draft *)*cls);
+        ((tt_class *)*cls)->partial = tt_is_partial(&builder, (const tt_class_draft *)*cls);
     return model;
 }

@@ -52,38 +52,53 @@ static bool has_faulty_definition(const tt_class_draft *draft)
     return faulty;
 }
 
-/* Code that finishes a type may also hand it to a helper which sets its slots. */
-static bool may_add_to(const tt_unit *unit, const tt_class *cls)
+static bool names_class(const tt_unit *unit, const tt_class *cls)
 {
-    if (!cls->variable)
-        return unit == cls->unit;
-    bool can_name =
-        unit == cls->unit || (cls->variable->flags & TT_VARIABLE_EXTERNAL && cls->variable->origin == TT_FROM_PROJECT);
-    if (!can_name || !has_unread(unit, cls->identifier))
-        return false;
-    for (const char *const *name = tt_list(TT_LIST_SET_UP_MENTIONS); *name; name++)
-        if (has_unread(unit, *name))
-            return true;
-    return cls->kind != TT_CLASS_STATIC;
+    bool is_shared = cls->variable->flags & TT_VARIABLE_EXTERNAL && cls->variable->origin == TT_FROM_PROJECT;
+    return unit->unread.count && (unit == cls->unit || is_shared) && has_unread(unit, cls->identifier);
 }
 
-/* Whether a function that did not parse may add to the definition. */
-static bool may_be_set_unread(const tt_model *model, const tt_class *cls)
+bool tt_may_be_set_unread(const tt_builder *builder, const tt_class *cls, const char *field)
 {
-    TT_EACH (unit, model->program->units)
-        if ((*unit)->unread.count && may_add_to(*unit, cls))
+    TT_EACH (unit, builder->program->units)
+        if (cls->variable && names_class(*unit, cls) &&
+            (has_unread(*unit, tt_format(builder->arena, ".%s", field)) ||
+             has_unread(*unit, tt_format(builder->arena, "%s.%s", cls->identifier, field))))
             return true;
     return false;
 }
 
-bool tt_is_partial(const tt_model *model, const tt_class_draft *draft)
+/* Whether a helper of the unit's sets the slots of a type that it is not seen to be given. */
+static bool has_set_up_helper(const tt_builder *builder, const tt_unit *unit)
 {
-    const tt_link_options *options = &model->program->options;
+    TT_EACH (draft, builder->drafts)
+        if ((*draft)->cls.form == TT_FORM_ASSIGNED && (*draft)->cls.open && (*draft)->cls.unit == unit)
+            return true;
+    return false;
+}
+
+/* Whether a function that did not parse may add to the definition. */
+static bool may_be_finished_unread(const tt_builder *builder, const tt_class *cls)
+{
+    if (!cls->variable)
+        return cls->unit->unread.count;
+    TT_EACH (unit, builder->program->units)
+        if (names_class(*unit, cls) && (cls->kind != TT_CLASS_STATIC || has_set_up_helper(builder, *unit)))
+            return true;
+    for (const char *const *field = tt_list(TT_LIST_DECISIVE_FIELDS); *field; field++)
+        if (tt_may_be_set_unread(builder, cls, *field))
+            return true;
+    return false;
+}
+
+bool tt_is_partial(const tt_builder *builder, const tt_class_draft *draft)
+{
+    const tt_link_options *options = &builder->program->options;
     const tt_class *cls = &draft->cls;
     if (options->doubted && ((cls->variable && options->doubted(options->context, cls->identifier, (tt_span){0})) ||
                              (cls->record && cls->record->origin == TT_FROM_PROJECT &&
                               options->doubted(options->context, cls->record->name, cls->record->extent))))
         return true;
-    return has_faulty_definition(draft) || may_be_set_unread(model, cls) ||
+    return has_faulty_definition(draft) || may_be_finished_unread(builder, cls) ||
            (tt_class_is_bound(cls) && cls->unit->partial);
 }
