@@ -1,6 +1,7 @@
 /* gc-unvisited-member: an owned reference that can be part of a cycle, and that traverse leaves out on some path.
  * traverse-missing-member is its older, blunter form: any member that clear releases and traverse never visits. */
 #include "gc_members.h"
+#include "instances.h"
 
 /* A search for a path that succeeds without visiting one member. */
 typedef struct {
@@ -55,17 +56,27 @@ static const tt_node *inverted_test(tt_check *check, const tt_class *cls, const 
     return state.exit;
 }
 
+/* Whether an instance of the class shows the collector something that is not known to be harmless. */
+static bool may_lead_on(tt_check *check, const tt_class *cls)
+{
+    tt_cycle_edge edge = tt_cycle_edge_of(check, cls);
+    return cls->kind == TT_CLASS_HEAP || (edge.visit && (!edge.member || edge.store));
+}
+
 /* An untraced value or a private tuple is too often made of strings, unless it is one of any number of items. A
- * Py_buffer holds a user's object. */
-static bool may_be_in_cycle(const tt_class *cls, const tt_member *member, const tt_member_facts *facts)
+ * Py_buffer holds a user's object. Where less is known, it counts that tp_clear takes the member for part of a cycle. */
+static bool may_be_in_cycle(tt_check *check, const tt_class *cls, const tt_member *member, const tt_member_facts *facts)
 {
     if (facts->cyclic || member->field->origin != cls->record->origin)
         return true;
+    bool is_cleared = tt_release_in_slot(check->flow, cls, member, TT_SLOT_CLEAR);
     if (facts->holds == TT_HOLDS_INSTANCE)
-        return facts->instance->kind == TT_CLASS_HEAP || tt_family_has_gc(facts->instance);
+        return may_lead_on(check, facts->instance) || (is_cleared && tt_family_has_gc(facts->instance));
     if (member->kind == TT_MEMBER_POINTER && tt_ends_with(member->name, "[]") && member->field->type->size <= 1)
         return facts->holds != TT_HOLDS_INERT;
-    return facts->holds > TT_HOLDS_UNKNOWN && !tt_equal(facts->type, "tuple");
+    if (facts->holds == TT_HOLDS_RESULT)
+        return is_cleared;
+    return facts->holds == TT_HOLDS_CONTAINER && !tt_equal(facts->type, "tuple");
 }
 
 static bool needs_visit(tt_check *check, const tt_class *cls, const tt_member *member)
@@ -74,7 +85,7 @@ static bool needs_visit(tt_check *check, const tt_class *cls, const tt_member *m
         (cls->kind != TT_CLASS_MODULE && tt_class_has(cls, TT_FLAG_GC) == TT_NO))
         return false;
     const tt_member_facts *facts = tt_facts_of_member(check->flow, cls, member);
-    return facts->ownership == TT_OWNED && may_be_in_cycle(cls, member, facts);
+    return facts->ownership == TT_OWNED && may_be_in_cycle(check, cls, member, facts);
 }
 
 /* The base's own finding covers a subclass that inherits its function or calls it, and gc-base-chain one that

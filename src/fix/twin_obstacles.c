@@ -82,12 +82,28 @@ static void check_statics(tt_draft *draft, const tt_symbol *symbol)
             tt_decline_twin(draft, symbol, word->span, why);
 }
 
+/* Of two copies, the second would lack a macro that the first takes away. */
+static void check_removed_macros(tt_draft *draft, const tt_symbol *symbol, const tt_text *text, tt_span extent)
+{
+    tt_map own = {0};
+    TT_EACH (each, text->directives) {
+        const tt_directive *directive = *each;
+        bool defines = directive->kind == TT_DIRECTIVE_DEFINE;
+        if ((!defines && directive->kind != TT_DIRECTIVE_UNDEF) || !tt_span_within(directive->span, extent))
+            continue;
+        const char *name = tt_token_text(draft->fixer->arena, text, tt_token_at(text, directive->span.begin) + 2);
+        if (tt_map_add(draft->fixer->arena, &own, name) && !defines)
+            tt_decline_twin(draft, symbol, directive->span, "it removes a macro that a twin would need too");
+    }
+}
+
 static void check_definition(tt_draft *draft, const tt_symbol *symbol, const tt_mention *definition)
 {
     const tt_text *text = definition->text;
     tt_span extent = definition->extent;
     if (tt_branch_at(text, extent.begin) != tt_branch_at(text, extent.end - 1))
         tt_decline_twin(draft, symbol, tt_mention_span(definition), "an #if cuts through its definition");
+    check_removed_macros(draft, symbol, text, extent);
 }
 
 static bool is_defined_in(const tt_symbol *symbol, const tt_text *text, const tt_directive *branch)

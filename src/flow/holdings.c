@@ -255,6 +255,32 @@ static tt_held of_content(const tt_scope *scope, const tt_term *location, int de
     return held_in(scope, tt_term_pointer(location), depth + 1).holds == TT_HOLDS_ANY ? any : unknown;
 }
 
+static bool may_lie_in(const tt_scope *scope, const tt_term *value, const tt_term *location)
+{
+    if (value->kind == TT_TERM_MERGED || value->kind == TT_TERM_PARAMETER || value->kind == TT_TERM_CONTENT)
+        return true;
+    TT_EACH (event, scope->events)
+        if ((*event)->kind == TT_EVENT_ASSIGN && (*event)->location == location && (*event)->object == value)
+            return true;
+    return false;
+}
+
+/* Whether the type of what may be the location's value is tested. Such tests are lost in a join. */
+static bool is_tested_there(const tt_scope *scope, const tt_term *location)
+{
+    TT_EACH (event, scope->events) {
+        tt_held tested;
+        const tt_term *subject = (*event)->kind == TT_EVENT_ASSUME && (*event)->object ? (*event)->object->base : NULL;
+        bool by_type = tt_term_is(subject, TT_TERM_TYPE);
+        subject = by_type ? subject->base : subject;
+        bool is_test = subject && (by_type || (*event)->object->kind == TT_TERM_ACCESSOR) &&
+                       tt_held_after_test(&tested, scope, *event, subject) && tested.holds != TT_HOLDS_ANY;
+        if (is_test && may_lie_in(scope, subject, location))
+            return true;
+    }
+    return false;
+}
+
 /* Where paths have joined, or where it is a wrapper, a local may have any value that is put into it. */
 static tt_held of_location(const tt_scope *scope, const tt_term *location, int depth)
 {
@@ -272,15 +298,8 @@ static tt_held of_location(const tt_scope *scope, const tt_term *location, int d
     }
     if (location->kind == TT_TERM_VARIABLE && location->variable->flags & TT_VARIABLE_PARAMETER)
         held = tt_held_either(held, of_parameter(scope, location->variable));
-    /* The tests of its type are lost in a join. */
-    TT_EACH (event, scope->events) {
-        tt_held tested;
-        const tt_term *subject = (*event)->kind == TT_EVENT_ASSUME && (*event)->object ? (*event)->object->base : NULL;
-        subject = tt_term_is(subject, TT_TERM_TYPE) ? subject->base : NULL;
-        if (held.holds == TT_HOLDS_ANY && subject && tt_held_after_test(&tested, scope, *event, subject) &&
-            tested.holds != TT_HOLDS_ANY)
-            return unknown;
-    }
+    if (held.holds == TT_HOLDS_ANY && is_tested_there(scope, location))
+        return unknown;
     return held.holds ? held : unknown;
 }
 

@@ -84,6 +84,13 @@ static void *counted_elsewhere(PyObject *m)
     return PyModule_GetState(m);
 }
 
+#define SOURCE m
+static void *removes_macro(PyObject *m)
+{
+    return PyModule_GetState(SOURCE);
+#undef SOURCE // CHECK-DAG: :[[@LINE]]:1: note: no fix: {{.*}} it removes a macro that a twin would need too
+}
+
 static void after_other_head(PyObject *op)
 {
     Py_INCREF(op);
@@ -129,12 +136,12 @@ static int box_traverse(PyObject *op, visitproc visit, void *arg)
     released_twice(op);
     released_under_other_name(op);
     after_other_head(op);
-    return remembered(op) && counted_elsewhere(op) && counted(op) && taken(op) && getters[0](op) && expects_exception(op);
+    return remembered(op) && removes_macro(op) && counted_elsewhere(op) && counted(op) && taken(op) && getters[0](op) && expects_exception(op);
 }
 
 int other(PyObject *m)
 {
-    return remembered(m) && counted_elsewhere(m) && counted(m) && taken(m);
+    return remembered(m) && removes_macro(m) && counted_elsewhere(m) && counted(m) && taken(m);
 }
 
 PyTypeObject BoxType = {.tp_traverse = box_traverse};

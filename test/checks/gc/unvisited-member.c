@@ -150,11 +150,16 @@ static PyObject *pair_iter(PyObject *op)
 }
 getiterfunc pair_iter_slot = pair_iter;
 
-// What Python code gives may be anything, and the items of an object are seldom all strings.
+// What Python code gives counts if tp_clear releases it, and the items of an object are seldom all strings.
 STRUCT(Imported, PyObject *module);
 PUT(Imported) { self->module = PyImport_ImportModule("json"); Py_RETURN_NONE; }
+CLEAR(Imported) { Py_CLEAR(self->module); return 0; }
 TRAVERSE(Imported) { return 0; } // expect: gc-unvisited-member
-GC_TYPE(Imported);
+GC_TYPE(Imported, CLEARED(Imported));
+STRUCT(Marker, PyObject *missing);
+PUT(Marker) { self->missing = PyObject_GetAttrString(Py_None, "MISSING"); Py_RETURN_NONE; }
+TRAVERSE(Marker) { return 0; }
+GC_TYPE(Marker);
 STRUCT(Items, int n; PyObject *items[1]);
 CLEAR(Items) { for (int i = 0; i < self->n; i++) Py_CLEAR(self->items[i]); return 0; }
 TRAVERSE(Items) { return 0; } // expect: gc-unvisited-member
@@ -207,3 +212,20 @@ GC_TYPE(Opened, .tp_new = PyType_GenericNew);
 typedef struct { PyListObject list; PyObject *extra; } Extended;
 PUT(Extended) { SET(self->extra, item); Py_RETURN_NONE; }
 TYPE(Extended, .tp_base = &PyList_Type); // expect: gc-unvisited-member
+
+// So many optional arguments make paths join, and the tests of their types are then not tied to the stores.
+STRUCT(Limits, PyObject *a, *b, *c, *d, *e);
+PUT(Limits)
+{
+    PyObject *a, *b, *c, *d, *e;
+    if (!PyArg_ParseTuple(item, "OOOOO", &a, &b, &c, &d, &e))
+        return NULL;
+#define EACH(step) step(a) step(b) step(c) step(d) step(e)
+#define OPTIONAL(x) if (x == Py_None) x = NULL;
+#define TEST(x) if (x && !PyLong_CheckExact(x)) return NULL;
+#define KEEP(x) Py_XINCREF(x); self->x = x;
+    EACH(OPTIONAL) EACH(TEST) EACH(KEEP)
+    Py_RETURN_NONE;
+}
+TRAVERSE(Limits) { return 0; }
+GC_TYPE(Limits);
