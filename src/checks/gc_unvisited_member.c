@@ -64,7 +64,8 @@ static bool may_lead_on(tt_check *check, const tt_class *cls)
 }
 
 /* An untraced value or a private tuple is too often made of strings, unless it is one of any number of items. A
- * Py_buffer holds a user's object. Where less is known, it counts that tp_clear takes the member for part of a cycle. */
+ * Py_buffer holds a user's object. Where less is known, it counts that tp_clear takes the member for part of a cycle.
+ */
 static bool may_be_in_cycle(tt_check *check, const tt_class *cls, const tt_member *member, const tt_member_facts *facts)
 {
     if (facts->cyclic || member->field->origin != cls->record->origin)

@@ -28,6 +28,17 @@ const tt_term *tt_object_with(const tt_member *member, const tt_term *term);
 /* The event's node, or that of the call among `events` by which the project's code leads to it. */
 const tt_node *tt_project_node(const tt_events *events, const tt_event *event);
 
+/* stored.c */
+typedef struct {
+    tt_held held;
+    bool owned, borrowed, doubtful; /* Each holds on some path. */
+    bool complete;                  /* Every path was followed. */
+} tt_stored;
+/* With `is_owned`, only `held` is asked for. */
+tt_stored tt_trace_store(const tt_scope *scope, const tt_event *store, bool is_owned);
+/* Whether some branch tests the value for a type that rules out objects. */
+bool tt_is_tested(const tt_scope *scope, const tt_term *value);
+
 /* holdings.c */
 tt_held tt_held_in(const tt_scope *scope, const tt_term *value);
 /* What a value is after a branch that has tested its type. False if the event is no such branch. */

@@ -7,13 +7,6 @@
 enum { DEEPEST_CALLER = 3 };
 
 typedef struct {
-    int height; /* How many more calls above it are linked, plus one. */
-    bool entry_point, unknown_callers;
-    bool makes; /* It was linked for the untracked object that it may give its callers. */
-    tt_node_list calls;
-} callers;
-
-typedef struct {
     tt_node_list writes, releases;
 } field_uses;
 
@@ -86,104 +79,6 @@ static void add_allocation(tt_builder *builder, const tt_map *constructors, cons
 const tt_allocation *tt_allocation_at(const tt_model *model, const tt_node *call)
 {
     return tt_map_find(&model->index->allocations, (const void *)&call, sizeof(void *));
-}
-
-static bool has_effect(const tt_node *node, tt_effect_kind kind)
-{
-    const tt_effect *effects =
-        node->kind == TT_NODE_CALL && node->function ? tt_function_effects(node->function) : NULL;
-    const tt_effect *effect = effects ? tt_effect_among(effects, kind) : NULL;
-    return effect && !(effect->flags & TT_EFFECT_RAW);
-}
-
-static bool calls_with_effect(const tt_function *function, tt_effect_kind kind)
-{
-    TT_EACH (node, function->body->nodes)
-        if (has_effect(*node, kind))
-            return true;
-    return false;
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion): bounded by `depth` */
-bool tt_may_track(const tt_model *model, const tt_function *function, int depth)
-{
-    if (!function || !function->body || !tt_is_linked(model->program, function) ||
-        calls_with_effect(function, TT_EFFECT_TRACK))
-        return true;
-    TT_EACH (node, function->body->nodes) {
-        const tt_function *callee = (*node)->kind == TT_NODE_CALL ? (*node)->function : NULL;
-        if (depth && callee && callee->declared == TT_FROM_PROJECT && callee != function &&
-            tt_may_track(model, callee, depth - 1))
-            return true;
-    }
-    return false;
-}
-
-static bool takes_objects(const tt_function *function)
-{
-    TT_EACH (parameter, function->body->parameters) {
-        const tt_record *record = tt_innermost_type((*parameter)->type)->record;
-        bool is_template = record && record->origin == TT_FROM_LIBRARY && record->arguments.count &&
-                           tt_is_library_wrapper(record->arguments.items[0]->record);
-        if (tt_is_object_record(record) || tt_is_library_wrapper(record) || is_template)
-            return true;
-    }
-    return false;
-}
-
-/* A function that is handed to one of the project's is called by that, and not by Python. */
-static bool is_projects_callback(const tt_node *use)
-{
-    const tt_node *call = use->kind == TT_NODE_FUNCTION ? use->parent : NULL;
-    return tt_node_is(call, TT_NODE_CALL, TT_OP_NONE) && call->function && call->function->declared == TT_FROM_PROJECT;
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion): bounded by `height` */
-static void link_upwards(tt_builder *builder, const tt_function *function, int height, bool makes)
-{
-    callers *known = tt_attached(builder->program, &builder->model->index->callers, function, sizeof *known);
-    makes = makes && !calls_with_effect(function, TT_EFFECT_TRACK);
-    if (known->height >= height && known->makes >= makes)
-        return;
-    height = height > known->height ? height : known->height;
-    *known = (callers){.height = height, .makes = makes};
-    tt_link_function(builder->program, function, TT_ENTRY_DEPTH);
-    /* Where CPython is the project, its API is called from everywhere. */
-    known->entry_point = function->declared == TT_FROM_PYTHON || function->flags & TT_FUNCTION_LAMBDA;
-    if (known->entry_point || (height == 1 && !makes) || !(makes || takes_objects(function))) {
-        known->height = known->entry_point ? height : 1;
-        return;
-    }
-    tt_nodes uses = tt_function_uses(builder->program, function);
-    bool is_callback = false;
-    TT_EACH (use, uses) {
-        is_callback |= is_projects_callback(*use);
-        known->entry_point |= (*use)->kind != TT_NODE_CALL && !is_projects_callback(*use);
-    }
-    known->unknown_callers = is_callback;
-    if (known->entry_point || is_callback)
-        return;
-    TT_EACH (use, uses)
-        if ((*use)->body->function)
-            TT_PUSH(builder->arena, known->calls, *use);
-    tt_node_list calls = known->calls;
-    TT_EACH (call, calls) {
-        tt_link_call(builder->program, *call, function);
-        link_upwards(builder, (*call)->body->function, height - 1, makes);
-    }
-}
-
-bool tt_linked_calls(tt_node_list *calls, const tt_model *model, const tt_function *function)
-{
-    const callers *known = tt_map_find(&model->index->callers, (const void *)&function, sizeof(void *));
-    *calls = known ? known->calls : (tt_node_list){0};
-    return known && known->height > 1 && !known->entry_point && !known->unknown_callers;
-}
-
-bool tt_is_entry_point(const tt_model *model, const tt_function *function)
-{
-    const callers *known = tt_map_find(&model->index->callers, (const void *)&function, sizeof(void *));
-    return known && known->entry_point;
 }
 
 static bool is_insertion(const tt_effect *effects)
@@ -283,8 +178,8 @@ static void add_writes(tt_builder *builder, tt_class *cls, const tt_map *writes)
             if (!*listed)
                 TT_PUSH(builder->arena, cls->writers, function);
             *listed = true;
-            link_upwards(builder, function, tt_macro_named((*write)->parent, "Py_CLEAR") ? 1 : DEEPEST_CALLER + 1,
-                         false);
+            tt_link_upwards(builder, function, tt_macro_named((*write)->parent, "Py_CLEAR") ? 1 : DEEPEST_CALLER + 1,
+                            false);
         }
     }
 }
@@ -308,12 +203,12 @@ static void scan_function(tt_builder *builder, const tt_map *constructors, const
         const tt_node *node = *each;
         const tt_effect *effect = node->kind == TT_NODE_CALL ? allocation_by(builder, node) : NULL;
         field_uses *list = node->kind == TT_NODE_FIELD ? tt_map_get(writes, node->field->key) : NULL;
-        makes |= effect || has_effect(node, TT_EFFECT_TRACK) || has_effect(node, TT_EFFECT_RESIZE);
+        makes |= effect || tt_call_has_effect(node, TT_EFFECT_TRACK) || tt_call_has_effect(node, TT_EFFECT_RESIZE);
         if (effect)
             add_allocation(builder, constructors, node, effect);
         else if (list && !is_read(node))
             TT_PUSH(builder->arena, list->writes, node);
-        else if (list && node->parent && has_effect(node->parent, TT_EFFECT_RELEASE))
+        else if (list && node->parent && tt_call_has_effect(node->parent, TT_EFFECT_RELEASE))
             TT_PUSH(builder->arena, list->releases, node);
         else if (body->unit->cxx && tt_calls_one_of(TT_LIST_BINDING_WRITABLE, node))
             add_property(builder, node);
@@ -331,9 +226,10 @@ static void link_trackers(tt_builder *builder, const tt_allocation *allocation)
     bool gc = allocation->effect->flags & TT_EFFECT_GC;
     TT_EACH (cls, allocation->classes)
         gc |= tt_class_has(*cls, TT_FLAG_GC) == TT_YES;
-    bool untracked = !(allocation->effect->flags & TT_EFFECT_TRACKED) || calls_with_effect(function, TT_EFFECT_UNTRACK);
-    if (gc && untracked && !calls_with_effect(function, TT_EFFECT_TRACK))
-        link_upwards(builder, function, DEEPEST_CALLER + 1, true);
+    bool untracked =
+        !(allocation->effect->flags & TT_EFFECT_TRACKED) || tt_calls_with_effect(function, TT_EFFECT_UNTRACK);
+    if (gc && untracked && !tt_calls_with_effect(function, TT_EFFECT_TRACK))
+        tt_link_upwards(builder, function, DEEPEST_CALLER + 1, true);
 }
 
 /* A unit lists its functions in the order in which they were asked for, which must not affect a result. */

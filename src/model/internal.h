@@ -49,7 +49,7 @@ struct tt_model_index {
     tt_map by_record;   /* A record's key: tt_classes */
     tt_map builtins;    /* A variable's name: tt_builtin */
     tt_map allocations; /* A call: its tt_allocation */
-    tt_map callers;     /* tt_function *: see code.c */
+    tt_map callers;     /* tt_function *: see callers.c */
 };
 
 typedef struct {
@@ -119,6 +119,14 @@ bool tt_is_library_wrapper(const tt_record *record);
 bool tt_is_partial(const tt_builder *builder, const tt_class_draft *draft);
 /* Whether a function that did not parse may assign to this field of a static type. */
 bool tt_may_be_set_unread(const tt_builder *builder, const tt_class *cls, const char *field);
+
+/* callers.c */
+/* Whether the node, or any in the function, is a call with this effect on an object. */
+bool tt_call_has_effect(const tt_node *node, tt_effect_kind kind);
+bool tt_calls_with_effect(const tt_function *function, tt_effect_kind kind);
+/* Links a function, and its callers up to `height` - 1 calls above it. With `makes`, they may get an untracked object.
+ */
+void tt_link_upwards(tt_builder *builder, const tt_function *function, int height, bool makes);
 
 /* code.c */
 void tt_find_code(tt_builder *builder);
