@@ -10,7 +10,7 @@
 
 enum {
     COST_IN_PARSES = 2, /* Of making a preamble and loading it. */
-    MOST_FOR_EDITS = 4, /* New preambles in a round that only one file may use. */
+    MOST_FOR_EDITS = 2, /* New preambles in a round that only one file may use. */
 };
 
 /* A start that files may have in common. It lasts through the build. */
