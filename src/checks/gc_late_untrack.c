@@ -41,6 +41,21 @@ static const tt_node *outermost_node(const tt_dealloc *dealloc, const tt_path *p
     return frame->event->node;
 }
 
+/* What a library's container that is no part of the object drops is most often a helper that the type keeps on the
+ * side, and nothing is known of it. */
+static bool is_in_side_table(const tt_dealloc *dealloc, const tt_path *path)
+{
+    tt_trace trace = tt_path_trace(dealloc->check->arena, path);
+    const tt_event *entry = NULL;
+    for (const tt_frame *frame = trace.items[trace.count - 1]->caller; frame && !entry; frame = frame->caller)
+        entry = frame->event->context->function->origin == TT_FROM_PROJECT ? frame->event : NULL;
+    const tt_function *method = entry && entry->arguments.count ? entry->function : NULL;
+    if (!method || !method->record || !tt_list_matches(TT_LIST_CONTAINERS, method->record->name))
+        return false;
+    const tt_term *table = entry->arguments.items[0]->origin;
+    return table->kind != TT_TERM_SELF && !tt_term_is_local(table);
+}
+
 static void report(const tt_dealloc *dealloc, const tt_event *event, const tt_path *path, const char *danger)
 {
     tt_check *check = dealloc->check;
@@ -84,7 +99,7 @@ static tt_state step(const tt_dealloc *dealloc, tt_state state, const tt_event *
         act == TT_ACT_SET_COUNT)
         return TT_STOP;
     const char *danger = state == TRACKED ? danger_of(dealloc, event, act) : NULL;
-    if (!danger)
+    if (!danger || (tt_event_does(event, TT_EFFECT_RELEASE) && is_in_side_table(dealloc, path)))
         return state;
     if (tt_may_be_tracked(dealloc->check, dealloc->cls))
         report(dealloc, event, path, danger);
