@@ -107,7 +107,9 @@ static void read_store(inference *state, const tt_scope *scope, const tt_event *
     if (trace.held.holds < TT_HOLDS_UNKNOWN || !is_existing(state, scope, object))
         return;
     facts->set_again = facts->set_again ? facts->set_again : node;
-    if (!facts->set_to_any && tt_held_as_declared(state->flow, state->member, trace.held).holds == TT_HOLDS_ANY) {
+    /* An object that only another one's member leads to may be a private part of that. */
+    if (!facts->set_to_any && !tt_term_field(object) &&
+        tt_held_as_declared(state->flow, state->member, trace.held).holds == TT_HOLDS_ANY) {
         facts->set_to_any = node;
         facts->setter = scope->context->function;
     }
@@ -191,13 +193,15 @@ static void read_function(inference *state, const tt_function *function)
 {
     const tt_member *member = state->member;
     tt_scope scope = {.flow = state->flow, .context = tt_entry_context(state->flow, function)};
+    state->facts->complete &= scope.context && !scope.context->incomplete;
+    if (!scope.context)
+        return;
     tt_arena *scratch = tt_arena_new();
     tt_map values = {0};
     state->stores_read = (tt_map){0};
     scope.arena = scratch;
     scope.values = &values;
     scope.events = tt_events_below(state->flow, scope.context);
-    state->facts->complete &= scope.context && !scope.context->incomplete;
     TT_EACH (each, scope.events) {
         const tt_event *event = *each;
         const tt_term *object = event->kind == TT_EVENT_STORE ? tt_object_with(member, event->location) : NULL;

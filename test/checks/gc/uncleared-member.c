@@ -58,6 +58,17 @@ TRAVERSE(Whole) { Py_VISIT(self->item); return 0; }
 CLEAR(Whole) { SET(self->item, Py_None); return 0; }
 GC_TYPE(Whole, CLEARED(Whole));
 
+// A cycle through a private node passes through its tree, which cuts it.
+STRUCT(Leaf, PyObject *item);
+TRAVERSE(Leaf) { Py_VISIT(self->item); return 0; }
+static void Leaf_dealloc(Leaf *self) { PyObject_GC_UnTrack(self); Py_XDECREF(self->item); PyObject_GC_Del(self); }
+GC_TYPE(Leaf, .tp_dealloc = (destructor)Leaf_dealloc);
+STRUCT(Tree, Leaf *root);
+PUT(Tree) { SET(self->root->item, item); Py_RETURN_NONE; }
+TRAVERSE(Tree) { Py_VISIT(self->root); return 0; }
+CLEAR(Tree) { Py_CLEAR(self->root); return 0; }
+GC_TYPE(Tree, CLEARED(Tree));
+
 #if PY_VERSION_HEX >= 0x030D0000
 static int dict_traverse(PyObject *self, visitproc visit, void *arg) { return PyObject_VisitManagedDict(self, visit, arg); }
 static int dict_clear(PyObject *self) { PyObject_ClearManagedDict(self); return 0; }
