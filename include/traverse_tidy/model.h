@@ -109,6 +109,7 @@ typedef struct {
     bool object_ex;             /* It is T_OBJECT_EX, which the default dealloc releases if it is writable. */
     tt_node_list writes;   /* The TT_NODE_FIELDs of `field` that are not merely read. Their functions are linked. */
     tt_node_list releases; /* Those that are given to Py_DECREF or its like. */
+    const tt_node *telling_use; /* A call that takes it for a callable, an iterator or a mutable container, or NULL. */
 } tt_member;
 typedef TT_VEC(const tt_member *) tt_members;
 

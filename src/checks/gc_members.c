@@ -65,6 +65,9 @@ static void add_evidence(tt_check *check, tt_diagnostic *diagnostic, const tt_me
         return;
     }
     tt_add_note(check, notes, facts->holds_node, "'%s' %s here", member->name, what_is_held(check, facts));
+    if (facts->holds == TT_HOLDS_UNKNOWN && member->telling_use)
+        tt_add_note(check, notes, member->telling_use, "'%s' is given to '%s' here, so it is no string or number",
+                    member->name, tt_written_name(member->telling_use));
     if (facts->filled != facts->holds_node)
         tt_add_note(check, notes, facts->filled, "any object can be put into '%s' through this", member->name);
     if (facts->ownership_node != facts->holds_node)

@@ -1,5 +1,6 @@
 /* gc-unvisited-member: an owned reference that can be part of a cycle, and that traverse leaves out on some path.
  * traverse-missing-member is its older, blunter form: any member that clear releases and traverse never visits. */
+#include "gc_dealloc.h"
 #include "gc_members.h"
 #include "instances.h"
 
@@ -63,6 +64,30 @@ static bool may_lead_on(tt_check *check, const tt_class *cls)
     return cls->kind == TT_CLASS_HEAP || (edge.visit && (!edge.member || edge.store));
 }
 
+/* Whether the way that it is declared or used shows what its stores do not. */
+static bool is_taken_for_collected(const tt_member *member)
+{
+    return member->telling_use || (member->target && member->target->origin == TT_FROM_PYTHON &&
+                                   tt_list_has(TT_LIST_COLLECTED_STRUCTS, member->target->name));
+}
+
+/* A tp_clear that takes a reference to an item before it drops that makes up for one that the container never had. The
+ * collector must not see such a container. */
+static bool has_uncounted_items(tt_check *check, const tt_class *cls, const tt_member *member)
+{
+    bool is_iterated = false;
+    bool takes = false;
+    TT_EACH (each, tt_events_below(check->flow, tt_slot_context(check->flow, cls, TT_SLOT_CLEAR))) {
+        const tt_event *event = *each;
+        is_iterated |= event->kind == TT_EVENT_CALL && event->arguments.count && event->function &&
+                       tt_list_has(TT_LIST_ITEM_ITERATORS, event->function->name) &&
+                       tt_member_of(cls, event->arguments.items[0]) == member;
+        takes |= tt_event_does(event, TT_EFFECT_ACQUIRE) && !tt_term_is(event->object, TT_TERM_ADDRESS) &&
+                 !tt_term_is(event->object, TT_TERM_SELF) && !tt_member_of(cls, event->object);
+    }
+    return is_iterated && takes;
+}
+
 /* An untraced value or a private tuple is too often made of strings, unless it is one of any number of items. A
  * Py_buffer holds a user's object. Where less is known, it counts that tp_clear takes the member for part of a cycle.
  */
@@ -75,6 +100,8 @@ static bool may_be_in_cycle(tt_check *check, const tt_class *cls, const tt_membe
         return may_lead_on(check, facts->instance) || (is_cleared && tt_family_has_gc(facts->instance));
     if (member->kind == TT_MEMBER_POINTER && tt_ends_with(member->name, "[]") && member->field->type->size <= 1)
         return facts->holds != TT_HOLDS_INERT;
+    if (facts->holds == TT_HOLDS_UNKNOWN)
+        return is_taken_for_collected(member);
     if (facts->holds == TT_HOLDS_RESULT)
         return is_cleared;
     return facts->holds == TT_HOLDS_CONTAINER && !tt_equal(facts->type, "tuple");
@@ -86,7 +113,8 @@ static bool needs_visit(tt_check *check, const tt_class *cls, const tt_member *m
         (cls->kind != TT_CLASS_MODULE && tt_class_has(cls, TT_FLAG_GC) == TT_NO))
         return false;
     const tt_member_facts *facts = tt_facts_of_member(check->flow, cls, member);
-    return facts->ownership == TT_OWNED && may_be_in_cycle(check, cls, member, facts);
+    return facts->ownership == TT_OWNED && may_be_in_cycle(check, cls, member, facts) &&
+           !has_uncounted_items(check, cls, member);
 }
 
 /* The base's own finding covers a subclass that inherits its function or calls it, and gc-base-chain one that

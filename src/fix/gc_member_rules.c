@@ -21,23 +21,6 @@ static void doubt_ownership(tt_draft *draft, const tt_diagnostic *diagnostic)
                                "this allocation leaves the members unset at first");
 }
 
-/* A tp_clear that takes a reference to an item before it drops that makes up for one that the container never had. The
- * collector must not see such a container. */
-static void veto_uncounted_items(tt_draft *draft, const tt_diagnostic *diagnostic)
-{
-    const tt_class *cls = diagnostic->owner;
-    tt_events events = tt_slot_events(draft->fixer, cls, TT_SLOT_CLEAR);
-    TT_EACH (member, diagnostic->members) {
-        if (tt_facts_of_member(draft->fixer->check->flow, cls, *member)->holds != TT_HOLDS_CONTAINER)
-            continue;
-        TT_EACH (event, events)
-            if (tt_event_has(*event, TT_EFFECT_ACQUIRE) && !tt_term_is((*event)->object, TT_TERM_ADDRESS) &&
-                !tt_term_is((*event)->object, TT_TERM_SELF) && !tt_member_of(cls, (*event)->object))
-                tt_draft_decline(draft, tt_place_span((*event)->node->place),
-                                 "this suggests that the container does not own its items");
-    }
-}
-
 static void mend_inverted_test(tt_draft *draft, const tt_node *test)
 {
     draft->title = "Return only when the visit fails";
@@ -64,7 +47,6 @@ void tt_fix_unvisited_member(tt_draft *draft, const tt_diagnostic *diagnostic)
         return;
     }
     draft->title = "Visit the members";
-    veto_uncounted_items(draft, diagnostic);
     doubt_ownership(draft, diagnostic);
     tt_doubt_collecting(draft, cls, cls->kind == TT_CLASS_MODULE);
     if (diagnostic->variant != TT_UNVISITED_INHERITED &&

@@ -131,4 +131,7 @@ void tt_link_upwards(tt_builder *builder, const tt_function *function, int heigh
 /* code.c */
 void tt_find_code(tt_builder *builder);
 
+/* uses.c */
+void tt_find_telling_uses(tt_builder *builder);
+
 #endif

@@ -123,7 +123,8 @@ static step elements_of(const listing *state, step at)
  */
 static bool may_own(const listing *state, const step *at, const tt_record *record)
 {
-    if (!record || record->origin != state->draft->cls.record->origin || at->pointers == MOST_POINTERS ||
+    bool is_view = tt_record_is(record, "Py_buffer") || tt_record_is(record, "bufferinfo");
+    if (!record || (record->origin != state->draft->cls.record->origin && !is_view) || at->pointers == MOST_POINTERS ||
         tt_classes_with_record(state->builder->model, record).count)
         return false;
     for (; at->depth; at = at->outer)

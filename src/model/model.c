@@ -220,6 +220,7 @@ tt_model *tt_model_build(tt_program *program)
         TT_EACH (cls, model->classes)
             tt_find_members(&builder, (tt_class_draft *)*cls);
         tt_find_code(&builder);
+        tt_find_telling_uses(&builder);
     }
     TT_EACH (cls, model->classes)
         ((tt_class *)*cls)->partial = tt_is_partial(&builder, (const tt_class_draft *)*cls);

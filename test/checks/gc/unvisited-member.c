@@ -229,3 +229,48 @@ PUT(Limits)
 }
 TRAVERSE(Limits) { return 0; }
 GC_TYPE(Limits);
+
+// What cannot be traced is no string if it is called, or used or declared as a dict.
+// CHECK: does not visit 'hook', 'spare', 'table' or 'typed', which
+// CHECK: note: 'hook' is given to 'PyObject_CallOneArg' here, so it is no string or number
+STRUCT(Used, PyObject *hook, *spare, *table, *key, *replaced; PyDictObject *typed);
+PUT(Used)
+{
+    PyObject *chosen = item ? self->spare : NULL;
+    PyObject *other = self->replaced;
+    other = PyObject_GetAttr(item, other);
+    self->hook = make_key(), self->spare = make_key(), self->table = make_key(), self->key = make_key();
+    self->replaced = make_key(), self->typed = (PyDictObject *)make_key();
+    PyObject_CallNoArgs(chosen), PyObject_CallNoArgs(other), PyDict_DelItem(self->table, self->key);
+    return PyObject_CallOneArg(self->hook, self->key);
+}
+CLEAR(Used)
+{
+    Py_CLEAR(self->hook); Py_CLEAR(self->spare); Py_CLEAR(self->table);
+    Py_CLEAR(self->key); Py_CLEAR(self->replaced); Py_CLEAR(self->typed);
+    return 0;
+}
+TRAVERSE(Used) { return 0; } // expect: gc-unvisited-member
+GC_TYPE(Used, CLEARED(Used));
+
+// A view may lie in memory of its own.
+STRUCT(FarViewer, Py_buffer *view);
+CLEAR(FarViewer) { PyBuffer_Release(self->view); return 0; }
+TRAVERSE(FarViewer) { return 0; } // expect: gc-unvisited-member
+GC_TYPE(FarViewer, CLEARED(FarViewer));
+STRUCT(Onlooker, Py_buffer *view);
+TRAVERSE(Onlooker) { return 0; }
+GC_TYPE(Onlooker);
+
+// To show the collector a dict whose values are not counted would free them too early.
+#define EACH_VALUE(step) PyObject *value; for (Py_ssize_t at = 0; PyDict_Next(self->data, &at, NULL, &value);) step(value)
+STRUCT(Uncounted, PyObject *data);
+PUT(Uncounted) { self->data = PyDict_New(); PyDict_SetItem(self->data, item, item); Py_DECREF(item); Py_RETURN_NONE; }
+CLEAR(Uncounted) { EACH_VALUE(Py_INCREF); Py_CLEAR(self->data); return 0; }
+TRAVERSE(Uncounted) { return 0; }
+GC_TYPE(Uncounted, CLEARED(Uncounted));
+STRUCT(Counted, PyObject *data);
+PUT(Counted) { self->data = PyDict_New(); PyDict_SetItem(self->data, item, item); Py_RETURN_NONE; }
+CLEAR(Counted) { EACH_VALUE(PyList_Sort); Py_CLEAR(self->data); return 0; }
+TRAVERSE(Counted) { return 0; } // expect: gc-unvisited-member
+GC_TYPE(Counted, CLEARED(Counted));
