@@ -27,7 +27,8 @@ bool tt_registration_in_scope(tt_check *check, const tt_registration *registrati
 
 bool tt_class_in_scope(tt_check *check, const tt_class *cls)
 {
-    return tt_in_scope(check, cls->place);
+    return tt_in_scope(check, cls->place) ||
+           tt_project_instantiates(check->project, cls->unit->file, tt_place_span(cls->place).file);
 }
 
 tt_contexts tt_next_visible(tt_check *check, tt_site *site)
