@@ -10,7 +10,7 @@ enum { TT_UNVISITED_MISSING, TT_UNVISITED_SKIPPED, TT_UNVISITED_INHERITED, TT_UN
 enum { TT_UNCLEARED_MEMBERS, TT_UNCLEARED_DICT /* The managed dictionary, and no `members`. */ };
 
 /* gc-unowned-visit. `node` is the visit, or the call that hands the object to a helper. */
-enum { TT_UNOWNED_BORROWED, TT_UNOWNED_SHARED, TT_UNOWNED_TYPE, TT_UNOWNED_DICTIONARY };
+enum { TT_UNOWNED_BORROWED, TT_UNOWNED_SHARED, TT_UNOWNED_ALIAS, TT_UNOWNED_TYPE, TT_UNOWNED_DICTIONARY };
 
 /* gc-unsafe-clear */
 enum {
@@ -62,6 +62,7 @@ enum {
     TT_CHAIN_THROUGH_OWN_TYPE, /* `node` is the call, as for the next. */
     TT_CHAIN_TO_DEFAULT,
     TT_CHAIN_STATIC_TRAVERSE,
+    TT_CHAIN_NOT_FREED,
 };
 
 /* gc-late-untrack. `node` is the first thing that comes too early. */

@@ -1,4 +1,5 @@
 /* gc-base-chain: a subtype's traverse, clear or dealloc leaves out its base's, or calls it in a way that recurses. */
+#include "gc_dealloc.h"
 #include "instances.h"
 
 static tt_handling handling_of(tt_check *check, const tt_class *cls, const tt_member *member, tt_slot_role role)
@@ -200,8 +201,48 @@ static void check_inherited_traverse(tt_check *check, const tt_class *cls)
     tt_report(check, &diagnostic);
 }
 
+/* Whether the event may free the object, keep it for later or revive it. */
+static bool may_dispose(const tt_dealloc *dealloc, const tt_event *event)
+{
+    tt_act act = tt_act_of(dealloc, event);
+    if (act != TT_ACT_NONE)
+        return act != TT_ACT_UNTRACK && act != TT_ACT_CLEAR_WEAKREFS && act != TT_ACT_CLEAR_DICT;
+    if (tt_event_does(event, TT_EFFECT_FREE))
+        return !tt_term_source(event->object);
+    if (event->kind != TT_EVENT_CALL)
+        return event->widened;
+    bool pythons = event->function && event->function->declared == TT_FROM_PYTHON && !event->opaque;
+    return !pythons && (event->with_self || event->slot || !event->function);
+}
+
+/* A deallocator that only raises or aborts is for objects that are meant to live on. One that releases something is
+ * not. */
+static void check_free(tt_dealloc *dealloc)
+{
+    const tt_class *cls = dealloc->cls;
+    if (!dealloc->self || dealloc->context->incomplete || !cls->slots[TT_SLOT_DEALLOC].store ||
+        tt_class_is_bound(cls) || !tt_has_instances(cls))
+        return;
+    bool tears_down = false;
+    TT_EACH (event, tt_events_below(dealloc->check->flow, dealloc->context)) {
+        if (may_dispose(dealloc, *event))
+            return;
+        TT_EACH (argument, (*event)->arguments)
+            tears_down |= (*argument)->origin == dealloc->self && tt_term_field(*argument) &&
+                          tt_term_field(*argument)->origin == TT_FROM_PROJECT;
+    }
+    if (!tears_down)
+        return;
+    const char *message =
+        tt_format(dealloc->check->arena, "'%s' neither frees the '%s' nor calls the tp_dealloc of its base",
+                  dealloc->context->function->name, cls->name);
+    tt_report_dealloc(dealloc, NULL,
+                      (tt_diagnostic){.variant = TT_CHAIN_NOT_FREED, .callee = "tp_free", .message = message});
+}
+
 void tt_check_gc_base_chain(tt_check *check)
 {
+    tt_each_dealloc((tt_dealloc){.check = check, .rule = TT_RULE_GC_BASE_CHAIN}, check_free);
     TT_EACH (cls, check->model->classes) {
         if (!tt_class_is_checkable(*cls) || (*cls)->kind == TT_CLASS_MODULE)
             continue;

@@ -116,6 +116,84 @@ static const char *not_its_own(const search *self, tt_diagnostic *diagnostic, co
     return tt_format(check->arena, "visits '%s', which belongs to a '%s'", diagnostic->callee, other->name);
 }
 
+typedef struct {
+    const tt_term *left, *right;
+    bool releases_left, releases_right; /* On a path where the two are equal. */
+} pair;
+
+static bool compares(const tt_event *event, const pair *both)
+{
+    const tt_term *test = event->kind == TT_EVENT_ASSUME ? event->object : NULL;
+    return tt_term_is(test, TT_TERM_OPERATION) && (test->op == TT_OP_EQUAL || test->op == TT_OP_NOT_EQUAL) &&
+           ((test->base == both->left && test->index == both->right) ||
+            (test->base == both->right && test->index == both->left));
+}
+
+static bool finds_unequal(const tt_event *event, const pair *both)
+{
+    return compares(event, both) && (event->object->op == TT_OP_EQUAL) == (event->nullness == TT_ZERO);
+}
+
+static tt_state step_while_equal(void *data, tt_state state, const tt_event *event, const tt_path *path)
+{
+    (void)path;
+    pair *both = data;
+    if (event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_RELEASE) {
+        both->releases_left |= event->object == both->left;
+        both->releases_right |= event->object == both->right;
+    }
+    return finds_unequal(event, both) ? TT_STOP : state;
+}
+
+static const tt_event *visit_of(const tt_events *events, const tt_term *object)
+{
+    TT_EACH (event, *events)
+        if ((*event)->kind == TT_EVENT_VISIT && (*event)->object == object)
+            return *event;
+    return NULL;
+}
+
+/* Two members of which the deallocator releases only one if they are equal have one reference between them. */
+static void check_pair(const search *self, const tt_context *dealloc, const tt_event *test)
+{
+    tt_check *check = self->check;
+    pair both = {.left = test->object->base, .right = test->object->index};
+    const tt_member *left = tt_member_of(self->cls, both.left);
+    const tt_member *right = tt_member_of(self->cls, both.right);
+    if (!left || !right || left == right || !finds_unequal(test, &both) || !is_released(self, both.left) ||
+        !is_released(self, both.right))
+        return;
+    tt_events events = tt_events_below(check->flow, tt_slot_context(check->flow, self->cls, TT_SLOT_TRAVERSE));
+    TT_EACH (event, events)
+        if (compares(*event, &both))
+            return;
+    if (!visit_of(&events, both.left) || !visit_of(&events, both.right) ||
+        !tt_follow(dealloc, &(tt_automaton){.step = step_while_equal, .data = &both}) ||
+        both.releases_left == both.releases_right)
+        return;
+    const tt_member *shared = both.releases_left ? right : left;
+    tt_diagnostic diagnostic = {
+        .rule = TT_RULE_GC_UNOWNED_VISIT,
+        .message =
+            tt_format(check->arena, "'%s' visits both '%s' and '%s', which have one reference when they are equal",
+                      self->cls->name, left->name, right->name),
+        .callee = shared->name,
+        .node = tt_member_visited(check->flow, self->cls, shared).node,
+        .owner = self->cls,
+        .role = TT_SLOT_TRAVERSE,
+        .variant = TT_UNOWNED_ALIAS};
+    tt_add_note(check, &diagnostic.notes, test->node, "'%s' is released only if they differ", shared->name);
+    tt_report(check, &diagnostic);
+}
+
+static void check_pairs(const search *self)
+{
+    const tt_context *dealloc = tt_slot_context(self->check->flow, self->cls, TT_SLOT_DEALLOC);
+    TT_EACH (event, tt_events_below(self->check->flow, dealloc))
+        if ((*event)->kind == TT_EVENT_ASSUME && tt_term_is((*event)->object, TT_TERM_OPERATION))
+            check_pair(self, dealloc, *event);
+}
+
 static tt_state step(void *data, tt_state state, const tt_event *event, const tt_path *path)
 {
     const search *self = data;
@@ -177,8 +255,9 @@ void tt_check_gc_unowned_visit(tt_check *check)
         check_open_classes(check, registration);
     TT_EACH (cls, check->model->classes) {
         search self = {check, *cls};
-        if (tt_class_is_checkable(*cls) && (*cls)->slots[TT_SLOT_TRAVERSE].function)
-            tt_follow(tt_slot_context(check->flow, *cls, TT_SLOT_TRAVERSE),
-                      &(tt_automaton){.step = step, .data = &self});
+        if (!tt_class_is_checkable(*cls) || !(*cls)->slots[TT_SLOT_TRAVERSE].function)
+            continue;
+        tt_follow(tt_slot_context(check->flow, *cls, TT_SLOT_TRAVERSE), &(tt_automaton){.step = step, .data = &self});
+        check_pairs(&self);
     }
 }

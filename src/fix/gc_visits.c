@@ -57,7 +57,9 @@ static void remove_visit(tt_draft *draft, const tt_node *node, const char *doubt
 
 void tt_fix_unowned_visit(tt_draft *draft, const tt_diagnostic *diagnostic)
 {
-    if (visits_owned(draft->fixer, diagnostic))
+    if (diagnostic->variant == TT_UNOWNED_ALIAS)
+        tt_draft_decline(draft, TT_NOWHERE, "the visit is still needed when the two differ");
+    else if (visits_owned(draft->fixer, diagnostic))
         tt_draft_decline(draft, TT_NOWHERE, "the same code also visits what is owned");
     remove_visit(draft, diagnostic->node,
                  diagnostic->variant == TT_UNOWNED_BORROWED ? "the member may be meant to own its reference"

@@ -72,3 +72,16 @@ int make(void)
     return PyType_FromSpecWithBases(&over_spec, plain_type) && PyType_FromSpecWithBases(&heap_list, (PyObject *)&PyList_Type) &&
            PyType_FromSpecWithBases(&heap_int, (PyObject *)&PyLong_Type);
 }
+
+// The end of the chain is the free.
+static Base *spare;
+void recycle(PyObject *op);
+#define PLAIN(name) static void name(PyObject *op); TYPE(name, Base, .tp_dealloc = name); static void name(PyObject *op)
+PLAIN(never_freed) { Py_XDECREF(ITEM); } // expect: gc-base-chain
+PLAIN(freed) { Py_XDECREF(ITEM); PyObject_Free(op); }
+PLAIN(freed_raw) { Py_XDECREF(ITEM); free(op); }
+PLAIN(freed_with_prefix) { Py_XDECREF(ITEM); PyMem_Free((char *)op - 16); }
+PLAIN(kept) { Py_XDECREF(ITEM); spare = (Base *)op; }
+PLAIN(handed_on) { Py_XDECREF(ITEM); recycle(op); }
+PLAIN(immortal) { Py_FatalError("deallocating a singleton"); }
+PLAIN(constant) {}

@@ -62,3 +62,15 @@ static PyObject *registry;
 TRAVERSE(singleton) { Py_VISIT(registry); return 0; }
 static int drop_registry(PyObject *op) { registry = NULL; return 0; }
 TYPE(singleton, Box, 0, .tp_clear = drop_registry);
+
+// A draft that is its original has no reference of its own.
+typedef struct { PyObject_HEAD PyObject *original, *draft; } Editor;
+#define E ((Editor *)op)
+static void end_shared(PyObject *op) { if (E->draft != E->original) Py_DECREF(E->draft); Py_DECREF(E->original); PyObject_GC_Del(op); }
+static void end_each(PyObject *op) { if (E->draft != E->original) puts("changed"); Py_DECREF(E->draft); Py_DECREF(E->original); PyObject_GC_Del(op); }
+TRAVERSE(both) { Py_VISIT(E->original); Py_VISIT(E->draft); return 0; } // expect: gc-unowned-visit
+TYPE(both, Editor, 0, .tp_dealloc = end_shared);
+TRAVERSE(if_distinct) { Py_VISIT(E->original); if (E->original != E->draft) Py_VISIT(E->draft); return 0; }
+TYPE(if_distinct, Editor, 0, .tp_dealloc = end_shared);
+TRAVERSE(each) { Py_VISIT(E->original); Py_VISIT(E->draft); return 0; }
+TYPE(each, Editor, 0, .tp_dealloc = end_each);
