@@ -96,7 +96,9 @@ typedef struct {
     tt_slot_role role;
     const tt_node *read; /* The first read that goes wrong. */
     const tt_term *field;
-    bool null; /* It reads through that field, which is NULL. */
+    bool null;    /* It reads through that field, which is NULL. */
+    bool boldly;  /* It takes both ways of a test that it cannot decide. */
+    bool avoided; /* Such a way ends without a read that goes wrong. */
 } trial;
 
 /* Whether the object surely takes this branch, or does with some members NULL and some arrays not empty. */
@@ -120,20 +122,39 @@ static bool takes_branch(const trial *self, const tt_event *event)
            (pointer && event->nullness == TT_ZERO);
 }
 
+/* The count of a loop may well be zero while the pointer to its items is NULL. */
+enum { MET_LOOP = 1, UNDECIDED = 2, IN_LOOP = 4 };
+
+static tt_state after_branch(const trial *self, tt_state state, const tt_event *event)
+{
+    bool is_zero = bit_of(self->search, tt_term_source(event->object)) & self->zero;
+    if (!takes_branch(self, event))
+        return self->boldly && !is_zero ? state | UNDECIDED : TT_STOP;
+    if (!event->loop || is_zero)
+        return self->boldly && tt_is_failed_visit(event) ? TT_STOP : state;
+    /* Its arrays are not empty. */
+    if (self->boldly && !(state & IN_LOOP) && event->nullness != TT_NOT_ZERO)
+        return TT_STOP;
+    return state | MET_LOOP | (self->boldly ? IN_LOOP : 0);
+}
+
 static tt_state step_trial(void *data, tt_state state, const tt_event *event, const tt_path *path)
 {
     trial *self = data;
-    if (self->read || (event->kind == TT_EVENT_ASSUME && !takes_branch(self, event)))
+    if (self->read && !self->boldly)
         return TT_STOP;
-    /* The state says that a loop was met. Its count may well be zero while the pointer to its items is NULL. */
+    self->avoided |= event->kind == TT_EVENT_END && state & UNDECIDED;
     if (event->kind != TT_EVENT_LOAD)
-        return state || (event->loop && !(bit_of(self->search, tt_term_source(event->object)) & self->zero));
+        return event->kind == TT_EVENT_ASSUME ? after_branch(self, state, event) : state;
     const tt_term *through = tt_term_source(tt_term_pointer(event->location));
-    self->null = !state && self->role == TT_SLOT_TRAVERSE && bit_of(self->search, through) & self->zero;
+    bool null = !(state & MET_LOOP) && self->role == TT_SLOT_TRAVERSE && bit_of(self->search, through) & self->zero;
     /* What dealloc has stored itself is not read from the object. */
-    if (!self->null &&
+    if (!null &&
         !(bit_of(self->search, event->location) & self->unset && tt_term_source(event->object) == event->location))
         return state;
+    if (self->read)
+        return TT_STOP;
+    self->null = null;
     tt_trace trace = tt_path_trace(self->search->check->arena, path);
     self->read = tt_visible_node(self->search->check, trace.items[trace.count - 1]);
     self->field = self->null ? through : event->location;
@@ -144,7 +165,13 @@ static void try_slot(trial *self, tt_diagnostic diagnostic, const char *action)
 {
     tt_check *check = self->search->check;
     const tt_class *cls = self->search->cls;
-    tt_follow(tt_slot_context(check->flow, cls, self->role), &(tt_automaton){.step = step_trial, .data = self});
+    const tt_context *context = tt_slot_context(check->flow, cls, self->role);
+    const tt_automaton automaton = {.step = step_trial, .data = self};
+    tt_follow(context, &automaton);
+    /* A test that cannot be decided does not matter if all its ways go wrong. */
+    self->boldly = !self->read && self->unset;
+    if (self->boldly && (!tt_follow(context, &automaton) || self->avoided))
+        self->read = NULL;
     if (!self->read)
         return;
     const tt_member *member = tt_member_of(cls, self->field);

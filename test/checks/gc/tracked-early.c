@@ -68,3 +68,14 @@ typedef struct { PyObject_HEAD unsigned bits; PyObject **slots; } Packed;
 TRAVERSE(Packed) { for (unsigned i = 0; i < (self->bits & 255); i++) Py_VISIT(self->slots[i]); return 0; }
 TYPE(Packed);
 MAKE(flagged) { ALLOC(Packed); self->bits |= 256; PyObject_CallNoArgs(arg); return self; }
+
+// The items are read whichever way the test of `kind` goes, unless one way leaves.
+typedef struct { PyObject_VAR_HEAD size_t kind; PyObject *items[1]; } Typed, Gated;
+#define VISIT_ITEMS for (Py_ssize_t i = 0; i < Py_SIZE(self); i++) Py_VISIT(self->items[i])
+TRAVERSE(Typed) { if (!(self->kind & 2)) Py_VISIT((PyObject *)(self->kind & ~1)); VISIT_ITEMS; return 0; }
+TRAVERSE(Gated) { if (self->kind & 2) return 0; VISIT_ITEMS; return 0; }
+TYPE(Typed);
+TYPE(Gated);
+MAKE(typed) { NEW(Typed); self->kind = (size_t)arg; TRACK; return self; } // expect: gc-tracked-early
+MAKE(typed_in_time) { NEW(Typed); self->kind = (size_t)arg; for (Py_ssize_t i = 0; i < n; i++) self->items[i] = NULL; TRACK; return self; }
+MAKE(gated) { NEW(Gated); self->kind = (size_t)arg; TRACK; return self; }
