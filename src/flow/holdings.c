@@ -98,13 +98,24 @@ static bool is_verdict_on(const tt_scope *scope, const tt_term *test, const tt_t
     return false;
 }
 
+/* Whether the branch has found that the value supports a protocol, as any class of a user's may. */
+static bool finds_protocol(const tt_event *event, const tt_term *value)
+{
+    const tt_term *test = event->kind == TT_EVENT_ASSUME && event->nullness == TT_NOT_ZERO ? event->object : NULL;
+    if (!test || test->base != value)
+        return false;
+    const tt_function *called = test->kind == TT_TERM_RESULT && !test->number ? test->node->function : NULL;
+    const char *name = called ? called->name : test->name;
+    return name && tt_list_has(TT_LIST_PROTOCOL_TESTS, name);
+}
+
 bool tt_held_after_test(tt_held *held, const tt_scope *scope, const tt_event *event, const tt_term *value)
 {
     const tt_term *test = event->object;
     if (event->kind != TT_EVENT_ASSUME || !test)
         return false;
-    if (is_verdict_on(scope, test, value)) {
-        *held = unknown;
+    if (finds_protocol(event, value) || is_verdict_on(scope, test, value)) {
+        *held = finds_protocol(event, value) ? any : unknown;
         return true;
     }
     if (test->kind == TT_TERM_OPERATION && (test->op == TT_OP_EQUAL || test->op == TT_OP_NOT_EQUAL))
@@ -139,14 +150,31 @@ tt_held tt_held_as_declared(const tt_flow *flow, const tt_member *member, tt_hel
     return held;
 }
 
+/* The string that an expression is, itself or as the only value of one of its function's variables. Else NULL. */
+static const char *string_in(const tt_node *node)
+{
+    if (!tt_node_is(node, TT_NODE_VARIABLE, TT_OP_NONE))
+        return tt_node_is(node, TT_NODE_STRING, TT_OP_NONE) ? node->text : NULL;
+    const tt_node *value = NULL;
+    TT_EACH (other, node->body->nodes) {
+        if ((*other)->variable != node->variable)
+            continue;
+        if ((*other)->kind == TT_NODE_DECLARE)
+            value = tt_operand(*other, 0);
+        else if (!((*other)->flags & TT_NODE_LOADED) && !tt_type_is((*other)->type, TT_TYPE_ARRAY))
+            return NULL;
+    }
+    return tt_node_is(value, TT_NODE_STRING, TT_OP_NONE) ? value->text : NULL;
+}
+
 /* What a PyArg_Parse format puts where the argument at `position` points. */
 static tt_held parsed(const tt_scope *scope, const tt_event *call, const tt_effect *effect, size_t position)
 {
-    const tt_node *format = tt_operand(call->node, (size_t)effect->argument);
+    const char *format = string_in(tt_operand(call->node, (size_t)effect->argument));
     size_t at = (size_t)effect->argument + (effect->flags & TT_EFFECT_KEYWORDS ? 2 : 1);
-    if (!tt_node_is(format, TT_NODE_STRING, TT_OP_NONE) || !format->text)
+    if (!format)
         return unknown;
-    for (const char *unit = format->text; *unit && !strchr(":;", *unit); unit++) {
+    for (const char *unit = format; *unit && !strchr(":;", *unit); unit++) {
         if (strchr("|$()*", *unit) || at++ != position)
             continue;
         if (*unit == '!')
@@ -232,6 +260,8 @@ static tt_held of_result(const tt_scope *scope, const tt_event *call, const tt_t
                          .type = made->type,
                          .filled = given && tt_list_has(TT_LIST_CONTAINER_TYPES, made->type),
                          .points_back = tt_list_has(TT_LIST_MODULE_TYPE_MAKERS, function->name)};
+    if (!given && tt_list_has(TT_LIST_ITERATOR_MAKERS, function->name))
+        return (tt_held){.holds = TT_HOLDS_CONTAINER, .type = "iterator"};
     bool computed =
         tt_list_matches(TT_LIST_OBJECT_CALLS, function->name) || tt_list_matches(TT_LIST_LOOKUPS, function->name);
     return given ? any : (tt_held){.holds = computed ? TT_HOLDS_RESULT : TT_HOLDS_UNKNOWN};
@@ -255,12 +285,36 @@ static tt_held of_content(const tt_scope *scope, const tt_term *location, int de
     return held_in(scope, tt_term_pointer(location), depth + 1).holds == TT_HOLDS_ANY ? any : unknown;
 }
 
+/* Whether the location may be given the value, directly or through other locals. */
+static bool is_assigned(const tt_scope *scope, const tt_term *location, const tt_term *value, int depth)
+{
+    if (depth > DEEPEST_VALUE || (value->kind == TT_TERM_MERGED && value->index == location) ||
+        (value->kind == TT_TERM_PARAMETER && value->variable == location->variable))
+        return true;
+    TT_EACH (event, scope->events) {
+        const tt_term *given =
+            (*event)->kind == TT_EVENT_ASSIGN && (*event)->location == location ? (*event)->object : NULL;
+        bool joined = tt_term_is(given, TT_TERM_MERGED) && given->index != location;
+        if (given == value || (joined && (!given->index || is_assigned(scope, given->index, value, depth + 1))))
+            return true;
+    }
+    return false;
+}
+
 static bool may_lie_in(const tt_scope *scope, const tt_term *value, const tt_term *location)
 {
-    if (value->kind == TT_TERM_MERGED || value->kind == TT_TERM_PARAMETER || value->kind == TT_TERM_CONTENT)
+    bool is_variable = location->kind == TT_TERM_VARIABLE;
+    if (value->kind == TT_TERM_CONTENT || (value->kind == TT_TERM_PARAMETER && !is_variable) ||
+        (value->kind == TT_TERM_MERGED && !(is_variable && tt_term_is(value->index, TT_TERM_VARIABLE))))
+        return !is_variable || value->kind != TT_TERM_CONTENT || value->vague || value->base == location ||
+               is_assigned(scope, location, value, 0);
+    if (is_assigned(scope, location, value, 0))
         return true;
+    /* Two locals may have been given the same value. */
     TT_EACH (event, scope->events)
-        if ((*event)->kind == TT_EVENT_ASSIGN && (*event)->location == location && (*event)->object == value)
+        if (value->kind == TT_TERM_MERGED && (*event)->kind == TT_EVENT_ASSIGN && (*event)->location == value->index &&
+            (*event)->object && (*event)->object->kind != TT_TERM_CONSTANT &&
+            (*event)->object->kind != TT_TERM_ADDRESS && is_assigned(scope, location, (*event)->object, 0))
             return true;
     return false;
 }
@@ -330,6 +384,15 @@ static tt_held of_value(const tt_scope *scope, const tt_term *value, int depth)
     return call ? of_result(scope, call, value, depth) : unknown;
 }
 
+/* Code tests for a protocol only what others choose. */
+static tt_held of_untraced(const tt_scope *scope, const tt_term *value)
+{
+    TT_EACH (event, scope->events)
+        if (!value->vague && finds_protocol(*event, value))
+            return any;
+    return unknown;
+}
+
 static tt_held held_in(const tt_scope *scope, const tt_term *value, int depth)
 {
     if (!value || depth > DEEPEST_VALUE)
@@ -339,8 +402,10 @@ static tt_held held_in(const tt_scope *scope, const tt_term *value, int depth)
         bool known;
         tt_held held;
     } *memo = tt_map_object(scope->arena, scope->values, key, sizeof key, sizeof *memo);
-    if (!memo->known)
+    if (!memo->known) {
         memo->held = of_value(scope, value, depth);
+        memo->held = memo->held.holds == TT_HOLDS_UNKNOWN ? of_untraced(scope, value) : memo->held;
+    }
     memo->known = true;
     return memo->held;
 }

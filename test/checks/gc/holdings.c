@@ -1,0 +1,65 @@
+// What a member holds, where the way from the user's argument is indirect.
+// RUN: cp %s %S/Inputs/members.h . && %tt --checks='-*,gc-unvisited-member' --show-types --exit-zero -- %py315_flags | FileCheck %s
+#include "members.h"
+
+STRUCT(Box, PyObject *by_format, *by_changed_format, *callable, *untraced, *checked, *first, *second, *copy, *error, *items);
+PyObject *lookup(void);
+int is_valid(PyObject *);
+
+// CHECK: by_format any object
+// CHECK: by_changed_format unknown
+static PyObject *parse(Box *self, PyObject *args)
+{
+    static const char *const format = "O";
+    const char *changed = "O";
+    PyObject *one, *other;
+    if (PyTuple_GET_SIZE(args))
+        changed = "U";
+    if (!PyArg_ParseTuple(args, format, &one) || !PyArg_ParseTuple(args, changed, &other))
+        return NULL;
+    SET(self->by_format, one);
+    SET(self->by_changed_format, other);
+    Py_RETURN_NONE;
+}
+
+// CHECK: callable any object
+// CHECK: untraced unknown
+// CHECK: checked any object
+static PyObject *test(Box *self, PyObject *item)
+{
+    PyObject *found = lookup(), *other = lookup();
+    if (!PyCallable_Check(found) || is_valid(item) || !PyCallable_Check(item))
+        return NULL;
+    SET(self->callable, found);
+    SET(self->untraced, other);
+    SET(self->checked, item);
+    Py_RETURN_NONE;
+}
+
+// The test of one argument says nothing of another, where paths have joined.
+// CHECK: first {{unknown|exact str}}
+// CHECK: second any object
+// CHECK: copy {{unknown|exact str}}
+static PyObject *join(Box *self, PyObject *const *args, Py_ssize_t count)
+{
+    PyObject *first = NULL, *second = NULL, *copy = NULL;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (is_valid(NULL) && PyUnicode_CheckExact(args[0]))
+            first = args[0];
+        if (is_valid(NULL))
+            second = args[1];
+        if (is_valid(NULL))
+            copy = first;
+    }
+    self->first = Py_XNewRef(first);
+    self->second = Py_XNewRef(second);
+    self->copy = Py_XNewRef(copy);
+    // CHECK: error result of Python code
+    self->error = PyErr_GetRaisedException();
+    // CHECK: items iterator
+    self->items = PyObject_GetIter(lookup());
+    Py_RETURN_NONE;
+}
+
+static PyMethodDef methods[] = {{"parse", (PyCFunction)parse}, {"test", (PyCFunction)test}, {"join", (PyCFunction)join}, {NULL}};
+TYPE(Box, .tp_methods = methods);
