@@ -2,6 +2,8 @@
 #include "members.h"
 #include "internal.h"
 
+#include <string.h>
+
 enum { LONGEST_PATH = 16 };
 
 /* The named fields on the way to a term, from the inside out. A library's fields and base classes are no step. */
@@ -159,6 +161,11 @@ static bool may_be(const tt_class *cls, const tt_member *member, const tt_term *
 {
     access_path path = path_to(value);
     const tt_function *maker = value->kind == TT_TERM_RESULT ? value->node->function : NULL;
+    if (maker && in_reach && tt_list_has(TT_LIST_OBJECT_FINDERS, maker->name)) {
+        const tt_node *found = tt_operand(value->node, 0);
+        if (found && found->field && tt_equal(found->field->key, member->field->key))
+            return true;
+    }
     if (value->kind == TT_TERM_CONSTANT || path.of_type ||
         (maker && tt_effect_among(tt_function_effects(maker), TT_EFFECT_NEW_REFERENCE)))
         return false;
@@ -211,6 +218,24 @@ static bool destroys(const tt_class *cls, const tt_member *member, const tt_even
            overlaps(cls, member, object);
 }
 
+/* Whether the member's reference may pass to other code: it is stored outside the object, given to a format with "N",
+ * or handed over with a callback. */
+static bool gives_away(const tt_class *cls, const tt_member *member, const tt_event *event)
+{
+    if (event->kind == TT_EVENT_STORE)
+        return tt_member_of(cls, event->object) == member && tt_member_of(cls, event->location) != member;
+    bool given = false;
+    bool taken = false;
+    for (size_t i = 0; event->kind == TT_EVENT_CALL && i < event->arguments.count; i++) {
+        const tt_node *operand = tt_operand(event->node, i);
+        given |= tt_member_of(cls, event->arguments.items[i]) == member;
+        taken |= event->arguments.items[i]->kind == TT_TERM_FUNCTION ||
+                 (tt_node_is(operand, TT_NODE_STRING, TT_OP_NONE) && operand->text && strchr(operand->text, 'N') &&
+                  !tt_parameter_type(event->node, i + 1));
+    }
+    return given && taken;
+}
+
 static tt_answer answer_of(const tt_class *cls, const tt_member *member, tt_slot_role role, const tt_event *event,
                            bool in_reach)
 {
@@ -226,6 +251,8 @@ static tt_answer answer_of(const tt_class *cls, const tt_member *member, tt_slot
     /* Whatever empties a pointer on the way cuts the member off. */
     if (event->kind == TT_EVENT_STORE && role == TT_SLOT_CLEAR && member->indirect && path_to(event->location).count &&
         overlaps(cls, member, event->location))
+        return TT_MAYBE;
+    if (role == TT_SLOT_DEALLOC && gives_away(cls, member, event))
         return TT_MAYBE;
     bool possible = acts ? may_be(cls, member, event->object, in_reach) : may_handle(cls, member, role, event);
     return possible ? TT_MAYBE : TT_NO;
