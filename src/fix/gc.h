@@ -211,7 +211,15 @@ bool tt_slot_runs(tt_fixer *fixer, const tt_class *cls, tt_slot_role role, const
 /* Whether a diagnostic of gc-allocator-mismatch is about code that would be right with the flag. */
 bool tt_takes_for_gc(const tt_diagnostic *mismatch);
 
+/* gc_ownership.c */
+/* Makes the visit or the release of the diagnostic's members unsafe, unless they are sure to be owned and set. */
+void tt_doubt_ownership(tt_draft *draft, const tt_diagnostic *diagnostic);
+/* Declines if another build's deallocator releases the member already, or with NULL the type. */
+void tt_veto_second_release(tt_draft *draft, const tt_class *cls, const tt_member *member);
+
 /* gc_safety.c: each makes the fix unsafe where its reasoning may not hold. */
+/* The place, or the text of a macro that wrote it, if that lies under an #if that the function does not. */
+tt_span tt_conditional_span(tt_fixer *fixer, tt_place place, const tt_function *function);
 /* A use of the function under an #if that the function is not. It has no file if there is none. */
 tt_span tt_conditional_use(tt_fixer *fixer, const tt_function *function);
 /* Other builds may give the class other flags, or the function other work or other users. */

@@ -264,6 +264,13 @@ const char *tt_under_conditions(tt_draft *draft, const tt_member *member, const 
     for (size_t i = member->path.count; i--;) {
         const tt_field *field = member->path.items[i];
         code = tt_under_branches(draft, tt_place_span(field->place), field->record->extent, code);
+        for (const tt_macro *macro = field->place.macro; macro; macro = macro->place.macro)
+            if (macro->origin == TT_FROM_PROJECT)
+                code = tt_under_branches(draft, macro->replacement,
+                                         tt_equal(macro->replacement.file, field->record->extent.file)
+                                             ? field->record->extent
+                                             : (tt_span){.file = macro->replacement.file},
+                                         code);
     }
     return code;
 }

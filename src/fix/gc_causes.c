@@ -43,6 +43,20 @@ static bool is_work_of_clear(tt_fixer *fixer, const tt_diagnostic *effect, const
            tt_slot_runs(fixer, cause->owner, TT_SLOT_DEALLOC, cause->owner->slots[TT_SLOT_CLEAR].function);
 }
 
+/* The fix that visits a managed dictionary releases it too, in a deallocator that untracks and frees once. */
+static bool is_work_of_visit(tt_fixer *fixer, const tt_diagnostic *effect, const tt_diagnostic *cause)
+{
+    const tt_class *cls = effect->owner;
+    if (cause->rule != TT_RULE_MISSING_MANAGED_DICT || effect->rule != TT_RULE_GC_UNRELEASED_MEMBER ||
+        effect->variant != TT_UNRELEASED_DICT || !(cls->own_flags.some & TT_FLAG_MANAGED_DICT) ||
+        cause->registration->function != cls->slots[TT_SLOT_TRAVERSE].function || !cls->slots[TT_SLOT_DEALLOC].store)
+        return false;
+    tt_draft trial = {.fixer = fixer};
+    tt_survey dealloc;
+    return tt_survey_slot(&dealloc, &trial, cls, TT_SLOT_DEALLOC) && tt_first_doing(&dealloc, TT_UNTRACKS) &&
+           tt_all_doing(&dealloc, TT_FREES).count == 1;
+}
+
 bool tt_takes_for_gc(const tt_diagnostic *mismatch)
 {
     return mismatch->variant == TT_MISMATCH_GC_ALLOCATOR || mismatch->variant == TT_MISMATCH_GC_FREE ||
@@ -77,5 +91,8 @@ const tt_diagnostic *tt_root_cause(tt_fixer *fixer, const tt_diagnostic *diagnos
         if (diagnostic->owner && (*other)->owner && tt_class_derives(diagnostic->owner, (*other)->owner) &&
             causes(fixer, diagnostic, *other))
             return tt_root_cause(fixer, *other);
+    TT_EACH (other, fixer->check->diagnostics)
+        if (is_work_of_visit(fixer, diagnostic, *other))
+            return *other;
     return diagnostic;
 }

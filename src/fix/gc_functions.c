@@ -41,6 +41,8 @@ static const char *name_for(const tt_writing *self, tt_slot_role role, bool spel
     const tt_class *cls = self->cls;
     bool has_slots = cls->kind != TT_CLASS_MODULE || cls->slots[TT_SLOT_TRAVERSE].function;
     const char *stem = tt_unqualified(self->model && has_slots ? self->model->identifier : cls->identifier);
+    if (!self->model && cls->kind != TT_CLASS_MODULE && cls->record && tt_equal(stem, "spec"))
+        stem = tt_format(self->arena, "%s_", tt_unqualified(cls->record->name));
     if (!has_slots && !strchr(stem, '_'))
         stem = "module";
     const char *word = strchr(tt_slot_name(cls, role), '_') + 1;

@@ -1,26 +1,6 @@
 /* The fixes of gc-unvisited-member, gc-uncleared-member and gc-unreleased-member. */
 #include "gc.h"
 
-/* A visit or a release is sure to be right only for a member that the class's other slots treat as owned and set. */
-static void doubt_ownership(tt_draft *draft, const tt_diagnostic *diagnostic)
-{
-    tt_flow *flow = draft->fixer->check->flow;
-    const tt_class *cls = diagnostic->owner;
-    TT_EACH (member, diagnostic->members) {
-        bool owned = (*member)->writable || tt_member_cleared(flow, cls, *member).done == TT_YES ||
-                     (diagnostic->role == TT_SLOT_TRAVERSE && tt_member_released(flow, cls, *member).done == TT_YES) ||
-                     (diagnostic->role == TT_SLOT_DEALLOC && tt_member_visited(flow, cls, *member).done == TT_YES);
-        if (!owned)
-            tt_draft_doubt(draft, tt_place_span((*member)->field->place), "no other slot treats this member as owned");
-    }
-    tt_classes family = tt_family_of(draft->fixer->arena, cls);
-    TT_EACH (each, family)
-        TT_EACH (allocation, (*each)->allocations)
-            if (!((*allocation)->effect->flags & TT_EFFECT_ZEROED))
-                tt_draft_doubt(draft, tt_place_span((*allocation)->call->place),
-                               "this allocation leaves the members unset at first");
-}
-
 static void mend_inverted_test(tt_draft *draft, const tt_node *test)
 {
     draft->title = "Return only when the visit fails";
@@ -47,7 +27,7 @@ void tt_fix_unvisited_member(tt_draft *draft, const tt_diagnostic *diagnostic)
         return;
     }
     draft->title = "Visit the members";
-    doubt_ownership(draft, diagnostic);
+    tt_doubt_ownership(draft, diagnostic);
     tt_doubt_collecting(draft, cls, cls->kind == TT_CLASS_MODULE);
     if (diagnostic->variant != TT_UNVISITED_INHERITED &&
         (cls->slots[TT_SLOT_TRAVERSE].store || diagnostic->members.items[0]->introducer != cls))
@@ -125,7 +105,9 @@ void tt_fix_unreleased_member(tt_draft *draft, const tt_diagnostic *diagnostic)
     if (diagnostic->variant == TT_UNRELEASED_NO_DEALLOC) {
         tt_write_slots(draft, cls, (tt_new_slots){.wanted[TT_SLOT_DEALLOC] = true});
     } else if (diagnostic->variant == TT_UNRELEASED_MEMBERS) {
-        doubt_ownership(draft, diagnostic);
+        tt_doubt_ownership(draft, diagnostic);
+        TT_EACH (member, diagnostic->members)
+            tt_veto_second_release(draft, cls, *member);
         tt_add_members(draft, cls, TT_SLOT_DEALLOC, &diagnostic->members);
     } else if (diagnostic->variant == TT_UNRELEASED_SKIPPED) {
         tt_draft_decline(draft, TT_NOWHERE, "only the author knows what the test is for");

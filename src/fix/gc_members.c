@@ -79,6 +79,38 @@ static void doubt_helper(const adding *self, const tt_function *function)
         tt_draft_doubt(self->draft, tt_place_span(function->place), "other code may call this function");
 }
 
+/* Where the statement may need what the missing members keep alive: it reads one, reaches through the object to other
+ * memory, or calls a library. Else NULL. */
+static const tt_node *need_in(const adding *self, const tt_statement *statement)
+{
+    TT_EACH (event, self->slot.context->events) {
+        if (!(*event)->node || !tt_statement_within((*event)->node->statement, statement))
+            continue;
+        TT_EACH (each, tt_with_callees(self->draft->fixer, *event)) {
+            const tt_event *step = *each;
+            const tt_field *through = tt_term_field(tt_term_pointer(step->location));
+            bool foreign = step->kind == TT_EVENT_CALL && !step->slot &&
+                           (!step->function || step->function->declared != TT_FROM_PYTHON);
+            if (step->context->function->origin == TT_FROM_PROJECT &&
+                (foreign || tt_members_have(self->missing, tt_member_of(self->cls, step->location)) ||
+                 (through && through->origin == TT_FROM_PROJECT && !tt_member_of(self->cls, step->location))))
+                return (*event)->node;
+        }
+    }
+    return NULL;
+}
+
+/* The same for all of a deallocator that follows the statement. */
+static const tt_node *need_after(const adding *self, const tt_statement *statement)
+{
+    TT_EACH (later, self->slot.top) {
+        const tt_node *need = statement && (*later)->index > statement->index ? need_in(self, *later) : NULL;
+        if (need)
+            return need;
+    }
+    return NULL;
+}
+
 /* Repeats the statement around the field's node with `to` in its place, if that handles nothing but missing members. */
 static void repeat(adding *self, const tt_node *field, const tt_field *to)
 {
@@ -94,7 +126,8 @@ static void repeat(adding *self, const tt_node *field, const tt_field *to)
             return;
         TT_PUSH(self->arena, gained, member);
     }
-    if (!gained.count)
+    if (!gained.count || (self->role == TT_SLOT_DEALLOC && field->body->function == self->slot.function &&
+                          tt_is_plain_member(gained.items[0]) && need_after(self, statement)))
         return;
     const tt_text *text = tt_text_of(self->draft->fixer->sources, statement->extent.file);
     tt_span span = tt_statement_span(text, statement);
@@ -258,6 +291,9 @@ static void add_to_dealloc(adding *self)
     const tt_statement *end = tt_end_of_life(&self->slot, indirect ? TT_FREES_PART : 0);
     if (end != tt_last_doing(&self->slot, TT_FREES) || tt_does(&self->slot, end, TT_FINALIZES | TT_REVIVES))
         tt_draft_doubt(self->draft, end ? end->extent : TT_NOWHERE, "the object may outlive this statement");
+    const tt_node *need = need_after(self, end);
+    if (need)
+        tt_draft_doubt(self->draft, tt_place_span(need->place), "this code may need what the members keep alive");
     tt_untrack_before(&self->slot, end);
     tt_put_before(self->draft, end, releasing_code(self, end));
 }

@@ -14,16 +14,22 @@ static bool is_conditional(tt_fixer *fixer, tt_span span, const tt_function *fun
                        tt_branch_within(tt_branch_at(text, function->extent.begin), branch));
 }
 
+tt_span tt_conditional_span(tt_fixer *fixer, tt_place place, const tt_function *function)
+{
+    for (const tt_macro *macro = place.macro; macro; macro = macro->place.macro)
+        if (macro->origin == TT_FROM_PROJECT && is_conditional(fixer, macro->replacement, function))
+            return macro->replacement;
+    return is_conditional(fixer, tt_place_span(place), function) ? tt_place_span(place) : TT_NOWHERE;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the expression */
 static void doubt_value(tt_draft *draft, const tt_node *value, const tt_function *function)
 {
     if (!value)
         return;
-    if (is_conditional(draft->fixer, tt_place_span(value->place), function))
-        tt_draft_doubt(draft, tt_place_span(value->place), other_builds);
-    for (const tt_macro *macro = value->place.macro; macro; macro = macro->place.macro)
-        if (macro->origin == TT_FROM_PROJECT && is_conditional(draft->fixer, macro->replacement, function))
-            tt_draft_doubt(draft, macro->replacement, other_builds);
+    tt_span span = tt_conditional_span(draft->fixer, value->place, function);
+    if (span.file)
+        tt_draft_doubt(draft, span, other_builds);
     TT_EACH (operand, value->operands)
         doubt_value(draft, *operand, function);
 }

@@ -104,6 +104,7 @@ void tt_fix_type_reference(tt_draft *draft, const tt_diagnostic *diagnostic)
     tt_doubt_other_builds(draft, dealloc.cls, dealloc.function);
     if (diagnostic->variant == TT_TYPE_NOT_RELEASED) {
         require_type_owed(&dealloc);
+        tt_veto_second_release(draft, dealloc.cls, NULL);
         add_type_release(&dealloc, diagnostic);
     } else if (diagnostic->variant == TT_TYPE_RELEASED_EARLY && survey_at(&dealloc, node)) {
         move_type_release(&dealloc, node);

@@ -173,7 +173,7 @@ static void add_clear(const dictionary *self, const tt_class *cls, const tt_func
     }
     const char *name = root->identifier;
     int stem = (int)(strlen(name) - (tt_ends_with(name, "_traverse") ? strlen("_traverse") : 0));
-    name = tt_format(self->arena, "%.*s_clear", stem, name);
+    name = tt_equal(name, "traverse") ? "clear" : tt_format(self->arena, "%.*s_clear", stem, name);
     while (tt_mentions_among(draft->fixer, tt_files_near(draft->fixer, slot->extent.file), name).count)
         name = tt_format(self->arena, "%s_dict", name);
     tt_edits changes = {0};
