@@ -92,7 +92,7 @@ const tt_diagnostic *tt_root_cause(tt_fixer *fixer, const tt_diagnostic *diagnos
             causes(fixer, diagnostic, *other))
             return tt_root_cause(fixer, *other);
     TT_EACH (other, fixer->check->diagnostics)
-        if (is_work_of_visit(fixer, diagnostic, *other))
+        if (diagnostic->owner && is_work_of_visit(fixer, diagnostic, *other))
             return *other;
     return diagnostic;
 }

@@ -155,17 +155,21 @@ static bool may_handle(const tt_class *cls, const tt_member *member, tt_slot_rol
     return is_given(cls, member, call) || (call->with_self && !for_self);
 }
 
+/* Whether the value is what `nb::find` gives for the member. */
+static bool is_found_for(const tt_member *member, const tt_term *value)
+{
+    const tt_function *maker = value->kind == TT_TERM_RESULT ? value->node->function : NULL;
+    const tt_node *given =
+        maker && tt_list_has(TT_LIST_OBJECT_FINDERS, maker->name) ? tt_operand(value->node, 0) : NULL;
+    return given && given->field && tt_equal(given->field->key, member->field->key);
+}
+
 /* Whether a value that is no member of SELF by its path may be this one all the same. One that cannot be traced
  * may be so only if the member is `in_reach`. */
 static bool may_be(const tt_class *cls, const tt_member *member, const tt_term *value, bool in_reach)
 {
     access_path path = path_to(value);
     const tt_function *maker = value->kind == TT_TERM_RESULT ? value->node->function : NULL;
-    if (maker && in_reach && tt_list_has(TT_LIST_OBJECT_FINDERS, maker->name)) {
-        const tt_node *found = tt_operand(value->node, 0);
-        if (found && found->field && tt_equal(found->field->key, member->field->key))
-            return true;
-    }
     if (value->kind == TT_TERM_CONSTANT || path.of_type ||
         (maker && tt_effect_among(tt_function_effects(maker), TT_EFFECT_NEW_REFERENCE)))
         return false;
@@ -252,7 +256,7 @@ static tt_answer answer_of(const tt_class *cls, const tt_member *member, tt_slot
     if (event->kind == TT_EVENT_STORE && role == TT_SLOT_CLEAR && member->indirect && path_to(event->location).count &&
         overlaps(cls, member, event->location))
         return TT_MAYBE;
-    if (role == TT_SLOT_DEALLOC && gives_away(cls, member, event))
+    if (role == TT_SLOT_DEALLOC ? gives_away(cls, member, event) : acts && is_found_for(member, event->object))
         return TT_MAYBE;
     bool possible = acts ? may_be(cls, member, event->object, in_reach) : may_handle(cls, member, role, event);
     return possible ? TT_MAYBE : TT_NO;
