@@ -15,7 +15,7 @@ typedef struct {
     const tt_job *job;
     const char *header;
     tt_strings flags;
-    const char *chosen; /* For the remark. */
+    const char *folder, *source; /* For the remark. */
 } search;
 
 static const char *find_program(tt_project *project, const char *name)
@@ -63,7 +63,8 @@ static bool take(search *self, const tt_strings *words, const char *source)
         else if (tt_starts_with(*argument, "-D"))
             TT_PUSH(arena, self->flags, *argument);
     }
-    self->chosen = tt_format(arena, "%s%s", found, source);
+    self->folder = tt_ends_with(found, "/") ? tt_path_real(arena, found) : found;
+    self->source = source;
     return true;
 }
 
@@ -221,7 +222,9 @@ tt_strings tt_installed_flags(tt_project *project, const tt_job *job, const char
         return self->flags;
     /* pg_config.h has a common name, and is its program's all the same. */
     bool is_common = tt_list_matches(TT_LIST_COMMON_HEADERS, header) && !strchr(header, '/');
-    if (from_program(self) || (!is_common && (from_pkg_config(self) || from_packages(self) || from_subfolders(self))))
-        TT_PLAN_REMARK(project, "took headers from %s", self->chosen);
+    bool found =
+        from_program(self) || (!is_common && (from_pkg_config(self) || from_packages(self) || from_subfolders(self)));
+    if (found && tt_map_add(arena, &project->state->named_folders, self->folder))
+        TT_PLAN_REMARK(project, "took headers from %s%s", self->folder, self->source);
     return self->flags;
 }

@@ -246,22 +246,47 @@ bool tt_project_instantiates(tt_project *project, const char *source, const char
     return !suffix || tolower((unsigned char)suffix[1]) != 'h' || outline_at(project, source)->macros.count;
 }
 
+static bool registers_at(const tt_text *text, const tt_token *token)
+{
+    if (token->kind != TT_TOKEN_WORD || token->in_directive)
+        return false;
+    bool stores = TT_TOKEN_IN(text, token, "tp_traverse", "m_traverse") && tt_token_is(text, token + 1, "=") &&
+                  !TT_TOKEN_IN(text, token + 2, "0", "NULL", "nullptr");
+    bool is_slot =
+        tt_token_is(text, token + 1, ",") && TT_TOKEN_IN(text, token, "Py_tp_traverse", "Py_mod_state_traverse");
+    bool defines = token->scope == TT_SCOPE_FILE && tt_token_is(text, token, "PyTypeObject") &&
+                   token[1].kind == TT_TOKEN_WORD && tt_token_is(text, token + 2, "=") &&
+                   strstr(text->source->text, "Py_VISIT");
+    return stores || is_slot || defines;
+}
+
 /* Whether the text registers a root by name. With `conditional`, only under an #if. */
 static bool registers(const tt_text *text, bool conditional)
 {
-    TT_EACH (token, text->tokens) {
-        bool stores = token->kind == TT_TOKEN_WORD && TT_TOKEN_IN(text, token, "tp_traverse", "m_traverse") &&
-                      tt_token_is(text, token + 1, "=") && !TT_TOKEN_IN(text, token + 2, "0", "NULL", "nullptr");
-        bool is_slot = token->kind == TT_TOKEN_WORD && tt_token_is(text, token + 1, ",") &&
-                       TT_TOKEN_IN(text, token, "Py_tp_traverse", "Py_mod_state_traverse");
-        bool defines = token->kind == TT_TOKEN_WORD && token->scope == TT_SCOPE_FILE &&
-                       tt_token_is(text, token, "PyTypeObject") && token[1].kind == TT_TOKEN_WORD &&
-                       tt_token_is(text, token + 2, "=") && strstr(text->source->text, "Py_VISIT");
-        if ((stores || is_slot || defines) && !token->in_directive &&
-            (!conditional || tt_branch_at(text, token->begin)))
+    TT_EACH (token, text->tokens)
+        if (registers_at(text, token) && (!conditional || tt_branch_at(text, token->begin)))
             return true;
-    }
     return false;
+}
+
+tt_strings tt_root_switches(tt_project *project, const char *path)
+{
+    tt_strings words = {0};
+    const tt_source *source = tt_sources_get(project->sources, path);
+    const tt_text *text = source && strstr(source->text, "visitproc") ? tt_text_of(project->sources, path) : NULL;
+    for (const tt_token *token = text ? text->tokens.items + 1 : NULL; token && token->kind; token++) {
+        if (!registers_at(text, token))
+            continue;
+        const tt_directive *branch = tt_branch_at(text, token->begin);
+        if (!branch)
+            return (tt_strings){0};
+        for (; branch; branch = branch->parent)
+            for (const tt_token *word = tt_token_at(text, branch->span.begin);
+                 word->kind && word->end <= branch->span.end; word++)
+                if (word->kind == TT_TOKEN_WORD)
+                    TT_PUSH(project->arena, words, tt_token_text(project->arena, text, word));
+    }
+    return words;
 }
 
 tt_strings tt_project_switched_off(tt_project *project, const tt_map *accounted)

@@ -14,5 +14,7 @@ tt_tree_files tt_closure_of(tt_arena *arena, tt_tree *tree, tt_tree_file *file);
 bool tt_includes_python(tt_tree *tree, tt_tree_file *start);
 /* Whether NDEBUG changes code that uses Python's API, in the file or in what it includes. */
 bool tt_tests_ndebug(tt_tree *tree, tt_tree_file *start);
+/* The words of the #if directives around the file's roots, if each of those lies under one. */
+tt_strings tt_root_switches(tt_project *project, const char *path);
 
 #endif

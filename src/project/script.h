@@ -67,7 +67,7 @@ typedef struct tt_script {
     tt_script_outputs outputs;
     /* While it is read. */
     const char *folder;
-    tt_map variables;
+    tt_map variables, options;
     TT_VEC(tt_script_branch) branches;
     unsigned guards, commands, depth;
 } tt_script;
@@ -80,6 +80,10 @@ bool tt_script_is(const tt_script_token *token, const char *text);
 void tt_script_read_calls(tt_script *script, const char *path);
 void tt_script_read_cmake(tt_script *script, const char *path);
 void tt_script_read_meson_options(tt_script *script, const char *path);
+/* The options that the project's pyproject.toml gives to scikit-build-core or meson-python. */
+void tt_script_read_backend_options(tt_script *script);
+/* The default of a Meson option, or what pyproject.toml sets an option to. Else TT_COMPUTED. */
+const char *tt_script_option(const tt_script *script, const char *name);
 void tt_script_read_setup_cfg(tt_script *script, const char *path);
 void tt_script_read_pyproject(tt_script *script, const char *path);
 void tt_script_read_autoconf(tt_script *script, const char *path);

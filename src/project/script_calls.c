@@ -19,7 +19,20 @@ static expression scalar(reader *self, const char *text)
     return (expression){.values = tt_script_text(self->script, strlen(text) < LONGEST_TEXT ? text : TT_COMPUTED)};
 }
 
-/* Marks the fields of "%s", "{}" and "@0@" as computed. */
+/* What stands for the field between the two marks: a variable's one text, as in f"{name}". Else it is computed. */
+static const char *field_text(const reader *self, const char *begin, const char *end)
+{
+    tt_script *script = self->script;
+    const char *name = tt_strndup(script->arena, begin + 1, (size_t)(end - begin - 1));
+    const tt_script_values *values = *begin == '%' ? NULL : tt_script_variable(script, name);
+    bool is_list = tt_script_variable(script, tt_format(script->arena, "[%s", name));
+    const char *guard = tt_script_guard(script);
+    return values && values->count == 1 && !is_list && guard && tt_starts_with(guard, values->items[0].guard)
+               ? values->items[0].text
+               : TT_COMPUTED;
+}
+
+/* Fills in the fields of "%s", "{}" and "@0@". */
 static expression read_string(reader *self)
 {
     tt_buffer text = {.arena = self->script->arena};
@@ -28,7 +41,10 @@ static expression read_string(reader *self)
             const char *closers = *at == '{' ? "}" : "@";
             closers = *at == '%' ? "sdirx" : closers;
             const char *end = strchr("%{@", *at) ? strpbrk(at + 1, closers) : NULL;
-            tt_buffer_add(&text, end ? TT_COMPUTED : at, 1);
+            if (end && text.size < LONGEST_TEXT)
+                tt_buffer_puts(&text, field_text(self, at, end));
+            else
+                tt_buffer_add(&text, at, 1);
             at = end ? end : at;
         }
     }
@@ -90,9 +106,32 @@ static void note_keyword(group *found, tt_script *script, const char *key, const
         found->output = text_of(element);
     } else if (tt_equal(key, "command")) {
         found->command = text_of(element);
+    } else if (MATCHES(key, "c_std", "cpp_std")) {
+        tt_script_values option = tt_script_text(script, tt_format(script->arena, "%s=%s", key, text_of(element)));
+        tt_script_append(&found->all.values, script, &option);
     } else if (isupper((unsigned char)*key) && is_macro_name(key)) {
         tt_script_values line = configuration_value(script, key, text_of(element));
         tt_script_append(&found->all.values, script, &line);
+    }
+}
+
+static expression macro_pair(reader *self, const char *name, const char *value)
+{
+    expression pair =
+        scalar(self, tt_format(self->script->arena, "-D%s=%s", name, tt_equal(value, "None") ? "1" : value));
+    pair.values.items[0].is_pair = pair.is_list = true;
+    return pair;
+}
+
+/* An entry of a Python dictionary may be a macro, as a pair may. */
+static void note_entry(group *found, reader *self, const tt_script_token *key, const expression *element)
+{
+    if (self->script->language == TT_SCRIPT_MESON) {
+        note_keyword(found, self->script, key->text, element);
+    } else if (key->kind == TT_SCRIPT_STRING && !element->is_list && isupper((unsigned char)*key->text) &&
+               is_macro_name(key->text)) {
+        expression pair = macro_pair(self, key->text, text_of(element));
+        tt_script_append(&found->all.values, self->script, &pair.values);
     }
 }
 
@@ -106,14 +145,15 @@ static group read_group(reader *self)
         if (take(self, ","))
             continue;
         const char *key = tt_script_is(self->at + 1, "=") || tt_script_is(self->at + 1, ":") ? self->at->text : NULL;
+        const tt_script_token *first = self->at;
         self->at += key ? 2 : 0;
         expression element = tt_script_expression(self);
         tt_script_store(self, key, &element);
         if (!MATCHES(key, "depends", "depend_files", "link_with", "link_whole"))
             tt_script_append(&found.all.values, self->script, &element.values);
         const char *text = text_of(&element);
-        if (key && self->script->language == TT_SCRIPT_MESON)
-            note_keyword(&found, self->script, key, &element);
+        if (key)
+            note_entry(&found, self, first, &element);
         if (strlen(found.joined) < LONGEST_TEXT)
             found.joined = tt_format(arena, "%s%s%s", found.joined, found.count ? "/" : "", text);
         if (found.count < 2)
@@ -129,10 +169,7 @@ static expression as_pair(reader *self, const group *found)
 {
     if (found->count != 2 || !is_macro_name(found->first) || self->script->language != TT_SCRIPT_PYTHON)
         return found->all;
-    const char *value = tt_equal(found->second, "None") ? "1" : found->second;
-    expression pair = scalar(self, tt_format(self->script->arena, "-D%s=%s", found->first, value));
-    pair.values.items[0].is_pair = pair.is_list = true;
-    return pair;
+    return macro_pair(self, found->first, found->second);
 }
 
 static void set_configuration(tt_script *script, const expression *callee, const group *arguments)
@@ -173,6 +210,9 @@ static expression read_call(reader *self, const expression *callee, const expres
         tt_script_give(target, script, &result.values);
         return (expression){.is_list = true};
     }
+    /* A function of the script's own, whatever its name, gives what it returns. */
+    if (callee->is_list && !callee->owner && callee->values.count)
+        return (expression){.values = callee->values, .is_list = true};
     if (MATCHES(name, "append", "extend", "insert") && callee->owner) {
         if (receiver->owner)
             tt_script_store(self, callee->owner, &result);
@@ -190,7 +230,9 @@ static expression read_call(reader *self, const expression *callee, const expres
         tt_script_enter(script, tt_path_join(script->arena, script->folder, text_of(&result)));
     } else if (MATCHES(name, "join_paths", "Path") || (tt_equal(name, "join") && !tt_equal(callee->owner, ""))) {
         return scalar(self, arguments.joined);
-    } else if (MATCHES(name, "format", "split", "resolve", "as_posix")) {
+    } else if (tt_equal(name, "get_option") && arguments.first) {
+        return scalar(self, tt_script_option(script, arguments.first));
+    } else if (MATCHES(name, "format", "split", "resolve", "as_posix", "items", "to_string")) {
         return *receiver;
     } else if (convert(&result, script, name) || MATCHES(name, "dict", "list", "sorted", "str", "glob", "files",
                                                          "abspath", "declare_dependency", "get_supported_arguments")) {

@@ -1,6 +1,7 @@
 /* Reads the extensions and flags that setup.cfg and pyproject.toml declare, Meson's options, and Autoconf's
  * headers. */
 #include "script.h"
+#include "traverse_tidy/os.h"
 #include "traverse_tidy/toml.h"
 
 #include <string.h>
@@ -91,7 +92,59 @@ void tt_script_read_pyproject(tt_script *script, const char *path)
     json_decref(toml.root);
 }
 
-/* Each option with a boolean default becomes a variable. */
+const char *tt_script_option(const tt_script *script, const char *name)
+{
+    const char *value = tt_map_get(&script->options, name);
+    return value ? value : TT_COMPUTED;
+}
+
+/* The first value stands. A switch is a variable too, for conditions. */
+static void set_option(tt_script *script, const char *name, const char *text)
+{
+    if (tt_map_get(&script->options, name))
+        return;
+    tt_script_values value = tt_script_text(script, tt_strdup(script->arena, text));
+    tt_map_set(script->arena, &script->options, tt_strdup(script->arena, name), value.items[0].text);
+    if (script->language == TT_SCRIPT_CMAKE || tt_equal(text, "true") || tt_equal(text, "false"))
+        tt_script_assign(script, name, &value, false);
+}
+
+/* Arguments such as "-DNAME=ON" and "-DNAME:BOOL=ON". */
+static void set_options(tt_script *script, json_t *arguments)
+{
+    size_t index = 0;
+    json_t *argument = NULL;
+    json_array_foreach (arguments, index, argument) {
+        const char *text = json_string_value(argument);
+        if (text && tt_starts_with(text, "-D") && strchr(text, '='))
+            set_option(script, tt_strndup(script->arena, text + 2, strcspn(text + 2, ":=")), strchr(text, '=') + 1);
+    }
+}
+
+void tt_script_read_backend_options(tt_script *script)
+{
+    const char *path = tt_path_join(script->arena, script->project->root, "pyproject.toml");
+    const tt_source *source = tt_is_file(path) ? tt_sources_get(script->project->sources, path) : NULL;
+    const char *backend = script->language == TT_SCRIPT_CMAKE ? "scikit-build" : "meson-python";
+    tt_toml toml = {0};
+    if (!source || !strstr(source->text, backend) || !tt_toml_parse(&toml, script->arena, source->text, source->size))
+        return;
+    json_t *settings = json_object_get(json_object_get(toml.root, "tool"), backend);
+    json_t *cmake = json_object_get(settings, "cmake");
+    set_options(script, json_object_get(json_object_get(settings, "args"), "setup"));
+    set_options(script, json_object_get(cmake, "args"));
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (json_object_get(cmake, "define"), name, value) {
+        json_t *given = json_is_object(value) ? json_object_get(value, "default") : value;
+        if (json_is_boolean(given))
+            set_option(script, name, json_is_true(given) ? "ON" : "OFF");
+        else if (json_is_string(given))
+            set_option(script, name, json_string_value(given));
+    }
+    json_decref(toml.root);
+}
+
 void tt_script_read_meson_options(tt_script *script, const char *path)
 {
     const char *name = NULL;
@@ -99,11 +152,9 @@ void tt_script_read_meson_options(tt_script *script, const char *path)
     for (; token && token->kind != TT_SCRIPT_END; token++) {
         if (tt_script_is(token, "option") && tt_script_is(token + 1, "("))
             name = token[2].text;
-        if (!name || !tt_script_is(token, "value") || !tt_script_is(token + 1, ":"))
-            continue;
-        tt_script_values value = tt_script_text(script, token[2].text);
-        if (tt_script_is(token + 2, "true") || tt_script_is(token + 2, "false"))
-            tt_script_assign(script, name, &value, false);
+        if (name && tt_script_is(token, "value") && tt_script_is(token + 1, ":") && token[2].kind != TT_SCRIPT_MARK &&
+            *token[2].text)
+            set_option(script, name, token[2].text);
     }
 }
 

@@ -9,6 +9,7 @@
 
 /* A list that is added to itself again and again stops growing here. */
 enum { MOST_VALUES = 5000 };
+enum { DEEPEST_GLOB = 5 };
 
 const char *tt_script_guard(const tt_script *script)
 {
@@ -176,19 +177,25 @@ static const char *without_shell_quotes(tt_arena *arena, const char *text)
     return tt_buffer_text(&result);
 }
 
+/* Whether it is a flag whose value is the next argument. */
+static bool takes_next(const char *text)
+{
+    return tt_equal(text, "-include") || tt_equal(text, "-D") || tt_equal(text, "-U") || tt_equal(text, "-I");
+}
+
 static void add_flag(tt_script_values *flags, tt_script *script, tt_script_value value)
 {
     /* Others choose a target or a library that may not be installed. */
     static const char *const kept[] = {"-D", "-U", "-I", "-std=", "-f", "-O", "-msse", "-mavx", "-include"};
     tt_arena *arena = script->arena;
+    if (takes_next(value.text))
+        return;
     if (tt_starts_with(value.text, "c_std=") || tt_starts_with(value.text, "cpp_std=")) { /* Meson's options. */
         const char *standards = strchr(value.text, '=') + 1;
         value.text = tt_format(arena, "-std=%.*s", (int)strcspn(standards, ","), standards);
     }
     if (tt_starts_with(value.text, "-I"))
         value.text = tt_format(arena, "-I%s", tt_path_real(arena, path_of(script, value.folder, value.text + 2)));
-    if (tt_equal(value.text, "-include")) /* Its file is the next value. */
-        return;
     if (tt_starts_with(value.text, "-include")) {
         const char *name = value.text + strlen("-include");
         const char *path = path_of(script, value.folder, name + strspn(name, " "));
@@ -216,8 +223,8 @@ tt_script_values tt_script_flags(tt_script *script, const char *prefix, const tt
         tt_script_value flag = *value;
         if (value->taken) {
             TT_PUSH(script->arena, flags, flag);
-        } else if (!*prefix && value > values->items && tt_equal(value[-1].text, "-include")) {
-            flag.text = tt_format(script->arena, "-include%s", value->text);
+        } else if (!*prefix && value > values->items && takes_next(value[-1].text)) {
+            flag.text = tt_format(script->arena, "%s%s", value[-1].text, value->text);
             add_flag(&flags, script, flag);
         } else if (value->is_pair || *prefix) {
             if (!value->is_pair && !tt_starts_with(value->text, prefix))
@@ -257,6 +264,18 @@ tt_script_target *tt_script_new_target(tt_script *script)
     return target;
 }
 
+/* A folder of two stars stands for any number of folders, up to DEEPEST_GLOB. */
+static void add_matches(tt_script_target *target, tt_arena *arena, const char *pattern)
+{
+    const char *stars = strstr(pattern, "/**/");
+    const char *folder = stars ? tt_strndup(arena, pattern, (size_t)(stars - pattern)) : NULL;
+    for (int depth = 0; depth <= (stars ? DEEPEST_GLOB : 0); depth++) {
+        TT_EACH (match, tt_paths_matching(arena, stars ? tt_format(arena, "%s%s", folder, stars + 3) : pattern))
+            TT_PUSH(arena, target->sources, tt_path_real(arena, *match));
+        folder = stars ? tt_format(arena, "%s/*", folder) : NULL;
+    }
+}
+
 static bool add_sources(tt_script_target *target, tt_script *script, const char *folder, const char *text)
 {
     const char *path = path_of(script, folder, text);
@@ -264,8 +283,7 @@ static bool add_sources(tt_script_target *target, tt_script *script, const char 
     if (tt_is_file(path))
         TT_PUSH(script->arena, target->sources, tt_path_real(script->arena, path));
     else if (strchr(text, '*'))
-        TT_EACH (match, tt_paths_matching(script->arena, path))
-            TT_PUSH(script->arena, target->sources, tt_path_real(script->arena, *match));
+        add_matches(target, script->arena, path);
     return target->sources.count > known;
 }
 

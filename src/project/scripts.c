@@ -1,6 +1,7 @@
 /* Finds the build scripts above a source, and turns what they say into its flags. */
 #include "scripts.h"
 #include "plan.h"
+#include "roles.h"
 #include "script.h"
 #include "state.h"
 #include "traverse_tidy/os.h"
@@ -66,6 +67,8 @@ void tt_script_enter(tt_script *script, const char *folder)
         tt_script_read_setup_cfg(script, tt_path_join(arena, folder, "setup.cfg"));
         tt_script_read_pyproject(script, tt_path_join(arena, folder, "pyproject.toml"));
     }
+    if (!outer && (script->language == TT_SCRIPT_MESON || script->language == TT_SCRIPT_CMAKE))
+        tt_script_read_backend_options(script);
     if (script->language == TT_SCRIPT_MESON) {
         tt_script_read_meson_options(script, tt_path_join(arena, folder, "meson_options.txt"));
         tt_script_read_meson_options(script, tt_path_join(arena, folder, "meson.options"));
@@ -146,6 +149,21 @@ static void add_flags(tt_strings *words, tt_script *script, const tt_script_valu
     }
 }
 
+/* The macros that the script may define, that the source's roots depend on, and that the flags lack. */
+static tt_strings missing_switches(tt_script *script, const tt_strings *flags, const char *source)
+{
+    tt_strings missing = {0};
+    TT_EACH (name, script->macros.entries ? tt_root_switches(script->project, source) : (tt_strings){0}) {
+        const char *flag = tt_map_get(&script->macros, *name);
+        bool wanted = flag && !strstr(flag, TT_COMPUTED) && !tt_starts_with(*name, "Py_");
+        TT_EACH (given, *flags)
+            wanted &= !tt_starts_with(*given + 2, *name) || !strchr("=", (*given)[2 + strlen(*name)]);
+        if (wanted && !tt_strings_contain(&missing, flag))
+            TT_PUSH(script->arena, missing, flag);
+    }
+    return missing;
+}
+
 static void add_variant(tt_scripted_source *found, tt_script *script, const tt_script_target *target,
                         const char *source)
 {
@@ -156,6 +174,14 @@ static void add_variant(tt_scripted_source *found, tt_script *script, const tt_s
     tt_flags flags = {0};
     tt_flags_add(&flags, script->arena, &words, script->project->root);
     TT_PUSH(script->arena, found->variants, flags);
+    /* Roots that an undecided switch may turn on are checked with it too. */
+    tt_strings switches = missing_switches(script, &words, source);
+    if (!switches.count)
+        return;
+    tt_flags switched = {0};
+    tt_flags_merge(&switched, script->arena, &flags);
+    tt_flags_add(&switched, script->arena, &switches, script->project->root);
+    TT_PUSH(script->arena, found->variants, switched);
 }
 
 /* A target that may not be built counts only for a source that no other has. */

@@ -23,6 +23,7 @@ struct tt_project_state {
     tt_map stand_ins;        /* The paths of the overlays that stand for generated headers. */
     tt_map undecided_macros; /* Those that a template may define. */
     tt_map installed;        /* By header: where it was found. */
+    tt_map named_folders;    /* Those of them that a remark names. */
     void *pkg_config;        /* tt_providers */
     tt_map probes;           /* By path: whether it is a file. */
 };
