@@ -173,6 +173,16 @@ static bool from_pkg_config(search *self)
     return take(self, &words, source) || take_folder(self, chosen->folder, "");
 }
 
+/* Whether the folder's name is a part of its headers' names: the library has NAME.h beside it, or the header itself
+ * includes <NAME/...>. A bare name then most likely means another file. */
+static bool is_prefix(const search *self, const char *top, const tt_provider *provider)
+{
+    tt_arena *arena = self->project->arena;
+    const tt_source *source = tt_sources_get(self->project->sources, file_of(self, provider));
+    return tt_plan_has(self->project, top, tt_format(arena, "%s.h", provider->package)) ||
+           (source && strstr(source->text, tt_format(arena, "<%s/", provider->package)));
+}
+
 static bool from_subfolders(search *self)
 {
     tt_arena *arena = self->project->arena;
@@ -195,7 +205,7 @@ static bool from_subfolders(search *self)
         add_subfolders(&providers, arena, *top, "*");
         add_subfolders(&providers, arena, *top, "*/serial"); /* HDF5 */
         const tt_provider *chosen = choose(self, &providers);
-        if (chosen)
+        if (chosen && (rank_of(self, chosen) || strchr(self->header, '/') || !is_prefix(self, *top, chosen)))
             return take_folder(self, chosen->folder, "");
     }
     return false;
