@@ -214,8 +214,8 @@ bool tt_takes_for_gc(const tt_diagnostic *mismatch);
 /* gc_ownership.c */
 /* Makes the visit or the release of the diagnostic's members unsafe, unless they are sure to be owned and set. */
 void tt_doubt_ownership(tt_draft *draft, const tt_diagnostic *diagnostic);
-/* Declines if another build's deallocator releases the member already, or with NULL the type. */
-void tt_veto_second_release(tt_draft *draft, const tt_class *cls, const tt_member *member);
+/* Declines if another build's traverse or dealloc handles the member already, or with NULL the type. */
+void tt_veto_repetition(tt_draft *draft, const tt_class *cls, tt_slot_role role, const tt_member *member);
 
 /* gc_safety.c: each makes the fix unsafe where its reasoning may not hold. */
 /* The place, or the text of a macro that wrote it, if that lies under an #if that the function does not. */

@@ -128,7 +128,8 @@ void tt_fix_late_untrack(tt_draft *draft, const tt_diagnostic *diagnostic)
         if (!tt_event_has(*event, TT_EFFECT_UNTRACK) || (*event)->object != dealloc.object)
             continue;
         const tt_statement *late = sole_statement(&dealloc, TT_EFFECT_UNTRACK, (*event)->node);
-        if (late && tt_outermost(late) == late && !tt_first_doing(&dealloc, TT_TRACKS))
+        if (late && tt_outermost(late) == late && !tt_first_doing(&dealloc, TT_TRACKS) &&
+            !tt_conditional_span(draft->fixer, late->place, dealloc.function).file)
             tt_move_out(draft, late);
         else if ((*event)->function && *(*event)->function->name == '_')
             tt_draft_decline(draft, tt_place_span((*event)->node->place),
@@ -188,6 +189,25 @@ static void clear_weak_references(const tt_survey *dealloc)
     put_after_finalizer(dealloc, code);
 }
 
+/* The call reads the head of the list, which an allocator that does not zero leaves to its caller. */
+static void doubt_unset_list(tt_draft *draft, const tt_class *cls)
+{
+    const tt_class *owner = cls;
+    while (owner && !owner->weak_list)
+        owner = owner->base;
+    TT_EACH (each, owner ? tt_family_of(draft->fixer->arena, cls) : (tt_classes){0})
+        TT_EACH (allocation, (*each)->allocations) {
+            bool set = (*allocation)->effect->flags & TT_EFFECT_ZEROED;
+            TT_EACH (node, (*allocation)->call->body->nodes) {
+                const tt_node *target = tt_written(*node);
+                set |= target && target->field && tt_equal(target->field->key, owner->weak_list->key);
+            }
+            if (!set)
+                tt_draft_doubt(draft, tt_place_span((*allocation)->call->place),
+                               "this allocation may leave the list of weak references unset");
+        }
+}
+
 void tt_fix_weak_references(tt_draft *draft, const tt_diagnostic *diagnostic)
 {
     const tt_class *cls = diagnostic->owner;
@@ -201,6 +221,7 @@ void tt_fix_weak_references(tt_draft *draft, const tt_diagnostic *diagnostic)
         return;
     tt_require_of_all(draft, dealloc.function, has_weak_list, "has no weak references");
     tt_doubt_other_builds(draft, cls, dealloc.function);
+    doubt_unset_list(draft, cls);
     if (diagnostic->variant != TT_WEAK_NOT_CLEARED)
         tt_draft_doubt(draft, TT_NOWHERE, "their callbacks then run at another time");
     if (diagnostic->variant == TT_WEAK_IN_CLEAR) {

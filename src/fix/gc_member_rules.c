@@ -106,8 +106,6 @@ void tt_fix_unreleased_member(tt_draft *draft, const tt_diagnostic *diagnostic)
         tt_write_slots(draft, cls, (tt_new_slots){.wanted[TT_SLOT_DEALLOC] = true});
     } else if (diagnostic->variant == TT_UNRELEASED_MEMBERS) {
         tt_doubt_ownership(draft, diagnostic);
-        TT_EACH (member, diagnostic->members)
-            tt_veto_second_release(draft, cls, *member);
         tt_add_members(draft, cls, TT_SLOT_DEALLOC, &diagnostic->members);
     } else if (diagnostic->variant == TT_UNRELEASED_SKIPPED) {
         tt_draft_decline(draft, TT_NOWHERE, "only the author knows what the test is for");

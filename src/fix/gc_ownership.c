@@ -102,9 +102,11 @@ static void doubt_member(tt_draft *draft, const tt_diagnostic *diagnostic, const
 void tt_doubt_ownership(tt_draft *draft, const tt_diagnostic *diagnostic)
 {
     const tt_class *cls = diagnostic->owner;
-    TT_EACH (member, diagnostic->members)
+    TT_EACH (member, diagnostic->members) {
         if (!(*member)->owning && tt_is_plain_member(*member))
             doubt_member(draft, diagnostic, *member);
+        tt_veto_repetition(draft, cls, diagnostic->role, *member);
+    }
     tt_classes family = tt_family_of(draft->fixer->arena, cls);
     TT_EACH (each, family)
         TT_EACH (allocation, (*each)->allocations)
@@ -113,28 +115,40 @@ void tt_doubt_ownership(tt_draft *draft, const tt_diagnostic *diagnostic)
                                "this allocation leaves the members unset at first");
 }
 
-/* Whether the argument of a release is the member, or with no member whether it may be the object's type. */
-static bool names_target(const tt_word *release, const tt_member *member)
+/* Whether the argument of the call is the member, or with no member whether it may be the object's type. */
+static bool names_target(const tt_word *callee, tt_span call, const tt_member *member)
 {
-    tt_span call = tt_call_span(release->text, release->span);
-    if (!call.file || member)
-        return call.file && tt_token_find(release->text, call, member->field->name);
-    const tt_token *first = release->token + 2;
-    return tt_token_find(release->text, call, "Py_TYPE") ||
-           (first[1].end == call.end && TT_TOKEN_IN(release->text, first, "tp", "type", "cls"));
+    if (member)
+        return tt_token_find(callee->text, call, member->field->name);
+    const tt_token *first = callee->token + 2;
+    return tt_token_find(callee->text, call, "Py_TYPE") ||
+           (first[1].end == call.end && TT_TOKEN_IN(callee->text, first, "tp", "type", "cls"));
 }
 
-void tt_veto_second_release(tt_draft *draft, const tt_class *cls, const tt_member *member)
+static void weigh_repetition(tt_draft *draft, const tt_word *word, tt_slot_role role, const tt_member *member)
+{
+    bool visits = role == TT_SLOT_TRAVERSE;
+    bool repeats = visits ? TT_TOKEN_IN(word->text, word->token, "Py_VISIT", "visit")
+                          : TT_TOKEN_IN(word->text, word->token, "Py_DECREF", "Py_XDECREF", "Py_CLEAR");
+    tt_span call = repeats && word->left_out ? tt_call_span(word->text, word->span) : TT_NOWHERE;
+    if (!call.file)
+        return;
+    if (names_target(word, call, member))
+        tt_draft_decline(draft, word->span,
+                         visits ? "other builds visit it here, and would do so twice"
+                                : "other builds release it here, and would do so twice");
+    else if (visits && !tt_token_find(word->text, call, "->") && !tt_token_find(word->text, call, ".") &&
+             !names_target(word, call, NULL))
+        tt_draft_doubt(draft, word->span, "other builds may visit the member here already");
+}
+
+void tt_veto_repetition(tt_draft *draft, const tt_class *cls, tt_slot_role role, const tt_member *member)
 {
     tt_map seen = {0};
-    tt_events events = tt_slot_events(draft->fixer, cls, TT_SLOT_DEALLOC);
-    TT_EACH (event, events) {
+    TT_EACH (event, tt_slot_events(draft->fixer, cls, role)) {
         const tt_function *function = (*event)->context->function;
-        if (!tt_map_add(draft->fixer->arena, &seen, function->key))
-            continue;
-        TT_EACH (word, tt_words_after(draft->fixer, function, 0))
-            if (word->acts && word->name && tt_list_has(TT_LIST_BARE_RELEASES, word->name) &&
-                names_target(word, member))
-                tt_draft_decline(draft, word->span, "other builds release it here, and would do so twice");
+        if (tt_map_add(draft->fixer->arena, &seen, function->key))
+            TT_EACH (word, tt_words_after(draft->fixer, function, 0))
+                weigh_repetition(draft, word, role, member);
     }
 }

@@ -23,7 +23,17 @@ static void release_type(const tt_survey *dealloc, const tt_statement *end, cons
 {
     if (end && end->kind != TT_STATEMENT_EXPRESSION && !end->place.macro)
         tt_draft_decline(dealloc->draft, end->extent, "no statement can follow the one that frees the object");
-    tt_put_after(dealloc->draft, end, tt_format(dealloc->arena, "Py_DECREF(%s);", variable));
+    const char *code = tt_format(dealloc->arena, "Py_DECREF(%s);", variable);
+    tt_span branch = end ? tt_conditional_span(dealloc->draft->fixer, end->place, dealloc->function) : TT_NOWHERE;
+    bool in_branch = branch.file && tt_span_within(branch, dealloc->function->extent);
+    /* Each branch of an #if frees in its own way. */
+    if (in_branch && end == dealloc->top.items[dealloc->top.count - 1]) {
+        tt_put_last(dealloc, code);
+        return;
+    }
+    if (in_branch)
+        tt_draft_doubt(dealloc->draft, branch, "other builds free the object elsewhere, and still keep the type");
+    tt_put_after(dealloc->draft, end, code);
 }
 
 /* A subclass's deallocator that releases the type would do so a second time. */
@@ -104,7 +114,7 @@ void tt_fix_type_reference(tt_draft *draft, const tt_diagnostic *diagnostic)
     tt_doubt_other_builds(draft, dealloc.cls, dealloc.function);
     if (diagnostic->variant == TT_TYPE_NOT_RELEASED) {
         require_type_owed(&dealloc);
-        tt_veto_second_release(draft, dealloc.cls, NULL);
+        tt_veto_repetition(draft, dealloc.cls, TT_SLOT_DEALLOC, NULL);
         add_type_release(&dealloc, diagnostic);
     } else if (diagnostic->variant == TT_TYPE_RELEASED_EARLY && survey_at(&dealloc, node)) {
         move_type_release(&dealloc, node);

@@ -1,4 +1,5 @@
 #include <Python.h>
+#include <stddef.h>
 
 #define DEFINE(name) \
     static PyObject *name##_put(name *self, PyObject *value) \
@@ -118,6 +119,40 @@ static void Twice_dealloc(Twice *self)
     Py_TYPE(self)->tp_free(self);
 }
 DEFINE(Twice)
+
+/* Another build visits it. */
+typedef struct {
+    PyObject_HEAD
+    PyObject *first;
+    PyObject *second;
+} Seen;
+
+// CHECK: [gc-unvisited-member]
+// CHECK: no fix: other builds visit it here, and would do so twice
+static int Seen_traverse(Seen *self, visitproc visit, void *arg)
+{
+    Py_VISIT(self->first);
+#ifdef Py_GIL_DISABLED
+    Py_VISIT(self->second);
+#endif
+    return 0;
+}
+
+static int Seen_clear(Seen *self)
+{
+    Py_CLEAR(self->first);
+    Py_CLEAR(self->second);
+    return 0;
+}
+
+static void Seen_dealloc(Seen *self)
+{
+    PyObject_GC_UnTrack(self);
+    Py_XDECREF(self->first);
+    Py_XDECREF(self->second);
+    Py_TYPE(self)->tp_free(self);
+}
+DEFINE(Seen)
 
 /* It is kept for later. */
 PyObject *pending;
@@ -258,3 +293,27 @@ static void heap_dealloc(PyObject *self)
 }
 static PyType_Slot heap_slots[] = {{Py_tp_dealloc, heap_dealloc}, {0, NULL}};
 PyType_Spec heap_spec = {"m.Heap", sizeof(PyObject), 0, Py_TPFLAGS_DEFAULT, heap_slots};
+
+/* Its instances do not own the type. */
+static PyObject *light_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
+{
+    PyObject *self = type->tp_alloc(type, 0);
+    if (self)
+        Py_DECREF(type);
+    return self;
+}
+static void light_dealloc(PyObject *self) { Py_TYPE(self)->tp_free(self); }
+static PyType_Slot light_slots[] = {{Py_tp_new, light_new}, {Py_tp_dealloc, light_dealloc}, {0, NULL}};
+PyType_Spec light_spec = {"m.Light", sizeof(PyObject), 0, Py_TPFLAGS_DEFAULT, light_slots};
+
+typedef struct {
+    PyObject_HEAD
+    PyObject *weak;
+} Raw;
+static PyObject *raw_new(PyTypeObject *type, PyObject *args, PyObject *keywords) { return (PyObject *)PyObject_New(Raw, type); }
+
+// CHECK: [gc-weak-references]
+// CHECK: the fix is unsafe: this allocation may leave the list of weak references unset
+static void raw_dealloc(PyObject *self) { PyObject_Free(self); }
+PyTypeObject RawType = {.tp_name = "Raw", .tp_basicsize = sizeof(Raw), .tp_new = raw_new, .tp_dealloc = raw_dealloc,
+                        .tp_weaklistoffset = offsetof(Raw, weak)};
