@@ -192,8 +192,43 @@ static void report_early_returns(const search *found)
     }
 }
 
+/* Whether the expression is a local that gets no object but those which its function allocates. */
+static bool is_made_here(const tt_model *model, const tt_node *object)
+{
+    const tt_variable *local = tt_node_is(object, TT_NODE_VARIABLE, TT_OP_NONE) ? object->variable : NULL;
+    if (!local || !local->function || local->flags & (TT_VARIABLE_STATIC | TT_VARIABLE_PARAMETER))
+        return false;
+    bool made = false;
+    TT_EACH (node, object->body->nodes) {
+        if (tt_node_is(*node, TT_NODE_UNARY, TT_OP_ADDRESS) && tt_operand(*node, 0) &&
+            tt_operand(*node, 0)->variable == local)
+            return false;
+        const tt_node *written = tt_written(*node);
+        const tt_node *value = written && written->variable == local ? tt_operand(*node, written != *node) : NULL;
+        if (value && value->kind != TT_NODE_CONSTANT && !tt_allocation_at(model, value))
+            return false;
+        made |= value && value->kind != TT_NODE_CONSTANT;
+    }
+    return made;
+}
+
+/* Whether a function may track an object that it gets from another. */
+static bool may_track_result(const tt_model *model, const tt_function *function)
+{
+    bool tracks_own = false;
+    TT_EACH (node, function->body->nodes) {
+        const tt_function *callee = (*node)->kind == TT_NODE_CALL ? (*node)->function : NULL;
+        if (!callee || !tt_effect_among(tt_function_effects(callee), TT_EFFECT_TRACK))
+            continue;
+        if (!is_made_here(model, tt_operand(*node, 0)))
+            return true;
+        tracks_own = true;
+    }
+    return !tracks_own && tt_may_track(model, function, 0);
+}
+
 /* Adds the same object as each caller of its function has it. False if the function's user is Python or unknown, and if
- * no caller is seen to get the object or to track anything. */
+ * no caller is seen to get the object or to track what it gets. */
 static bool add_callers(tt_check *check, tt_instances *work, const tt_instance *instance)
 {
     tt_node_list calls = {0};
@@ -207,7 +242,7 @@ static bool add_callers(tt_check *check, tt_instances *work, const tt_instance *
     bool has_taker = false;
     TT_EACH (call, calls) {
         tt_instances theirs = tt_instances_in(check, (*call)->body->function);
-        has_taker |= tt_may_track(check->model, (*call)->body->function, 0);
+        has_taker |= may_track_result(check->model, (*call)->body->function);
         TT_EACH (each, theirs) {
             has_taker |= each->allocation == instance->allocation;
             bool known = each->allocation != instance->allocation;

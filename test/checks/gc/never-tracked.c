@@ -76,3 +76,13 @@ METHOD(text_new) { NEW(Text); self->item = PyUnicode_FromString("text"); DONE; }
     void T##_prepare(void) { T##_type.tp_alloc = T##_alloc; T##_type.tp_new = T##_new; }
 OWN_ALLOC(Unfinished, ) // expect: gc-never-tracked
 OWN_ALLOC(Finished, PyObject_GC_Track(self))
+
+// A caller may be too long for the solver to enter the maker. What it tracks then tells whether it takes on the duty.
+#define TEN(code) code code code code code code code code code code
+#define LONG(work) TEN(TEN(work work))
+#define FAR_MAKER(T) CLASS(T); static PyObject *T##_make(PyObject *arg) { NEW(T); FILL; TEN(TEN(PyObject_Hash(arg);)) DONE; }
+#define BUSY LONG(PyObject_Hash(arg); PyObject_Hash(arg); PyObject_Hash(arg); TEN(PyObject_Hash(arg);))
+FAR_MAKER(Part) // expect: gc-never-tracked
+METHOD(tracks_its_own) { BUSY NEW(Box); self->item = Part_make(arg); PyObject_GC_Track(self); DONE; }
+FAR_MAKER(Result)
+METHOD(tracks_the_result) { BUSY PyObject *self = Result_make(arg); if (self) PyObject_GC_Track(self); DONE; }
