@@ -42,6 +42,15 @@ static const char *plain_type(const char *name)
     return NULL;
 }
 
+/* Whether it is inert and no instance of the project's, whose type and attributes may lead anywhere. */
+static bool is_plain(tt_held held)
+{
+    bool plain = !held.type;
+    for (const char *const *entry = tt_list(TT_LIST_PLAIN_TYPES); !plain && *entry; entry++)
+        plain = tt_equal(strchr(*entry, '=') + 1, held.type);
+    return plain && held.holds == TT_HOLDS_INERT;
+}
+
 /* A user's object that has passed a test for the type. */
 static tt_held of_type(const tt_flow *flow, const tt_term *type, bool exact)
 {
@@ -109,12 +118,21 @@ static bool finds_protocol(const tt_event *event, const tt_term *value)
     return name && tt_list_has(TT_LIST_PROTOCOL_TESTS, name);
 }
 
+static bool is_new_container(const tt_term *value)
+{
+    const tt_function *maker = value->kind == TT_TERM_RESULT && !value->number ? value->node->function : NULL;
+    const tt_effect *made = maker ? tt_effect_among(tt_function_effects(maker), TT_EFFECT_NEW_REFERENCE) : NULL;
+    return made && made->type && tt_list_has(TT_LIST_CONTAINER_TYPES, made->type);
+}
+
 bool tt_held_after_test(tt_held *held, const tt_scope *scope, const tt_event *event, const tt_term *value)
 {
     const tt_term *test = event->object;
     if (event->kind != TT_EVENT_ASSUME || !test)
         return false;
-    if (finds_protocol(event, value) || is_verdict_on(scope, test, value)) {
+    /* No verdict changes what a container is that the project has made. */
+    bool is_judged = is_verdict_on(scope, test, value) && !is_new_container(value);
+    if (finds_protocol(event, value) || is_judged) {
         *held = finds_protocol(event, value) ? any : unknown;
         return true;
     }
@@ -199,6 +217,14 @@ static tt_held allocated(const tt_flow *flow, const tt_event *call, const tt_eff
     return unknown;
 }
 
+/* A C function that first takes another library's struct is for other extensions, and Python cannot call it. */
+static bool serves_only_c(const tt_function *function)
+{
+    const tt_body *body = function->body;
+    const tt_record *first = body->parameters.count ? tt_record_of(body->parameters.items[0]->type) : NULL;
+    return first && !body->unit->cxx && first->origin != TT_FROM_PROJECT && first->origin != TT_FROM_PYTHON;
+}
+
 static tt_held of_parameter(const tt_scope *scope, const tt_variable *parameter)
 {
     const tt_model *model = scope->flow->model;
@@ -207,7 +233,7 @@ static tt_held of_parameter(const tt_scope *scope, const tt_variable *parameter)
     /* A binding library calls the constructors and methods that the project does not. */
     bool is_called = tt_is_entry_point(model, function) || (tt_linked_calls(&calls, model, function) && !calls.count &&
                                                             function->flags & TT_FUNCTION_EXTERNAL);
-    if (!parameter || parameter->function != function || !is_called)
+    if (!parameter || parameter->function != function || !is_called || serves_only_c(function))
         return unknown;
     const tt_record *record = tt_record_of(parameter->type);
     record = !tt_parameter_index(parameter) && tt_record_of_self(function) ? tt_record_of_self(function) : record;
@@ -252,7 +278,9 @@ static tt_held of_result(const tt_scope *scope, const tt_event *call, const tt_t
         return (tt_held){.holds = TT_HOLDS_INERT, .type = made->type};
     if (!function || function->declared == TT_FROM_PROJECT)
         return unknown;
-    if (tt_list_matches(TT_LIST_PLAIN_RESULTS, function->name))
+    bool is_part = tt_list_has(TT_LIST_PART_GETTERS, function->name) && call->arguments.count &&
+                   is_plain(held_in(scope, call->arguments.items[0], depth + 1));
+    if (is_part || tt_list_matches(TT_LIST_PLAIN_RESULTS, function->name))
         return inert;
     bool given = is_given_any(scope, call, depth);
     if (made && made->type)
@@ -371,6 +399,8 @@ static tt_held of_value(const tt_scope *scope, const tt_term *value, int depth)
         return of_content(scope, value->base, depth);
     if (value->kind == TT_TERM_ACCESSOR && tt_list_matches(TT_LIST_MODULE_GETTERS, value->name))
         return (tt_held){.holds = TT_HOLDS_CONTAINER, .type = "module"};
+    if (value->kind == TT_TERM_TYPE && is_plain(held_in(scope, value->base, depth + 1)))
+        return inert;
     if (value->kind == TT_TERM_MERGED)
         return value->index ? of_location(scope, value->index, depth) : unknown;
     const tt_event *call = NULL;

@@ -63,3 +63,25 @@ static PyObject *join(Box *self, PyObject *const *args, Py_ssize_t count)
 
 static PyMethodDef methods[] = {{"parse", (PyCFunction)parse}, {"test", (PyCFunction)test}, {"join", (PyCFunction)join}, {NULL}};
 TYPE(Box, .tp_methods = methods);
+
+STRUCT(Parts, PyObject *method, *attribute, *table, *verified, *from_c, *from_python);
+// CHECK: method nothing collected
+// CHECK: attribute result of Python code
+// CHECK: table dict
+// CHECK: verified unknown
+PUT(Parts)
+{
+    self->method = PyObject_GetAttrString(PyObject_Type(PyLong_FromLong(0)), "__abs__");
+    self->attribute = PyObject_GetAttrString(PyImport_ImportModule("json"), "loads");
+    self->table = PyDict_New();
+    if (!is_valid(self->table) || !is_valid(item))
+        return NULL;
+    SET(self->verified, item);
+    Py_RETURN_NONE;
+}
+// CHECK: from_c unknown
+// CHECK: from_python any object
+static void for_extensions(FILE *file, Parts *self, PyObject *item) { SET(self->from_c, item); }
+static void for_python(Parts *self, PyObject *item) { SET(self->from_python, item); }
+void *parts_api[] = {for_extensions, for_python};
+TYPE(Parts);
