@@ -63,6 +63,7 @@ enum {
     TT_CHAIN_TO_DEFAULT,
     TT_CHAIN_STATIC_TRAVERSE,
     TT_CHAIN_NOT_FREED,
+    TT_CHAIN_UNTRACKED, /* `node` is the call of the base's tp_dealloc. */
 };
 
 /* gc-late-untrack. `node` is the first thing that comes too early. */

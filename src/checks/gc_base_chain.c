@@ -240,9 +240,34 @@ static void check_free(tt_dealloc *dealloc)
                       (tt_diagnostic){.variant = TT_CHAIN_NOT_FREED, .callee = "tp_free", .message = message});
 }
 
+/* The state says whether the object has been untracked. */
+static tt_state until_chained(const tt_dealloc *dealloc, tt_state untracked, const tt_event *event, const tt_path *path)
+{
+    tt_act act = tt_act_of(dealloc, event);
+    if (act == TT_ACT_TRACK || act == TT_ACT_UNTRACK)
+        return act == TT_ACT_UNTRACK;
+    if (act == TT_ACT_CHAIN && untracked && tt_chains_to_builtin(dealloc, event)) {
+        tt_diagnostic diagnostic = {.variant = TT_CHAIN_UNTRACKED, .callee = "tp_dealloc"};
+        diagnostic.message = tt_format(dealloc->check->arena,
+                                       "the tp_dealloc of '%s' expects a tracked object, and gets an untracked '%s'",
+                                       tt_class_builtin(dealloc->cls)->name, dealloc->cls->name);
+        tt_add_note(dealloc->check, &diagnostic.notes, tt_last_change(dealloc, path), "it is untracked here");
+        tt_report_dealloc(dealloc, path, diagnostic);
+    }
+    return act == TT_ACT_CHAIN || act == TT_ACT_ESCAPE || act == TT_ACT_FREE ? TT_STOP : untracked;
+}
+
+static void check_dealloc(tt_dealloc *dealloc)
+{
+    const tt_builtin *builtin = tt_class_builtin(dealloc->cls);
+    check_free(dealloc);
+    if (builtin && builtin->dealloc_tracked)
+        tt_follow_dealloc(dealloc, until_chained);
+}
+
 void tt_check_gc_base_chain(tt_check *check)
 {
-    tt_each_dealloc((tt_dealloc){.check = check, .rule = TT_RULE_GC_BASE_CHAIN}, check_free);
+    tt_each_dealloc((tt_dealloc){.check = check, .rule = TT_RULE_GC_BASE_CHAIN}, check_dealloc);
     TT_EACH (cls, check->model->classes) {
         if (!tt_class_is_checkable(*cls) || (*cls)->kind == TT_CLASS_MODULE)
             continue;

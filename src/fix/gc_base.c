@@ -179,10 +179,29 @@ static void name_base(const tt_survey *slot, tt_slot_role role, const tt_node *c
     tt_draft_replace(slot->draft, call->extent, base_call_in(slot, role));
 }
 
+static void track_again(tt_draft *draft, const tt_diagnostic *diagnostic)
+{
+    tt_survey dealloc;
+    draft->title = "Track the object again";
+    tt_draft_doubt(draft, TT_NOWHERE, "the collector can then see the object until the base untracks it");
+    if (!tt_survey_slot(&dealloc, draft, diagnostic->owner, TT_SLOT_DEALLOC))
+        return;
+    const tt_node *call = diagnostic->node;
+    const tt_statement *statement = call && call->body == dealloc.function->body ? tt_sole_statement(call) : NULL;
+    if (statement)
+        tt_put_before(draft, statement, tt_format(dealloc.arena, "PyObject_GC_Track(%s);", tt_spell_self(&dealloc)));
+    else
+        tt_draft_decline(draft, TT_NOWHERE, "the call is no statement of the deallocator itself");
+}
+
 void tt_fix_base_chain(tt_draft *draft, const tt_diagnostic *diagnostic)
 {
     const tt_class *cls = diagnostic->owner;
     tt_survey slot;
+    if (diagnostic->variant == TT_CHAIN_UNTRACKED) {
+        track_again(draft, diagnostic);
+        return;
+    }
     draft->title = "Call the base's function";
     tt_draft_doubt(draft, TT_NOWHERE, "the base's code then runs for these objects");
     if (diagnostic->variant == TT_CHAIN_CLEAR_NOT_INHERITED || diagnostic->variant == TT_CHAIN_STATIC_TRAVERSE) {

@@ -1,5 +1,7 @@
 // A subtype's traverse, clear and dealloc must do their base's work, and must find that base by name.
 // RUN: cp %s . && %expect --checks=-*,gc-base-chain -- %py315_flags && %expect --checks=-*,gc-base-chain -- %sys_flags
+// RUN: not %tt --checks=-*,gc-base-chain --diff --unsafe-fixes -- %sys_flags | FileCheck %s
+// CHECK: +static void meta_untracked{{.*}} PyObject_GC_UnTrack(op); PyObject_GC_Track(op); PyType_Type.tp_dealloc(op);
 #include <Python.h>
 #include <stddef.h>
 #include <structmember.h>
@@ -85,3 +87,11 @@ PLAIN(kept) { Py_XDECREF(ITEM); spare = (Base *)op; }
 PLAIN(handed_on) { Py_XDECREF(ITEM); recycle(op); }
 PLAIN(immortal) { Py_FatalError("deallocating a singleton"); }
 PLAIN(constant) {}
+
+// Unlike that of `list`, the deallocator of `type` does not ask whether the object is tracked.
+static void meta_untracked(PyObject *op) { PyObject_GC_UnTrack(op); PyType_Type.tp_dealloc(op); } // expect: gc-base-chain
+static void meta_tracked(PyObject *op) { PyObject_GC_UnTrack(op); PyObject_GC_Track(op); PyType_Type.tp_dealloc(op); }
+static void list_untracked(PyObject *op) { PyObject_GC_UnTrack(op); PyList_Type.tp_dealloc(op); }
+TYPE(bad_meta, PyHeapTypeObject, .tp_base = &PyType_Type, .tp_dealloc = meta_untracked);
+TYPE(good_meta, PyHeapTypeObject, .tp_base = &PyType_Type, .tp_dealloc = meta_tracked);
+TYPE(untracked_list, PyListObject, .tp_base = &PyList_Type, .tp_dealloc = list_untracked);
