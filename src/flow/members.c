@@ -164,6 +164,15 @@ static bool is_found_for(const tt_member *member, const tt_term *value)
     return given && given->field && tt_equal(given->field->key, member->field->key);
 }
 
+/* Whether the ways to the two part in a union, and not later in one of its structs. */
+static bool may_share_storage(const tt_member *left, const tt_member *right)
+{
+    for (size_t i = 0; i < left->path.count && i < right->path.count; i++)
+        if (!tt_equal(left->path.items[i]->key, right->path.items[i]->key))
+            return left->path.items[i]->flags & right->path.items[i]->flags & TT_FIELD_SHARED;
+    return left->in_union && right->in_union;
+}
+
 /* Whether a value that is no member of SELF by its path may be this one all the same. One that cannot be traced
  * may be so only if the member is `in_reach`. */
 static bool may_be(const tt_class *cls, const tt_member *member, const tt_term *value, bool in_reach)
@@ -181,7 +190,7 @@ static bool may_be(const tt_class *cls, const tt_member *member, const tt_term *
     const tt_term *source = tt_term_source(value);
     /* Two pointers may lead into one list, and a loop may run from one member over the next ones. */
     if (other)
-        return (other->in_union && member->in_union) ||
+        return may_share_storage(other, member) ||
                (other->field == member->field && other->indirect && member->indirect) ||
                (!other->many && source && source->kind == TT_TERM_ELEMENT && other->kind == TT_MEMBER_POINTER);
     if (!path.count && tt_term_is(tt_term_pointer(source), TT_TERM_ACCESSOR) &&

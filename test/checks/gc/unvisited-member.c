@@ -274,3 +274,15 @@ PUT(Counted) { self->data = PyDict_New(); PyDict_SetItem(self->data, item, item)
 CLEAR(Counted) { EACH_VALUE(PyList_Sort); Py_CLEAR(self->data); return 0; }
 TRAVERSE(Counted) { return 0; } // expect: gc-unvisited-member
 GC_TYPE(Counted, CLEARED(Counted));
+
+// A visit may stand for one of another arm of a union, but not for one of its own arm.
+STRUCT(Arms, union { struct { PyObject *first, *second; } in; struct { PyObject *only; } out; } u);
+PUT(Arms) { SET(self->u.in.first, item); SET(self->u.in.second, item); Py_RETURN_NONE; }
+CLEAR(Arms) { Py_CLEAR(self->u.in.first); Py_CLEAR(self->u.in.second); return 0; }
+TRAVERSE(Arms) { Py_VISIT(self->u.in.first); return 0; } // expect: gc-unvisited-member
+GC_TYPE(Arms, CLEARED(Arms));
+STRUCT(Overlaid, union { struct { PyObject *first; } in; struct { PyObject *only; } out; } u);
+PUT(Overlaid) { SET(self->u.in.first, item); Py_RETURN_NONE; }
+CLEAR(Overlaid) { Py_CLEAR(self->u.in.first); return 0; }
+TRAVERSE(Overlaid) { Py_VISIT(self->u.out.only); return 0; }
+GC_TYPE(Overlaid, CLEARED(Overlaid));
