@@ -9,6 +9,9 @@ enum { TT_UNVISITED_MISSING, TT_UNVISITED_SKIPPED, TT_UNVISITED_INHERITED, TT_UN
 /* gc-uncleared-member */
 enum { TT_UNCLEARED_MEMBERS, TT_UNCLEARED_DICT /* The managed dictionary, and no `members`. */ };
 
+/* gc-no-support. */
+enum { TT_UNSUPPORTED_OPEN, TT_UNSUPPORTED_OWN_CYCLE };
+
 /* gc-unowned-visit. `node` is the visit, or the call that hands the object to a helper. */
 enum { TT_UNOWNED_BORROWED, TT_UNOWNED_SHARED, TT_UNOWNED_ALIAS, TT_UNOWNED_TYPE, TT_UNOWNED_DICTIONARY };
 

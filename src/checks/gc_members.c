@@ -49,6 +49,8 @@ static const char *what_is_held(tt_check *check, const tt_member_facts *facts)
         return tt_format(check->arena, "is given a %s", facts->type ? facts->type : "container");
     case TT_HOLDS_RESULT:
         return "is given what Python code returns";
+    case TT_HOLDS_INERT:
+        return tt_format(check->arena, "is given a '%s'", facts->type ? facts->type : "plain object");
     default:
         return "is given an object of unknown type";
     }

@@ -63,23 +63,87 @@ static bool is_visited_by_holder(tt_check *check, const tt_member *member)
     return false;
 }
 
+/* Whether nothing but the deallocator lets go of what the function has stored in the member. */
+static bool keeps_for_life(tt_check *check, const tt_class *cls, const tt_member *member, const tt_function *function)
+{
+    const tt_function *dealloc = tt_class_slot(cls, TT_SLOT_DEALLOC).function;
+    const tt_member_facts *facts = tt_facts_of_member(check->flow, cls, member);
+    if (facts->ownership != TT_OWNED || !facts->complete || member->indirect || member->many)
+        return false;
+    TT_EACH (release, member->releases)
+        if ((*release)->body->function != dealloc)
+            return false;
+    size_t own_writes = 0;
+    TT_EACH (write, member->writes) {
+        const tt_function *writer = (*write)->body->function;
+        bool makes = writer == tt_class_slot(cls, TT_SLOT_INIT).function;
+        TT_EACH (allocation, cls->allocations)
+            makes |= (*allocation)->call->body->function == writer;
+        own_writes += writer == function;
+        if (writer != dealloc && writer != function && !makes)
+            return false;
+    }
+    return own_writes == 1;
+}
+
+/* The store by which the object that `store` puts into `holder` comes to own that in turn, or NULL. */
+static const tt_node *store_back(tt_check *check, const tt_events *events, const tt_event *store, const tt_term *holder)
+{
+    TT_EACH (each, *events) {
+        const tt_event *back = *each;
+        if (back->kind != TT_EVENT_STORE || back->object != holder || !back->location->field ||
+            tt_term_pointer(back->location) != store->object)
+            continue;
+        TT_EACH (other, tt_classes_with_record(check->model, back->location->field->record)) {
+            const tt_member *member = tt_class_member(*other, back->location->field);
+            if (member && keeps_for_life(check, *other, member, back->node->body->function))
+                return back->node;
+        }
+    }
+    return NULL;
+}
+
+/* Where the project itself closes a cycle through the member for good, as when a parent caches a child. Else NULL. */
+static const tt_node *own_cycle(tt_check *check, const tt_class *cls, const tt_member *member)
+{
+    TT_EACH (write, member->writes) {
+        const tt_function *function = (*write)->body->function;
+        if (!keeps_for_life(check, cls, member, function))
+            continue;
+        tt_events events = tt_events_below(check->flow, tt_entry_context(check->flow, function));
+        TT_EACH (event, events) {
+            const tt_term *holder = NULL;
+            bool stores = (*event)->kind == TT_EVENT_STORE && (*event)->node->body->function == function &&
+                          tt_member_in(&holder, cls, (*event)->location) == member && !(*event)->object->vague;
+            const tt_node *back = stores ? store_back(check, &events, *event, holder) : NULL;
+            if (back)
+                return back;
+        }
+    }
+    return NULL;
+}
+
 static void check_class(tt_check *check, const tt_class *cls)
 {
     tt_members members = {0};
+    tt_diagnostic diagnostic = {.rule = TT_RULE_GC_NO_SUPPORT, .place = cls->place, .owner = cls};
     TT_EACH (member, cls->members) {
-        bool is_own = (*member)->introducer == cls || leaves_stores_to_others(check, (*member)->introducer);
-        if (is_own && can_close_cycle(check, tt_facts_of_member(check->flow, cls, *member)) &&
-            !is_visited_by_holder(check, *member))
-            TT_PUSH(check->arena, members, *member);
+        if ((*member)->introducer != cls && !leaves_stores_to_others(check, (*member)->introducer))
+            continue;
+        bool is_open = can_close_cycle(check, tt_facts_of_member(check->flow, cls, *member));
+        const tt_node *back = is_open ? NULL : own_cycle(check, cls, *member);
+        if ((!is_open && !back) || is_visited_by_holder(check, *member))
+            continue;
+        TT_PUSH(check->arena, members, *member);
+        diagnostic.variant = back ? TT_UNSUPPORTED_OWN_CYCLE : diagnostic.variant;
+        tt_add_note(check, &diagnostic.notes, back, "what '%s' is given comes to own its holder here", (*member)->name);
     }
     if (!members.count)
         return;
-    const char *message =
+    diagnostic.message =
         tt_format(check->arena, "'%s' has no %s, so a cycle through %s is never collected", cls->name,
                   cls->kind == TT_CLASS_MODULE ? "m_traverse" : "GC support", tt_member_list(check, &members, "or"));
-    tt_report_members(
-        check, (tt_diagnostic){.rule = TT_RULE_GC_NO_SUPPORT, .message = message, .place = cls->place, .owner = cls},
-        &members);
+    tt_report_members(check, diagnostic, &members);
 }
 
 void tt_check_gc_no_support(tt_check *check)

@@ -118,6 +118,8 @@ static void convert_instances(tt_draft *draft, const tt_class *cls)
 
 void tt_fix_no_support(tt_draft *draft, const tt_diagnostic *diagnostic)
 {
+    if (diagnostic->variant == TT_UNSUPPORTED_OWN_CYCLE)
+        tt_draft_decline(draft, TT_NOWHERE, "both types need GC support, unless one of them can borrow the other");
     const tt_class *cls = diagnostic->owner;
     bool is_module = cls->kind == TT_CLASS_MODULE;
     draft->title = "Add GC support";

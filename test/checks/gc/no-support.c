@@ -97,3 +97,24 @@ TYPE(Link);
 STRUCT(Chain, Link *link);
 TRAVERSE(Chain) { Py_VISIT(self->link->item); return 0; }
 GC_TYPE(Chain);
+
+// A parent that caches its child makes the cycle by itself, unless it lets go again or the child only borrows it.
+#define FAMILY(Parent, Child, take, drop) \
+    static PyTypeObject Child##_Type; \
+    STRUCT(Parent, PyObject *child); \
+    STRUCT(Child, Parent *parent); \
+    static void Parent##_end(Parent *self) { Py_XDECREF(self->child); PyObject_Free(self); } \
+    static void Child##_end(Child *self) { drop(self->parent); PyObject_Free(self); } \
+    PUT(Parent) { Child *child = PyObject_New(Child, &Child##_Type); if (!child) return NULL; \
+        take(self); child->parent = self; self->child = (PyObject *)child; return Py_NewRef(child); }
+#define ENDS(T) .tp_dealloc = (destructor)T##_end
+FAMILY(Store, Index, Py_INCREF, Py_DECREF)
+TYPE(Store, ENDS(Store), .tp_methods = Store_methods); // expect: gc-no-support
+TYPE(Index, ENDS(Index)); // expect: gc-no-support
+FAMILY(Lender, Borrower, (void), (void))
+TYPE(Lender, ENDS(Lender), .tp_methods = Lender_methods);
+TYPE(Borrower, ENDS(Borrower));
+FAMILY(Session, Query, Py_INCREF, Py_DECREF)
+void finish(Session *self) { Py_CLEAR(self->child); }
+TYPE(Session, ENDS(Session), .tp_methods = Session_methods);
+TYPE(Query, ENDS(Query));
