@@ -153,6 +153,9 @@ void tt_check_gc_tracked_early(tt_check *check)
 void tt_check_readiness_of(tt_check *check, const tt_instance *instance)
 {
     search self = {.check = check, .cls = instance->cls, .instance = instance, .role = TT_SLOT_COUNT};
+    /* The deallocator of any type can meet a field that is not set. */
+    if (instance->gc == TT_NO && instance->tracked == TT_NO)
+        tt_check_unset_fields(check, instance);
     if (instance->gc != TT_YES || instance->tracked == TT_MAYBE)
         return;
     tt_follow_instance(check, TT_RULE_GC_TRACKED_EARLY, instance,

@@ -151,11 +151,15 @@ static void report_skipped(tt_check *check, const tt_class *cls, const tt_member
 static void check_condition(tt_check *check, const tt_class *cls, const tt_member *member)
 {
     tt_diagnostic diagnostic = at_traverse(cls, TT_RULE_GC_UNVISITED_MEMBER);
-    diagnostic.node = tt_skipping_test(check, cls, member, TT_SLOT_TRAVERSE);
+    const tt_node *skipping = tt_skipping_test(check, cls, member, TT_SLOT_TRAVERSE);
+    diagnostic.node = skipping ? skipping : tt_excluding_test(check, cls, member);
     if (!diagnostic.node || !needs_visit(check, cls, member))
         return;
-    diagnostic.message = tt_format(check->arena, "'%s' does not visit '%s' when this test finds zero, as in a new '%s'",
-                                   diagnostic.function->name, member->name, cls->name);
+    diagnostic.message =
+        tt_format(check->arena,
+                  skipping ? "'%s' does not visit '%s' when this test finds zero, as in a new '%s'"
+                           : "'%s' does not visit '%s' when this other member is set, though a '%s' can have both",
+                  diagnostic.function->name, member->name, cls->name);
     diagnostic.function = NULL;
     diagnostic.variant = TT_UNVISITED_CONDITIONAL;
     tt_members members = {0};

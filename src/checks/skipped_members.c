@@ -1,5 +1,6 @@
 /* Finds a member that a slot handles only under a test of some other field. Mostly that field says whether the member
- * is set. It cannot, if it is still zero in a new object whose user has set the member. */
+ * is set. It cannot, if it is still zero in a new object whose user has set the member. Nor can another member
+ * say that this one is not set, if some function sets both. */
 #include "gc_members.h"
 #include "instances.h"
 
@@ -80,4 +81,62 @@ const tt_node *tt_skipping_test(tt_check *check, const tt_class *cls, const tt_m
     self.exact = true;
     tt_follow(tt_slot_context(check->flow, cls, role), &automaton);
     return self.skip;
+}
+
+typedef struct {
+    const tt_class *cls;
+    const tt_member *member, *other;
+    const tt_node *test;
+    bool together;
+} rivals;
+
+/* The state is the test that has found the other member set. The path takes no other branch that could imply anything.
+ */
+static tt_state step_past_rival(void *data, tt_state test, const tt_event *event, const tt_path *path)
+{
+    (void)path;
+    rivals *self = data;
+    const tt_member *met = tt_member_of(self->cls, event->object);
+    if (self->test || event->opaque || event->widened || met == self->member || tt_is_failed_visit(event))
+        return TT_STOP;
+    if (event->kind == TT_EVENT_END && test) {
+        self->test = tt_state_event(test)->node;
+        self->other = tt_member_of(self->cls, tt_state_event(test)->object);
+    }
+    if (event->kind != TT_EVENT_ASSUME || tt_is_status(event->object) || tt_term_is_own_type(event->object) ||
+        (met && tt_macro_named(event->node, "Py_VISIT")))
+        return test;
+    return met && !test && !met->many && !met->in_union && event->nullness == TT_NOT_ZERO ? tt_event_state(event)
+                                                                                          : TT_STOP;
+}
+
+/* The state has a bit for each of the two that is surely set. */
+static tt_state step_in_writer(void *data, tt_state set, const tt_event *event, const tt_path *path)
+{
+    (void)path;
+    rivals *self = data;
+    const tt_term *object = NULL;
+    const tt_member *stored = event->kind == TT_EVENT_STORE ? tt_member_in(&object, self->cls, event->location) : NULL;
+    tt_state bit = (stored == self->member) | (tt_state)(stored == self->other) << 1;
+    self->together |= event->kind == TT_EVENT_END && set == 3;
+    if (tt_macro_named(event->node, "Py_XINCREF") || tt_macro_named(event->node, "Py_XNewRef"))
+        return TT_STOP;
+    return event->nullness == TT_ZERO || tt_term_is_zero(event->object) ? set & ~bit : set | bit;
+}
+
+const tt_node *tt_excluding_test(tt_check *check, const tt_class *cls, const tt_member *member)
+{
+    rivals self = {.cls = cls, .member = member};
+    if (member->many || member->indirect || member->in_union || member->kind != TT_MEMBER_POINTER)
+        return NULL;
+    tt_follow(tt_slot_context(check->flow, cls, TT_SLOT_TRAVERSE),
+              &(tt_automaton){.step = step_past_rival, .data = &self});
+    if (!self.test || tt_facts_of_member(check->flow, cls, member)->holds != TT_HOLDS_ANY ||
+        tt_facts_of_member(check->flow, cls, self.other)->holds <= TT_HOLDS_UNKNOWN)
+        return NULL;
+    TT_EACH (write, member->writes)
+        if (!self.together && tt_is_entry_point(check->model, (*write)->body->function))
+            tt_follow(tt_entry_context(check->flow, (*write)->body->function),
+                      &(tt_automaton){.step = step_in_writer, .data = &self});
+    return self.together ? self.test : NULL;
 }

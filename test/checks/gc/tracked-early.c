@@ -79,3 +79,11 @@ TYPE(Gated);
 MAKE(typed) { NEW(Typed); self->kind = (size_t)arg; TRACK; return self; } // expect: gc-tracked-early
 MAKE(typed_in_time) { NEW(Typed); self->kind = (size_t)arg; for (Py_ssize_t i = 0; i < n; i++) self->items[i] = NULL; TRACK; return self; }
 MAKE(gated) { NEW(Gated); self->kind = (size_t)arg; TRACK; return self; }
+
+// The deallocator of a type without GC support reads its fields too.
+typedef struct { PyObject_HEAD PyObject *item; } Plain;
+static void Plain_dealloc(Plain *self) { Py_XDECREF(self->item); PyObject_Free(self); }
+static PyTypeObject Plain_type = {PyVarObject_HEAD_INIT(NULL, 0) "Plain", sizeof(Plain), .tp_dealloc = (destructor)Plain_dealloc};
+#define NEW_PLAIN Plain *self = PyObject_New(Plain, &Plain_type); if (!self) return NULL
+MAKE(plain) { NEW_PLAIN; if (!arg) Py_DECREF(self); return NULL; } // expect: gc-tracked-early
+MAKE(plain_in_time) { NEW_PLAIN; self->item = NULL; if (!arg) Py_DECREF(self); return NULL; }

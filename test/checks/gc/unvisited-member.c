@@ -286,3 +286,14 @@ PUT(Overlaid) { SET(self->u.in.first, item); Py_RETURN_NONE; }
 CLEAR(Overlaid) { Py_CLEAR(self->u.in.first); return 0; }
 TRAVERSE(Overlaid) { Py_VISIT(self->u.out.only); return 0; }
 GC_TYPE(Overlaid, CLEARED(Overlaid));
+
+// One member being set says that the other is not, unless they are set together.
+#define EITHER(T) TRAVERSE(T) { if (self->first) return visit(self->first, arg); Py_VISIT(self->second); return 0; }
+STRUCT(Both, PyObject *first, *second);
+PUT(Both) { SET(self->first, item); SET(self->second, item); Py_RETURN_NONE; }
+EITHER(Both) // expect: gc-unvisited-member
+GC_TYPE(Both);
+STRUCT(Either, PyObject *first, *second);
+PUT(Either) { if (PyList_Check(item)) { SET(self->first, item); Py_CLEAR(self->second); } else { Py_CLEAR(self->first); SET(self->second, item); } Py_RETURN_NONE; }
+EITHER(Either)
+GC_TYPE(Either);
