@@ -89,6 +89,9 @@ static bool keeps_for_life(tt_check *check, const tt_class *cls, const tt_member
 /* The store by which the object that `store` puts into `holder` comes to own that in turn, or NULL. */
 static const tt_node *store_back(tt_check *check, const tt_events *events, const tt_event *store, const tt_term *holder)
 {
+    /* What is read from memory twice has one term, though a call in between may have changed it. */
+    if (holder == store->object || (holder->kind != TT_TERM_RESULT && store->object->kind != TT_TERM_RESULT))
+        return NULL;
     TT_EACH (each, *events) {
         const tt_event *back = *each;
         if (back->kind != TT_EVENT_STORE || back->object != holder || !back->location->field ||

@@ -118,3 +118,9 @@ FAMILY(Session, Query, Py_INCREF, Py_DECREF)
 void finish(Session *self) { Py_CLEAR(self->child); }
 TYPE(Session, ENDS(Session), .tp_methods = Session_methods);
 TYPE(Query, ENDS(Query));
+
+STRUCT(Scope, PyObject *inner);
+static void Scope_end(Scope *self) { Py_XDECREF(self->inner); PyObject_Free(self); }
+struct parser { Scope *current; };
+void nest(struct parser *parser, void (*enter)(void)) { Scope *outer = parser->current; enter(); outer->inner = Py_NewRef(parser->current); }
+TYPE(Scope, ENDS(Scope));
