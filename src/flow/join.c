@@ -74,25 +74,44 @@ static const tt_term *operand_of(const tt_store *store, const tt_node *node)
     return NULL;
 }
 
-/* How much of what `store` knows, and later code may ask, `other` does not share. A local weighs most. */
-static size_t loss(const tt_solver *solver, const tt_store *store, const tt_store *other, uint32_t block)
+/* How much of what `store` holds, and later code may ask, `other` does not share. A local weighs most. */
+static size_t lost_values(const tt_solver *solver, const tt_store *store, const tt_store *other, uint32_t block)
 {
     enum { LOCAL = 16 };
     size_t lost = 0;
     TT_EACH (operand, store->operands)
         lost += operand_of(other, operand->node) != operand->term ? LOCAL : 0;
-    TT_EACH (binding, store->bindings)
-        if (tt_bound(other, binding->location) != binding->value)
+    size_t at = 0;
+    TT_EACH (binding, store->bindings) {
+        const tt_binding *theirs = other->bindings.items;
+        while (at < other->bindings.count && theirs[at].location != binding->location &&
+               theirs[at].location->id < binding->location->id)
+            at++;
+        bool is_bound = at < other->bindings.count && theirs[at].location == binding->location;
+        if (!is_bound || theirs[at].value != binding->value)
             lost += tt_term_is_local(binding->location) ? LOCAL : is_read_later(solver, binding->location, block);
+        at += is_bound;
+    }
+    return lost;
+}
+
+static size_t lost_facts(const tt_solver *solver, const tt_store *store, const tt_store *other, uint32_t block)
+{
+    size_t lost = 0;
     TT_EACH (fact, store->facts)
         lost +=
             !same_range(fact->range, tt_range_of(other, fact->term)) && fact_matters(solver, store, fact->term, block);
     return lost;
 }
 
-static size_t distance(const tt_solver *solver, const tt_store *left, const tt_store *right, uint32_t block)
+/* Counting may stop at `enough`. */
+static size_t distance(const tt_solver *solver, const tt_store *left, const tt_store *right, uint32_t block,
+                       size_t enough)
 {
-    return loss(solver, left, right, block) + loss(solver, right, left, block);
+    size_t lost = lost_values(solver, left, right, block);
+    lost += lost < enough ? lost_values(solver, right, left, block) : 0;
+    lost += lost < enough ? lost_facts(solver, left, right, block) : 0;
+    return lost + (lost < enough ? lost_facts(solver, right, left, block) : 0);
 }
 
 static tt_range hull(tt_range left, tt_range right)
@@ -228,25 +247,23 @@ void tt_join(tt_solver *solver, tt_store *into, const tt_store *other, const voi
     into->vertex = vertex;
 }
 
-/* The store of the set that is most like this one, and in `*least` how far it is. NULL in an empty set. */
-static tt_store *nearest(size_t *least, const tt_solver *solver, const tt_stores *set, const tt_store *store,
-                         uint32_t block)
+/* The store of the set that is most like this one, among those whose distance is below the limit, or NULL. */
+static tt_store *nearest(const tt_solver *solver, const tt_stores *set, const tt_store *store, uint32_t block,
+                         size_t limit)
 {
     tt_store *found = NULL;
-    *least = SIZE_MAX;
-    for (size_t i = set->count; i-- && *least;) {
-        size_t apart = distance(solver, set->items[i], store, block);
-        found = apart < *least ? set->items[i] : found;
-        *least = apart < *least ? apart : *least;
+    for (size_t i = set->count; i-- && limit;) {
+        size_t apart = distance(solver, set->items[i], store, block, limit);
+        found = apart < limit ? set->items[i] : found;
+        limit = apart < limit ? apart : limit;
     }
     return found;
 }
 
 void tt_gather(tt_solver *solver, tt_stores *set, tt_store *store, const void *point, uint32_t block)
 {
-    size_t apart = 0;
-    tt_store *similar = nearest(&apart, solver, set, store, block);
-    if (similar && (!apart || set->count >= TT_BUDGET_STATES))
+    tt_store *similar = nearest(solver, set, store, block, set->count >= TT_BUDGET_STATES ? SIZE_MAX : 1);
+    if (similar)
         tt_join(solver, similar, store, point);
     else
         TT_PUSH(solver->arena, *set, store);
@@ -277,9 +294,8 @@ tt_store *tt_widen(tt_solver *solver, const tt_block *head, tt_store *store, boo
             return NULL;
         }
     }
-    size_t apart = 0;
     tt_store *similar =
-        again || seen->count >= TT_BUDGET_STATES ? nearest(&apart, solver, seen, store, head->index) : NULL;
+        again || seen->count >= TT_BUDGET_STATES ? nearest(solver, seen, store, head->index, SIZE_MAX) : NULL;
     tt_vertex *vertex = tt_add_vertex(solver, store->vertex);
     state.left = similar;
     if (similar)
