@@ -30,6 +30,8 @@ typedef struct {
     bool (*excluded)(void *context, const char *path); /* Roots in such files are left out. May be NULL. */
     /* Whether a file that does not parse names this variable, or the struct with this extent. May be NULL. */
     bool (*doubted)(void *context, const char *name, tt_span extent);
+    /* While one unit is lowered: what the whole program has asked of it, or NULL. It only adds to the needs. */
+    const tt_needs *asked;
 } tt_link_options;
 
 typedef struct {

@@ -232,6 +232,28 @@ static void link_trackers(tt_builder *builder, const tt_allocation *allocation)
         tt_link_upwards(builder, function, DEEPEST_CALLER + 1, true);
 }
 
+/* A unit that is modelled alone does not know the others' classes. The uses that were asked of it show which of its
+ * functions the whole program will link, and linking them now saves a parse for each step from them. */
+static void link_expected(tt_builder *builder, const tt_function_list *functions, const tt_map *writes)
+{
+    tt_map asked = {0};
+    TT_EACH (need, *builder->program->options.asked)
+        if (need->kind == TT_NEED_USES && !need->shallow)
+            tt_map_add(builder->arena, &asked, need->name);
+    TT_EACH (function, *functions) {
+        TT_EACH (node, (*function)->body->nodes) {
+            const tt_field *field = (*node)->kind == TT_NODE_FIELD ? (*node)->field : NULL;
+            const tt_function *callee = (*node)->kind == TT_NODE_CALL ? (*node)->function : NULL;
+            if (field && field->origin == TT_FROM_PROJECT && tt_map_get(&asked, field->name) &&
+                !tt_map_get(writes, field->key) && !is_read(*node))
+                tt_link_upwards(builder, *function, DEEPEST_CALLER + 1, false);
+            else if (callee && callee->declared == TT_FROM_PROJECT && callee->flags & TT_FUNCTION_EXTERNAL &&
+                     tt_map_get(&asked, callee->identifier))
+                tt_link_upwards(builder, *function, DEEPEST_CALLER, false);
+        }
+    }
+}
+
 /* A unit lists its functions in the order in which they were asked for, which must not affect a result. */
 static int compare_functions(const void *left_pointer, const void *right_pointer)
 {
@@ -268,4 +290,6 @@ void tt_find_code(tt_builder *builder)
         add_writes(builder, (tt_class *)*cls, &writes);
     TT_EACH (allocation, builder->model->allocations)
         link_trackers(builder, *allocation);
+    if (builder->program->options.asked)
+        link_expected(builder, &functions, &writes);
 }

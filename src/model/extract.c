@@ -115,9 +115,11 @@ tt_unit *tt_extract(tt_arena *arena, tt_front *front, const tt_link_options *opt
     complete(&state, &first);
 
     tt_units units = {&state.unit, 1};
+    tt_link_options alone = *options;
+    alone.asked = needs;
     for (bool progressed = true; progressed;) {
         tt_arena *scratch = tt_arena_new();
-        const tt_model *model = tt_model_build(tt_link(scratch, &units, options));
+        const tt_model *model = tt_model_build(tt_link(scratch, &units, &alone));
         progressed = answer(&state, &model->program->needs);
         /* Others' needs come last, since they may name a template's instance that only lowering brings forth. */
         progressed = progressed || answer(&state, needs);

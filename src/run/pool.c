@@ -23,8 +23,9 @@ enum { MOST_WORKERS = 256, POLL_MILLISECONDS = 50 };
 /* A longer gap between two looks at the clock is taken for a suspension, in which the workers did not run either. */
 enum { LONGEST_GAP = 4 * POLL_MILLISECONDS };
 
-/* Beyond the number of jobs, some workers may idle with a parse that would be slow to repeat and is not too large. */
-enum { SPARE_WORKERS = 4, SLOW_MILLISECONDS = 400, LARGE_MEBIBYTES = 1024 };
+/* Beyond the number of jobs, some workers may idle with a parse that would be slow to repeat, while all such parses
+ * together are not too large. */
+enum { SPARE_WORKERS = 16, SLOW_MILLISECONDS = 400, HELD_MEBIBYTES = 2048 };
 
 typedef struct {
     pid_t pid; /* Zero when it is not running. */
@@ -165,6 +166,14 @@ static long resident_mebibytes(pid_t pid)
     return second ? strtol(second, NULL, 10) * sysconf(_SC_PAGESIZE) >> 20 : 0;
 }
 
+static bool has_memory_to_hold(const tt_pool *pool, const worker *child)
+{
+    long total = 0;
+    TT_EACH (each, pool->workers)
+        total += each == child || each->worth ? resident_mebibytes(each->pid) : 0;
+    return total < HELD_MEBIBYTES;
+}
+
 /* Why a busy worker must be given up, or NULL. */
 static const char *exceeded_limit(tt_arena *arena, const tt_pool *pool, const worker *child, bool measure)
 {
@@ -200,7 +209,7 @@ static void give_up(tt_reply *reply, tt_arena *arena, worker *child, const char 
 }
 
 /* False when the worker has only said how far it is. */
-static bool receive(tt_reply *reply, tt_arena *arena, worker *child)
+static bool receive(tt_reply *reply, tt_arena *arena, const tt_pool *pool, worker *child)
 {
     tt_buffer message = {.arena = arena};
     bool received = tt_message_receive(&message, child->socket);
@@ -215,7 +224,7 @@ static bool receive(tt_reply *reply, tt_arena *arena, worker *child)
         give_up(reply, arena, child, NULL);
     else if (!reply->response.is_held)
         child->holds = child->worth = 0;
-    else if (child->spent >= SLOW_MILLISECONDS && resident_mebibytes(child->pid) < LARGE_MEBIBYTES)
+    else if (child->spent >= SLOW_MILLISECONDS && has_memory_to_hold(pool, child))
         child->worth = child->spent;
     child->tag = NULL;
     return true;
@@ -256,7 +265,7 @@ bool tt_pool_wait(tt_reply *reply, tt_arena *arena, tt_pool *pool, const tt_obse
         if (enforce_limits(reply, arena, pool, sockets))
             return true;
         for (size_t i = 0; ready > 0 && i < pool->workers.count; i++)
-            if (sockets[i].revents && receive(reply, arena, &pool->workers.items[i]))
+            if (sockets[i].revents && receive(reply, arena, pool, &pool->workers.items[i]))
                 return true;
     }
 }
