@@ -31,7 +31,7 @@ void tt_arena_free(tt_arena *arena);
 void tt_arena_empty(tt_arena *arena);
 /* Makes `child`, which may be NULL, live as long as `arena` and be freed with it. */
 void tt_arena_adopt(tt_arena *arena, tt_arena *child);
-/* Zeroed memory. */
+/* Zeroed memory, aligned to 8 bytes. */
 __attribute__((returns_nonnull)) void *tt_alloc(tt_arena *arena, size_t size);
 #define TT_NEW(arena, type) ((type *)tt_alloc(arena, sizeof(type)))
 #define TT_ARRAY(arena, type, count) ((type *)tt_alloc(arena, sizeof(type) * (count)))

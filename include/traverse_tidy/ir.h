@@ -64,7 +64,8 @@ typedef struct {
     tt_body *initializer;  /* At file scope, once lowered: one TT_NODE_DECLARE, last, and its operands. */
 } tt_variable;
 
-typedef enum {
+/* Nodes are most of a run's memory, so this and the operator take a byte each. */
+typedef enum __attribute__((packed)) {
     TT_NODE_CONSTANT,    /* A number or NULL. */
     TT_NODE_STRING,      /* `text` */
     TT_NODE_VARIABLE,    /* `variable` */
@@ -89,7 +90,7 @@ typedef enum {
     TT_NODE_KIND_COUNT
 } tt_node_kind;
 
-typedef enum {
+typedef enum __attribute__((packed)) {
     TT_OP_NONE,
     TT_OP_ASSIGN,
     TT_OP_DEREFERENCE,
@@ -148,7 +149,7 @@ struct tt_node {
     uint32_t index; /* In its body; above those of its operands. */
     tt_node_kind kind;
     tt_operator op;
-    unsigned flags;
+    uint16_t flags;
     int64_t value;
     const char *text;
     tt_type *type;         /* Before its casts, and never a reference. NULL for what is no expression. */

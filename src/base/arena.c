@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { FIRST_CHUNK = 4096, LARGEST_CHUNK = 32 * 1024 };
+enum { ALIGNMENT = 8 }; /* Nothing in an arena is wider than a pointer or a 64-bit number. */
 
 /* Under AddressSanitizer a poisoned gap follows each allocation, so that an overrun inside a chunk is seen. */
 #ifdef __SANITIZE_ADDRESS__
@@ -87,7 +88,7 @@ void *tt_alloc(tt_arena *arena, size_t size)
 {
     if (size > arena->next_size / 4)
         return add_chunk(arena, size);
-    size_t taken = (size + GAP + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    size_t taken = (size + GAP + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (!arena->free || taken > arena->left) {
         arena->free = add_chunk(arena, arena->next_size);
         arena->left = arena->next_size;

@@ -50,9 +50,12 @@ void tt_codec_store(const tt_codec *codec, void *integer, size_t size, uint64_t 
     if (codec->out)
         return;
     uint8_t narrow = (uint8_t)value;
+    uint16_t half = (uint16_t)value;
     uint32_t middle = (uint32_t)value;
     if (size == sizeof narrow)
         memcpy(integer, &narrow, size);
+    else if (size == sizeof half)
+        memcpy(integer, &half, size);
     else if (size == sizeof middle)
         memcpy(integer, &middle, size);
     else

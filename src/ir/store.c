@@ -125,7 +125,7 @@ static void code_node(tt_codec *codec, tt_body *body, tt_node *node)
     tt_unit *unit = body->unit;
     node->body = body;
     TT_CODE(codec, node->kind, TT_NODE_KIND_COUNT - 1);
-    TT_CODE(codec, node->flags, UINT32_MAX);
+    TT_CODE(codec, node->flags, UINT16_MAX);
     TT_CODE(codec, node->value, UINT64_MAX);
     tt_codec_optional(codec, &node->text);
     TT_CODE(codec, node->op, TT_OP_COUNT - 1);
@@ -149,7 +149,16 @@ static void code_node(tt_codec *codec, tt_body *body, tt_node *node)
     if (!node->block || !has_its_subject(node))
         codec->failed = true;
     else if (!codec->out)
-        TT_PUSH(codec->arena, node->block->nodes, node);
+        node->block->nodes.capacity++;
+}
+
+/* The blocks' lists are not stored. Reading the nodes has left the length of each in its capacity. */
+static void fill_blocks(tt_arena *arena, tt_body *body)
+{
+    TT_EACH (block, body->blocks)
+        (*block)->nodes.items = TT_ARRAY(arena, tt_node *, (*block)->nodes.capacity);
+    TT_EACH (node, body->nodes)
+        TT_PUSH(arena, (*node)->block->nodes, *node);
 }
 
 static void code_statement(tt_codec *codec, tt_body *body, tt_statement *statement)
@@ -193,8 +202,10 @@ static tt_body *code_body(tt_codec *codec, tt_unit *unit, tt_function *function,
     TT_EACH (node, body->nodes)
         code_node(codec, body, *node);
     codec->failed |= !body->blocks.count;
-    if (!codec->out)
+    if (!codec->out && !codec->failed) {
+        fill_blocks(codec->arena, body);
         tt_body_link(body);
+    }
     return body;
 }
 

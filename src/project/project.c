@@ -119,7 +119,7 @@ bool tt_project_names(tt_project *project, const char *path)
 }
 
 /* Generators sign their output before its first #include. */
-static bool says_generated(tt_arena *arena, const tt_source *source)
+static bool says_generated(const tt_source *source)
 {
     enum { HEAD = 4096 };
     static const char *const signs[] = {
@@ -137,7 +137,8 @@ static bool says_generated(tt_arena *arena, const tt_source *source)
         "preserve\n[clinic start generated code]",
         "preserve\r\n[clinic start generated code]",
     };
-    char *head = tt_strndup(arena, source->text, source->size < HEAD ? source->size : HEAD);
+    char head[HEAD + 1] = "";
+    memcpy(head, source->text, source->size < HEAD ? source->size : HEAD);
     char *code = strstr(head, "#include");
     if (code)
         *code = '\0';
@@ -168,6 +169,6 @@ bool tt_project_may_edit(tt_project *project, const char *path)
         tt_map_get(&project->state->stand_ins, path))
         return false;
     const tt_source *source = tt_sources_get(project->sources, path);
-    return source && !says_generated(project->arena, source) &&
+    return source && !says_generated(source) &&
            (tt_strings_contain(&project->paths, path) || !in_build_folder(project, path));
 }
