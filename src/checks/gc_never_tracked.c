@@ -25,12 +25,66 @@ static bool is_inert(const tt_term *value)
     return value->kind == TT_TERM_CONSTANT || value->kind == TT_TERM_ADDRESS || (made && made->flags & TT_EFFECT_NO_GC);
 }
 
+/* Whether the expression is a local that gets no object but those which its function allocates. */
+static bool is_made_here(const tt_model *model, const tt_node *object)
+{
+    const tt_variable *local = tt_node_is(object, TT_NODE_VARIABLE, TT_OP_NONE) ? object->variable : NULL;
+    if (!local || !local->function || local->flags & (TT_VARIABLE_STATIC | TT_VARIABLE_PARAMETER))
+        return false;
+    bool made = false;
+    TT_EACH (node, object->body->nodes) {
+        if (tt_node_is(*node, TT_NODE_UNARY, TT_OP_ADDRESS) && tt_operand(*node, 0) &&
+            tt_operand(*node, 0)->variable == local)
+            return false;
+        const tt_node *written = tt_written(*node);
+        const tt_node *value = written && written->variable == local ? tt_operand(*node, written != *node) : NULL;
+        if (value && value->kind != TT_NODE_CONSTANT && !tt_allocation_at(model, value))
+            return false;
+        made |= value && value->kind != TT_NODE_CONSTANT;
+    }
+    return made;
+}
+
+/* Whether the function tracks an object that it has not made, and whose struct does not rule out the class. */
+static bool tracks_others(const tt_model *model, const tt_function *function, const tt_class *cls)
+{
+    TT_EACH (node, function->body->nodes) {
+        const tt_function *callee = (*node)->kind == TT_NODE_CALL ? (*node)->function : NULL;
+        const tt_node *object = tt_operand(*node, 0);
+        if (!callee || !object || !tt_effect_among(tt_function_effects(callee), TT_EFFECT_TRACK) ||
+            is_made_here(model, object))
+            continue;
+        const tt_record *record = tt_record_of(object->type);
+        tt_classes classes = tt_classes_with_record(model, record && record->origin == TT_FROM_PROJECT ? record : NULL);
+        bool fits = !classes.count;
+        TT_EACH (other, classes)
+            fits |= tt_class_derives(cls, *other) || tt_class_derives(*other, cls) || (*other)->record == cls->record;
+        if (fits)
+            return true;
+    }
+    return false;
+}
+
+/* Every function that tracks is among the makers. So one that lies too deep to be read needs one of those. */
+static bool callee_may_track(const tt_check *check, const tt_function *callee, const tt_class *cls)
+{
+    if (!tt_may_track(check->model, callee, DEEPEST_TRACKER))
+        return false;
+    if (!check->whole_program || !callee || !(callee->flags & TT_FUNCTION_DEFINED) ||
+        callee->origin != TT_FROM_PROJECT || callee->flags & TT_FUNCTION_INVALID || callee->unit->cxx)
+        return true;
+    TT_EACH (maker, check->model->makers)
+        if (tracks_others(check->model, *maker, cls))
+            return true;
+    return false;
+}
+
 /* A value that is no parameter and no other call's result may be the object under another name. */
-static bool may_track(const tt_model *model, const tt_event *event, const tt_instance *instance)
+static bool may_track(const tt_check *check, const tt_event *event, const tt_instance *instance)
 {
     bool other = tt_term_is(event->object, TT_TERM_RESULT) || tt_term_is(event->object, TT_TERM_PARAMETER);
     return tt_affects(event, TT_EFFECT_TRACK, instance) ||
-           (tt_loses_sight(event, instance) && tt_may_track(model, event->function, DEEPEST_TRACKER)) ||
+           (tt_loses_sight(event, instance) && callee_may_track(check, event->function, instance->cls)) ||
            (event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_TRACK && !other);
 }
 
@@ -80,7 +134,7 @@ static tt_state step(void *data, tt_state state, const tt_event *event, const tt
         return state;
     if (tt_finds_null(event, instance) || tt_affects(event, TT_EFFECT_FREE, instance))
         return TT_STOP;
-    if (may_track(self->check->model, event, instance)) {
+    if (may_track(self->check, event, instance)) {
         self->track = state & UNTRACKED ? event->node : self->track;
         return state & ~(tt_state)UNTRACKED;
     }
@@ -192,41 +246,6 @@ static void report_early_returns(const search *found)
     }
 }
 
-/* Whether the expression is a local that gets no object but those which its function allocates. */
-static bool is_made_here(const tt_model *model, const tt_node *object)
-{
-    const tt_variable *local = tt_node_is(object, TT_NODE_VARIABLE, TT_OP_NONE) ? object->variable : NULL;
-    if (!local || !local->function || local->flags & (TT_VARIABLE_STATIC | TT_VARIABLE_PARAMETER))
-        return false;
-    bool made = false;
-    TT_EACH (node, object->body->nodes) {
-        if (tt_node_is(*node, TT_NODE_UNARY, TT_OP_ADDRESS) && tt_operand(*node, 0) &&
-            tt_operand(*node, 0)->variable == local)
-            return false;
-        const tt_node *written = tt_written(*node);
-        const tt_node *value = written && written->variable == local ? tt_operand(*node, written != *node) : NULL;
-        if (value && value->kind != TT_NODE_CONSTANT && !tt_allocation_at(model, value))
-            return false;
-        made |= value && value->kind != TT_NODE_CONSTANT;
-    }
-    return made;
-}
-
-/* Whether a function may track an object that it gets from another. */
-static bool may_track_result(const tt_model *model, const tt_function *function)
-{
-    bool tracks_own = false;
-    TT_EACH (node, function->body->nodes) {
-        const tt_function *callee = (*node)->kind == TT_NODE_CALL ? (*node)->function : NULL;
-        if (!callee || !tt_effect_among(tt_function_effects(callee), TT_EFFECT_TRACK))
-            continue;
-        if (!is_made_here(model, tt_operand(*node, 0)))
-            return true;
-        tracks_own = true;
-    }
-    return !tracks_own && tt_may_track(model, function, 0);
-}
-
 /* Adds the same object as each caller of its function has it. False if the function's user is Python or unknown, and if
  * no caller is seen to get the object or to track what it gets. */
 static bool add_callers(tt_check *check, tt_instances *work, const tt_instance *instance)
@@ -242,7 +261,8 @@ static bool add_callers(tt_check *check, tt_instances *work, const tt_instance *
     bool has_taker = false;
     TT_EACH (call, calls) {
         tt_instances theirs = tt_instances_in(check, (*call)->body->function);
-        has_taker |= may_track_result(check->model, (*call)->body->function);
+        has_taker |= tt_may_track(check->model, (*call)->body->function, 0) &&
+                     tracks_others(check->model, (*call)->body->function, instance->cls);
         TT_EACH (each, theirs) {
             has_taker |= each->allocation == instance->allocation;
             bool known = each->allocation != instance->allocation;
