@@ -119,6 +119,9 @@ static void empty_location(tt_draft *draft, const tt_diagnostic *diagnostic)
         if (count)
             code = tt_format(draft->fixer->arena, "%s\n%.*s%s = 0;", code,
                              (int)(strlen(target) - strlen(location->field->name)), target, count->name);
+        const tt_statement *late = reads ? NULL : emptying_after(draft, node->body, statement, target);
+        if (late)
+            tt_move_out(draft, late);
         (reads ? tt_put_after : tt_put_before)(draft, statement, code);
         return;
     }
