@@ -15,6 +15,9 @@ enum { TT_UNSUPPORTED_OPEN, TT_UNSUPPORTED_OWN_CYCLE };
 /* gc-unowned-visit. `node` is the visit, or the call that hands the object to a helper. */
 enum { TT_UNOWNED_BORROWED, TT_UNOWNED_SHARED, TT_UNOWNED_ALIAS, TT_UNOWNED_TYPE, TT_UNOWNED_DICTIONARY };
 
+/* gc-use-after-clear */
+enum { TT_USED_AFTER_CLEAR, TT_USED_AFTER_FREE };
+
 /* gc-unsafe-clear */
 enum {
     TT_CLEAR_DANGLING,    /* `node` releases or frees it, and `related` meets it again. */

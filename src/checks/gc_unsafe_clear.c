@@ -10,6 +10,7 @@ typedef struct {
     const tt_member *member; /* That location's, or NULL. */
     const tt_event *again;   /* Where it is used once tp_clear has run, or NULL. */
     tt_slot_role again_in;
+    bool detaches; /* Some path takes a whole table away first. One that does not is taken to find it empty. */
 } search;
 
 enum { HELD, EMPTIED, SETTLED };
@@ -132,7 +133,7 @@ static tt_state step(void *data, tt_state state, const tt_event *event, const tt
         return TT_STOP;
     if (resets_tested_tag(self, event) || fills_self(event))
         return TT_STOP;
-    if (drops(event, self->value) && (self->again || state == HELD))
+    if (drops(event, self->value) && (self->again || (state == HELD && !self->detaches)))
         report_release(self, event, path);
     if (hands_on(event, self->value))
         return TT_STOP;
@@ -150,6 +151,16 @@ static tt_state step(void *data, tt_state state, const tt_event *event, const tt
     report(self, path, diagnostic,
            tt_format(self->check->arena, "empties '%s' and never releases it", self->member->name));
     return TT_STOP;
+}
+
+/* The state says that the memory which the value lies in is cut off from the object. */
+static tt_state find_detaching(void *data, tt_state detached, const tt_event *event, const tt_path *path)
+{
+    (void)path;
+    search *self = data;
+    self->detaches |= detached && drops(event, self->value);
+    return detached || (event->kind == TT_EVENT_STORE && event->location != tt_term_source(self->value) &&
+                        tt_term_derives(self->value, event->location));
 }
 
 /* Whether tp_clear may change the location in a way that leaves no store. */
@@ -216,6 +227,8 @@ static void check_class(tt_check *check, tt_arena *scratch, const tt_class *cls)
         if (self.member && self.member->kind == TT_MEMBER_CONTAINER && tt_member_emptied(check->flow, cls, self.member))
             continue;
         find_later_use(&self);
+        if (self.member && self.member->indirect)
+            tt_follow(clear, &(tt_automaton){.step = find_detaching, .data = &self});
         tt_follow(clear, &(tt_automaton){.step = step, .data = &self});
     }
 }

@@ -84,7 +84,9 @@ void tt_guard_use(tt_draft *draft, const tt_diagnostic *diagnostic, tt_slot_role
 void tt_fix_use_after_clear(tt_draft *draft, const tt_diagnostic *diagnostic)
 {
     tt_span name = diagnostic->node ? tt_local_callee_span(diagnostic->node) : TT_NOWHERE;
-    if (name.file && tt_equal(tt_span_text(draft, name), "Py_DECREF")) {
+    if (diagnostic->variant == TT_USED_AFTER_FREE) {
+        tt_draft_decline(draft, TT_NOWHERE, "only the author knows whether the use may come before the free");
+    } else if (name.file && tt_equal(tt_span_text(draft, name), "Py_DECREF")) {
         draft->title = "Use 'Py_XDECREF'";
         tt_draft_replace(draft, name, "Py_XDECREF");
     } else if (diagnostic->node && diagnostic->callee) {

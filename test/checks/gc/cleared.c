@@ -128,3 +128,24 @@ CLEAR(either_clear) { Either *self = (Either *)op; PyObject *old = self->u.nodes
 DEALLOC(either_end) { either_clear(op); FREE; }
 PyTypeObject EitherType = {PyVarObject_HEAD_INIT(NULL, 0).tp_basicsize = sizeof(Either), .tp_flags = Py_TPFLAGS_HAVE_GC,
                            .tp_clear = either_clear, .tp_dealloc = either_end};
+
+// Nothing is left of a freed object.
+TRAVERSE(see_nothing) { return 0; }
+DEALLOC(free_first) { FREE; Py_XDECREF(S->a); } // expect: gc-use-after-clear
+TYPE(freed_first, see_nothing, NULL, free_first);
+DEALLOC(read_first) { PyObject *a = S->a; FREE; Py_XDECREF(a); }
+TYPE(freed_last, see_nothing, NULL, read_first);
+
+// A table that is taken away first is out of the object's reach, unless it had nothing in it.
+typedef struct { PyObject_HEAD struct entry { PyObject *key; } *table; int fill, used; } Set;
+#define SET ((Set *)op)
+static PyObject *add(PyObject *op, PyObject *item) { SET->table[SET->used++].key = Py_NewRef(item); Py_RETURN_NONE; }
+static PyMethodDef set_methods[] = {{"add", add, METH_O}, {0}};
+#define SET_TYPE(clear) PyTypeObject clear##_type = {PyVarObject_HEAD_INIT(NULL, 0).tp_name = #clear, .tp_basicsize = sizeof(Set), \
+    .tp_flags = Py_TPFLAGS_HAVE_GC, .tp_traverse = see_nothing, .tp_clear = clear, .tp_methods = set_methods}
+#define TAKE struct entry *table = SET->table; int used = SET->used
+#define DROP for (int i = 0; i < used; i++) Py_DECREF(table[i].key)
+CLEAR(detached) { TAKE; if (SET->fill) { SET->table = NULL; SET->used = 0; } DROP; return 0; }
+SET_TYPE(detached);
+CLEAR(in_place) { TAKE; DROP; SET->table = NULL; SET->used = 0; return 0; } // expect: gc-unsafe-clear
+SET_TYPE(in_place);
