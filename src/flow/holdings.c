@@ -107,15 +107,15 @@ static bool is_verdict_on(const tt_scope *scope, const tt_term *test, const tt_t
     return false;
 }
 
-/* Whether the branch has found that the value supports a protocol, as any class of a user's may. */
-static bool finds_protocol(const tt_event *event, const tt_term *value)
+/* Whether the branch has found that a function of the list gives other than zero for the value. */
+static bool passes(tt_list_id list, const tt_event *event, const tt_term *value)
 {
     const tt_term *test = event->kind == TT_EVENT_ASSUME && event->nullness == TT_NOT_ZERO ? event->object : NULL;
     if (!test || test->base != value)
         return false;
     const tt_function *called = test->kind == TT_TERM_RESULT && !test->number ? test->node->function : NULL;
     const char *name = called ? called->name : test->name;
-    return name && tt_list_has(TT_LIST_PROTOCOL_TESTS, name);
+    return name && tt_list_has(list, name);
 }
 
 static bool is_new_container(const tt_term *value)
@@ -130,10 +130,14 @@ bool tt_held_after_test(tt_held *held, const tt_scope *scope, const tt_event *ev
     const tt_term *test = event->object;
     if (event->kind != TT_EVENT_ASSUME || !test)
         return false;
+    if (passes(TT_LIST_TEXT_READERS, event, value)) {
+        *held = (tt_held){.holds = TT_HOLDS_SUBCLASS, .type = "str"};
+        return true;
+    }
     /* No verdict changes what a container is that the project has made. */
     bool is_judged = is_verdict_on(scope, test, value) && !is_new_container(value);
-    if (finds_protocol(event, value) || is_judged) {
-        *held = finds_protocol(event, value) ? any : unknown;
+    if (passes(TT_LIST_PROTOCOL_TESTS, event, value) || is_judged) {
+        *held = passes(TT_LIST_PROTOCOL_TESTS, event, value) ? any : unknown;
         return true;
     }
     if (test->kind == TT_TERM_OPERATION && (test->op == TT_OP_EQUAL || test->op == TT_OP_NOT_EQUAL))
@@ -185,6 +189,32 @@ static const char *string_in(const tt_node *node)
     return tt_node_is(value, TT_NODE_STRING, TT_OP_NONE) ? value->text : NULL;
 }
 
+/* What one of the project's "O&" converters stores through its second parameter.
+ * NOLINTNEXTLINE(misc-no-recursion): a converter's own converters are not read */
+static tt_held converted(const tt_scope *outer, const tt_node *named)
+{
+    const tt_function *converter = tt_node_is(named, TT_NODE_FUNCTION, TT_OP_NONE) ? named->function : NULL;
+    if (outer->converts || !converter || converter->origin != TT_FROM_PROJECT || !converter->body ||
+        !tt_is_linked(outer->flow->program, converter))
+        return unknown;
+    tt_map values = {0};
+    tt_scope scope = {.flow = outer->flow,
+                      .context = tt_entry_context(outer->flow, converter),
+                      .arena = outer->arena,
+                      .values = &values,
+                      .converts = true};
+    if (!scope.context || scope.context->arguments.count != 2)
+        return unknown;
+    scope.events = tt_events_below(scope.flow, scope.context);
+    /* It may store in ways that are not seen, so it proves only what it lets in. */
+    tt_held held = unknown;
+    TT_EACH (event, scope.events)
+        if ((*event)->kind == TT_EVENT_STORE && (*event)->location->kind == TT_TERM_ELEMENT &&
+            (*event)->location->base == scope.context->arguments.items[1])
+            held = tt_held_either(held, tt_trace_store(&scope, *event, true).held);
+    return held;
+}
+
 /* What a PyArg_Parse format puts where the argument at `position` points. */
 static tt_held parsed(const tt_scope *scope, const tt_event *call, const tt_effect *effect, size_t position)
 {
@@ -195,6 +225,8 @@ static tt_held parsed(const tt_scope *scope, const tt_event *call, const tt_effe
     for (const char *unit = format; *unit && !strchr(":;", *unit); unit++) {
         if (strchr("|$()*", *unit) || at++ != position)
             continue;
+        if (*unit == '&')
+            return converted(scope, tt_operand(call->node, position - 1));
         if (*unit == '!')
             return of_type(scope->flow, call->arguments.items[position - 1], false);
         if (*unit == 'U' || *unit == 'S' || *unit == 'Y')
@@ -230,6 +262,8 @@ static tt_held of_parameter(const tt_scope *scope, const tt_variable *parameter)
     const tt_model *model = scope->flow->model;
     const tt_function *function = scope->context->function;
     tt_node_list calls;
+    if (scope->converts && parameter && parameter->function == function)
+        return tt_parameter_index(parameter) ? unknown : any;
     /* A binding library calls the constructors and methods that the project does not. */
     bool is_called = tt_is_entry_point(model, function) || (tt_linked_calls(&calls, model, function) && !calls.count &&
                                                             function->flags & TT_FUNCTION_EXTERNAL);
@@ -418,7 +452,7 @@ static tt_held of_value(const tt_scope *scope, const tt_term *value, int depth)
 static tt_held of_untraced(const tt_scope *scope, const tt_term *value)
 {
     TT_EACH (event, scope->events)
-        if (!value->vague && finds_protocol(*event, value))
+        if (!value->vague && passes(TT_LIST_PROTOCOL_TESTS, *event, value))
             return any;
     return unknown;
 }

@@ -20,6 +20,7 @@ typedef struct {
     tt_events events;
     tt_arena *arena;
     tt_map *values; /* What each is known to hold. */
+    bool converts;  /* The function is an "O&" converter, whose first parameter is a user's argument. */
 } tt_scope;
 
 /* members.c */
@@ -34,7 +35,7 @@ typedef struct {
     bool owned, borrowed, doubtful; /* Each holds on some path. */
     bool complete;                  /* Every path was followed. */
 } tt_stored;
-/* With `is_owned`, only `held` is asked for. */
+/* With `is_owned`, only `held` is asked for. `store` may be a call that stores its `object`. */
 tt_stored tt_trace_store(const tt_scope *scope, const tt_event *store, bool is_owned);
 /* Whether some branch tests the value for a type that rules out objects. */
 bool tt_is_tested(const tt_scope *scope, const tt_term *value);

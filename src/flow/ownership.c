@@ -4,12 +4,18 @@
 #include "members.h"
 
 typedef struct {
+    const tt_variable *parameter;
+    const tt_node *store;
+} handover;
+
+typedef struct {
     tt_flow *flow;
     const tt_class *cls;
     const tt_member *member;
     tt_member_facts *facts;
     tt_held held;
     tt_function_list functions;  /* Those to read: the writers, and then callers. */
+    TT_VEC(handover) handovers;  /* The parameters that helpers store as they are. */
     tt_map stores_read;          /* Of the function that is being read. */
     const tt_node *slot_release; /* With this, no store has to show who owns the member. */
     const tt_node *owning_store, *borrowing_store, *release;
@@ -70,6 +76,33 @@ static bool is_existing(const inference *state, const tt_scope *scope, const tt_
            function->declared != TT_FROM_PYTHON && tt_is_entry_point(state->flow->model, function);
 }
 
+static void note_handover(inference *state, const tt_scope *scope, const tt_term *value, const tt_node *store)
+{
+    if (value->kind != TT_TERM_PARAMETER || !is_parameter(scope, value) || tt_is_tested(scope, value))
+        return;
+    TT_EACH (known, state->handovers)
+        if (known->parameter == value->variable)
+            return;
+    TT_PUSH(state->flow->arena, state->handovers, (handover){value->variable, store});
+}
+
+/* Where the budget keeps the solver out of such a helper, the call stands for its store. */
+static void read_handovers(inference *state, const tt_scope *scope, const tt_event *call)
+{
+    for (size_t i = 0; i < state->handovers.count; i++) {
+        handover given = state->handovers.items[i];
+        size_t position = (size_t)tt_parameter_index(given.parameter);
+        if (given.parameter->function != call->callee->function || position >= call->arguments.count)
+            continue;
+        tt_event store = *call;
+        store.object = call->arguments.items[position];
+        if (is_parameter(scope, store.object) && add_callers(state, scope->context->function))
+            note_handover(state, scope, store.object, given.store);
+        else
+            add_held(state, tt_trace_store(scope, &store, true).held, given.store);
+    }
+}
+
 static void read_store(inference *state, const tt_scope *scope, const tt_event *store, const tt_term *object)
 {
     tt_member_facts *facts = state->facts;
@@ -82,8 +115,10 @@ static void read_store(inference *state, const tt_scope *scope, const tt_event *
     if (tt_object_with(state->member, store->object))
         return;
     if ((is_parameter(scope, store->object) || is_parameter(scope, object)) &&
-        add_callers(state, scope->context->function) && store->object->kind != TT_TERM_RESULT)
+        add_callers(state, scope->context->function) && store->object->kind != TT_TERM_RESULT) {
+        note_handover(state, scope, store->object, node);
         return;
+    }
     const void *key[] = {store->node, store->object, object};
     void **seen = tt_map_slot(scope->arena, &state->stores_read, (const void *)key, sizeof key);
     if (*seen)
@@ -211,6 +246,8 @@ static void read_function(inference *state, const tt_function *function)
             read_copy(state, &scope, event);
         else if (inserts(state, event) && event->arguments.count && tt_object_with(member, event->arguments.items[0]))
             read_insertion(state, &scope, event);
+        if (event->kind == TT_EVENT_CALL && event->callee)
+            read_handovers(state, &scope, event);
         if (event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_RELEASE && !state->release &&
             tt_object_with(member, event->object))
             state->release = tt_project_node(&scope.events, event);

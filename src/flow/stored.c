@@ -83,7 +83,11 @@ static tt_state follow_value(void *data, tt_state bits, const tt_event *event, c
     if (state.is.references + gained >= -MOST_REFERENCES && state.is.references + gained <= MOST_REFERENCES)
         state.is.references = (int8_t)(state.is.references + gained);
     state.is.taken |= gained > 0;
-    state.is.stored |= event->kind == TT_EVENT_STORE && event->node == trace->store->node && event->object == value;
+    state.is.stored |= event->kind == trace->store->kind && event->node == trace->store->node &&
+                       (event->kind == TT_EVENT_CALL || event->object == value);
+    /* An "O&" converter may give a reference or not. */
+    state.is.lost |= event->kind == TT_EVENT_CALL && value->node == event->node && value->number > 1 &&
+                     tt_is_callable(tt_operand(event->node, (size_t)value->number - 2));
     if (event->kind == TT_EVENT_CALL && event->opaque) {
         state.is.lost |= event->result == value || value->node == event->node;
         TT_EACH (argument, event->arguments)

@@ -58,6 +58,15 @@ static bool is_projects_callback(const tt_node *use)
     return tt_node_is(call, TT_NODE_CALL, TT_OP_NONE) && call->function && call->function->declared == TT_FROM_PROJECT;
 }
 
+/* The "O&" converters in its own unit tell what the function gets from its arguments. */
+static void link_converters(tt_builder *builder, const tt_function *function)
+{
+    TT_EACH (node, function->body->nodes)
+        if ((*node)->kind == TT_NODE_FUNCTION && !((*node)->function->flags & TT_FUNCTION_EXTERNAL) &&
+            (*node)->parent && tt_call_has_effect((*node)->parent, TT_EFFECT_PARSE))
+            tt_link_function(builder->program, (*node)->function, TT_ENTRY_DEPTH);
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by `height` */
 void tt_link_upwards(tt_builder *builder, const tt_function *function, int height, bool makes)
 {
@@ -68,6 +77,7 @@ void tt_link_upwards(tt_builder *builder, const tt_function *function, int heigh
     height = height > known->height ? height : known->height;
     *known = (callers){.height = height, .makes = makes};
     tt_link_function(builder->program, function, TT_ENTRY_DEPTH);
+    link_converters(builder, function);
     /* Where CPython is the project, its API is called from everywhere. */
     known->entry_point = function->declared == TT_FROM_PYTHON || function->flags & TT_FUNCTION_LAMBDA;
     if (known->entry_point || (height == 1 && !makes) || !(makes || takes_objects(function))) {

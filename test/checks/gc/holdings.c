@@ -2,7 +2,7 @@
 // RUN: cp %s %S/Inputs/members.h . && %tt --checks='-*,gc-unvisited-member' --show-types --exit-zero -- %py315_flags | FileCheck %s
 #include "members.h"
 
-STRUCT(Box, PyObject *by_format, *by_changed_format, *callable, *untraced, *checked, *first, *second, *copy, *error, *items);
+STRUCT(Box, PyObject *by_format, *by_changed_format, *callable, *untraced, *checked, *first, *second, *copy, *error, *items, *converted, *converted_text, *handed, *handed_text, *name);
 PyObject *lookup(void);
 int is_valid(PyObject *);
 
@@ -61,7 +61,48 @@ static PyObject *join(Box *self, PyObject *const *args, Py_ssize_t count)
     Py_RETURN_NONE;
 }
 
-static PyMethodDef methods[] = {{"parse", (PyCFunction)parse}, {"test", (PyCFunction)test}, {"join", (PyCFunction)join}, {NULL}};
+// CHECK: converted any object
+// CHECK: converted_text unknown
+static int keep(PyObject *item, void *place) { *(PyObject **)place = Py_NewRef(item); return 1; }
+static int keep_text(PyObject *item, void *place)
+{
+    if (!PyUnicode_CheckExact(item))
+        return 0;
+    *(PyObject **)place = Py_NewRef(item);
+    return 1;
+}
+static PyObject *convert(Box *self, PyObject *args)
+{
+    return PyArg_ParseTuple(args, "O&O&", keep, &self->converted, keep_text, &self->converted_text) ? Py_NewRef(self) : NULL;
+}
+
+// The budget is spent before the helper is called.
+// CHECK: handed any object
+// CHECK: handed_text unknown
+#define TEN(x) x x x x x x x x x x
+static void spend(int count) { TEN(TEN(TEN(TEN(is_valid(NULL);)))) }
+static void store(Box *self, PyObject *item, PyObject *text) { TEN(TEN(is_valid(NULL);)) SET(self->handed, item); SET(self->handed_text, text); }
+static PyObject *hand(Box *self, PyObject *args)
+{
+    PyObject *item, *text;
+    spend(0);
+    if (!PyArg_ParseTuple(args, "OO", &item, &text) || !PyUnicode_CheckExact(text))
+        return NULL;
+    store(self, item, text);
+    Py_RETURN_NONE;
+}
+
+// CHECK: name str or a subclass
+static PyObject *label(Box *self, PyObject *name)
+{
+    if (!PyUnicode_AsUTF8(name))
+        return NULL;
+    SET(self->name, name);
+    Py_RETURN_NONE;
+}
+
+static PyMethodDef methods[] = {{"label", (PyCFunction)label}, {"convert", (PyCFunction)convert}, {"hand", (PyCFunction)hand},
+                                {"parse", (PyCFunction)parse}, {"test", (PyCFunction)test}, {"join", (PyCFunction)join}, {NULL}};
 TYPE(Box, .tp_methods = methods);
 
 STRUCT(Parts, PyObject *method, *attribute, *table, *verified, *from_c, *from_python);
