@@ -41,10 +41,14 @@ static const tt_node *outermost_node(const tt_dealloc *dealloc, const tt_path *p
     return frame->event->node;
 }
 
-/* What a library's container that is no part of the object drops is most often a helper that the type keeps on the
- * side, and nothing is known of it. */
-static bool is_in_side_table(const tt_dealloc *dealloc, const tt_path *path)
+/* A `void *` outside the object, or an item of a library's container that is no part of it, is most often a name or a
+ * helper that the type keeps on the side. Nothing is known of it. */
+static bool is_in_side_table(const tt_dealloc *dealloc, const tt_event *release, const tt_path *path)
 {
+    const tt_field *field = tt_term_field(release->object);
+    if (field && tt_type_is(field->type, TT_TYPE_POINTER) && tt_type_is(field->type->target, TT_TYPE_VOID) &&
+        tt_term_pointer(tt_term_source(release->object)) != dealloc->self)
+        return true;
     tt_trace trace = tt_path_trace(dealloc->check->arena, path);
     const tt_event *entry = NULL;
     for (const tt_frame *frame = trace.items[trace.count - 1]->caller; frame && !entry; frame = frame->caller)
@@ -99,7 +103,7 @@ static tt_state step(const tt_dealloc *dealloc, tt_state state, const tt_event *
         act == TT_ACT_SET_COUNT)
         return TT_STOP;
     const char *danger = state == TRACKED ? danger_of(dealloc, event, act) : NULL;
-    if (!danger || (tt_event_does(event, TT_EFFECT_RELEASE) && is_in_side_table(dealloc, path)))
+    if (!danger || (tt_event_does(event, TT_EFFECT_RELEASE) && is_in_side_table(dealloc, event, path)))
         return state;
     if (tt_may_be_tracked(dealloc->check, dealloc->cls))
         report(dealloc, event, path, danger);

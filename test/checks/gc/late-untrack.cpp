@@ -10,6 +10,8 @@ using Table = std::map<void *, Reference>;
 struct Object {
     PyObject_HEAD
     Table *own;
+    void *data;
+    struct Entry { void *name; } *cache;
 };
 static Table helpers;
 
@@ -33,3 +35,19 @@ static void drops_own_entry(PyObject *self)
     PyObject_GC_Del(self);
 }
 TYPE(drops_own_entry);
+
+static void drops_cached_name(PyObject *self)
+{
+    Py_DECREF((PyObject *)((Object *)self)->cache->name);
+    PyObject_GC_UnTrack(self);
+    PyObject_GC_Del(self);
+}
+TYPE(drops_cached_name);
+
+static void drops_own_data(PyObject *self)
+{
+    Py_DECREF((PyObject *)((Object *)self)->data); // expect: gc-late-untrack
+    PyObject_GC_UnTrack(self);
+    PyObject_GC_Del(self);
+}
+TYPE(drops_own_data);
