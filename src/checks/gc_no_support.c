@@ -79,11 +79,13 @@ static bool keeps_for_life(tt_check *check, const tt_class *cls, const tt_member
         bool makes = writer == tt_class_slot(cls, TT_SLOT_INIT).function;
         TT_EACH (allocation, cls->allocations)
             makes |= (*allocation)->call->body->function == writer;
-        own_writes += writer == function;
+        /* Another branch may store None in place of the object. */
+        const tt_node *value = tt_operand((*write)->parent, 1);
+        own_writes += writer == function && !(value && tt_macro_named(value, "Py_None"));
         if (writer != dealloc && writer != function && !makes)
             return false;
     }
-    return own_writes == 1;
+    return own_writes <= 1;
 }
 
 /* The store by which the object that `store` puts into `holder` comes to own that in turn, or NULL. */

@@ -105,7 +105,8 @@ GC_TYPE(Chain);
     STRUCT(Child, Parent *parent); \
     static void Parent##_end(Parent *self) { Py_XDECREF(self->child); PyObject_Free(self); } \
     static void Child##_end(Child *self) { drop(self->parent); PyObject_Free(self); } \
-    PUT(Parent) { Child *child = PyObject_New(Child, &Child##_Type); if (!child) return NULL; \
+    PUT(Parent) { if (item == Py_None) { Py_INCREF(Py_None); self->child = Py_None; Py_RETURN_NONE; } \
+        Child *child = PyObject_New(Child, &Child##_Type); if (!child) return NULL; \
         take(self); child->parent = self; self->child = (PyObject *)child; return Py_NewRef(child); }
 #define ENDS(T) .tp_dealloc = (destructor)T##_end
 FAMILY(Store, Index, Py_INCREF, Py_DECREF)
