@@ -169,8 +169,9 @@ bool tt_project_may_register(tt_project *project, const char *path, bool with_he
     const tt_mentioned_names *own = &outline_at(project, path)->names;
     bool has_type = with_headers && mentions_any(own, TT_LIST_ROOT_TYPES);
     tt_tree_files files = tt_closure_of(project->arena, tree, tt_tree_add(tree, path));
+    tt_origins origins = {.arena = project->arena, .ownership = &project->ownership};
     TT_EACH (file, files) {
-        if (!tt_project_owns(project, (*file)->path))
+        if (tt_origin_of(&origins, (*file)->path) != TT_FROM_PROJECT)
             continue;
         const tt_outline *outline = outline_at(project, (*file)->path);
         bool is_part = file == files.items || tt_is_source(*file);
