@@ -49,12 +49,12 @@ bool tt_ends_with(const char *text, const char *suffix);
 bool tt_glob(const char *pattern, const char *text);
 
 /* A growing array; all zeroes is empty. A push may move the items. */
-#define TT_VEC(type)            \
-    struct {                    \
-        type *items;            \
-        size_t count, capacity; \
+#define TT_VEC(type)              \
+    struct {                      \
+        type *items;              \
+        uint32_t count, capacity; \
     }
-__attribute__((returns_nonnull)) void *tt_vec_reserve(tt_arena *arena, void *items, size_t count, size_t *capacity,
+__attribute__((returns_nonnull)) void *tt_vec_reserve(tt_arena *arena, void *items, size_t count, uint32_t *capacity,
                                                       size_t size);
 #define TT_PUSH(arena, vec, ...)                                                                             \
     do {                                                                                                     \

@@ -33,7 +33,7 @@ void tt_codec_bytes(tt_codec *codec, const char **bytes, size_t *size);
 void tt_codec_needs(tt_codec *codec, tt_needs *needs);
 
 /* Codes a vector's length. A reader makes that many zeroed items, each of which must then take at least a byte. */
-void *tt_codec_vec(tt_codec *codec, void *items, size_t *count, size_t *capacity, size_t size);
+void *tt_codec_vec(tt_codec *codec, void *items, uint32_t *count, uint32_t *capacity, size_t size);
 #define TT_CODE_VEC(codec, vec)                                                                                     \
     ((vec).items = (__typeof__((vec).items))tt_codec_vec(codec, (void *)(vec).items, &(vec).count, &(vec).capacity, \
                                                          sizeof(__typeof__(*(vec).items))))

@@ -64,7 +64,7 @@ typedef struct {
     tt_body *initializer;  /* At file scope, once lowered: one TT_NODE_DECLARE, last, and its operands. */
 } tt_variable;
 
-/* Nodes are most of a run's memory, so this and the operator take a byte each. */
+/* Bodies are most of a run's memory, so their enums take a byte each. */
 typedef enum __attribute__((packed)) {
     TT_NODE_CONSTANT,    /* A number or NULL. */
     TT_NODE_STRING,      /* `text` */
@@ -170,7 +170,7 @@ struct tt_node {
     tt_statement *statement; /* The innermost. NULL outside the project's functions. */
 };
 
-typedef enum {
+typedef enum __attribute__((packed)) {
     TT_STATEMENT_BLOCK,
     TT_STATEMENT_IF,
     TT_STATEMENT_LOOP,
@@ -186,7 +186,14 @@ typedef enum {
 } tt_statement_kind;
 
 /* What a statement is to its parent. A condition is no statement: its nodes belong to the `if` or loop. */
-typedef enum { TT_ROLE_ITEM, TT_ROLE_THEN, TT_ROLE_ELSE, TT_ROLE_BODY, TT_ROLE_HEADER, TT_ROLE_COUNT } tt_role;
+typedef enum __attribute__((packed)) {
+    TT_ROLE_ITEM,
+    TT_ROLE_THEN,
+    TT_ROLE_ELSE,
+    TT_ROLE_BODY,
+    TT_ROLE_HEADER,
+    TT_ROLE_COUNT
+} tt_role;
 
 /* The shape of the source, for edits. Dead statements are here too. */
 struct tt_statement {

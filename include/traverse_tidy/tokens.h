@@ -13,11 +13,11 @@ typedef enum { TT_SCOPE_FILE, TT_SCOPE_RECORD, TT_SCOPE_CODE } tt_scope;
 
 typedef struct {
     uint32_t begin, end;
-    uint16_t depth; /* In braces, those of `extern "C"` aside. A brace lies outside itself. */
-    uint8_t kind;   /* tt_token_kind */
-    uint8_t scope;  /* tt_scope */
-    bool in_directive;
-    bool spliced; /* A backslash and a line end lie inside it. */
+    uint16_t depth;    /* In braces, those of `extern "C"` aside. A brace lies outside itself. */
+    uint8_t kind;      /* tt_token_kind */
+    uint8_t scope : 2; /* tt_scope */
+    bool in_directive : 1;
+    bool spliced : 1; /* A backslash and a line end lie inside it. */
 } tt_token;
 
 typedef enum {

@@ -103,11 +103,13 @@ void *tt_alloc(tt_arena *arena, size_t size)
     return memory;
 }
 
-void *tt_vec_reserve(tt_arena *arena, void *items, size_t count, size_t *capacity, size_t size)
+void *tt_vec_reserve(tt_arena *arena, void *items, size_t count, uint32_t *capacity, size_t size)
 {
     if (items && count < *capacity)
         return items;
-    *capacity = count < 2 ? count + 2 : count * 2;
+    if (count > UINT32_MAX / 2)
+        abort();
+    *capacity = (uint32_t)(count < 2 ? count + 2 : count * 2);
     void *grown = tt_alloc(arena, *capacity * size);
     if (items)
         memcpy(grown, items, count * size);

@@ -134,9 +134,9 @@ void tt_codec_string(tt_codec *codec, const char **text)
     }
 }
 
-void *tt_codec_vec(tt_codec *codec, void *items, size_t *count, size_t *capacity, size_t size)
+void *tt_codec_vec(tt_codec *codec, void *items, uint32_t *count, uint32_t *capacity, size_t size)
 {
-    *count = code_count(codec, *count);
+    *count = (uint32_t)code_count(codec, *count);
     if (codec->out)
         return items;
     *capacity = *count;

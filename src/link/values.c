@@ -326,7 +326,7 @@ static tt_values resolve(tt_program *program, tt_lead start, bool nearby)
         tt_search_visit(&search, start);
     run(&search, false);
     tt_buffer key = {.arena = search.scratch};
-    tt_buffer_printf(&key, "%d %d %zu ", nearby, program->index->sealed, search.found.count);
+    tt_buffer_printf(&key, "%d %d %u ", nearby, program->index->sealed, search.found.count);
     TT_EACH (value, search.found)
         tt_buffer_printf(&key, "%d %p ", value->kind, identity_of(&search, *value));
     TT_EACH (lead, search.shared)

@@ -204,7 +204,7 @@ bool tt_plan_database(tt_planned_units *units, tt_project *project)
     TT_EACH (entry, entries)
         add_entry(units, project, &self, entry);
     if (self.missing)
-        TT_PLAN_REMARK(project, "%s is out of date: the source is missing for %zu of its %zu entries",
+        TT_PLAN_REMARK(project, "%s is out of date: the source is missing for %zu of its %u entries",
                        tt_plan_show(project, path), self.missing, entries.count);
     if (self.flags_error)
         TT_PLAN_REMARK(project, "%s is used without some of its flags: %s", tt_plan_show(project, path),

@@ -20,7 +20,7 @@ bool tt_database_parse(tt_database_entries *entries, const char **error, tt_aren
         return false;
     }
     const auto commands = database->getAllCompileCommands();
-    *entries = {TT_ARRAY(arena, tt_database_entry, commands.size()), 0, commands.size()};
+    *entries = {TT_ARRAY(arena, tt_database_entry, commands.size()), 0, static_cast<uint32_t>(commands.size())};
     for (const CompileCommand &command : commands) {
         tt_database_entry &entry = entries->items[entries->count++];
         entry.folder = tt_strdup(arena, command.Directory.c_str());

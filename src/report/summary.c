@@ -40,7 +40,7 @@ static void write_coverage(tt_buffer *out, const tt_report_data *report)
         tt_buffer_printf(out, ", %zu cached", result->cached);
     tt_buffer_puts(out, ")");
     if (result->builds.count > 1)
-        tt_buffer_printf(out, " in %zu builds (%s)", result->builds.count,
+        tt_buffer_printf(out, " in %u builds (%s)", result->builds.count,
                          tt_shown(report->arena, tt_joined(report->arena, &result->builds)));
     tt_buffer_printf(out, ", %s", tt_counted(report->arena, result->roots.count, "root"));
 }

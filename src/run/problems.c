@@ -171,7 +171,7 @@ static const char *some_of(tt_arena *arena, const tt_project *project, const tt_
     for (size_t i = 0; i < names->count && i < NAMES_SHOWN; i++)
         tt_buffer_printf(&text, "%s%s", i ? ", " : "", show(project, names->items[i]));
     if (names->count > NAMES_SHOWN)
-        tt_buffer_printf(&text, " and %zu more", names->count - NAMES_SHOWN);
+        tt_buffer_printf(&text, " and %u more", names->count - NAMES_SHOWN);
     return tt_buffer_text(&text);
 }
 
@@ -194,12 +194,12 @@ static void report_cause(verdicts *self, cause *same)
     tt_buffer_puts(&text, same->first->problem->message);
     add_advice(&text, self->project, same->first);
     if (same->files.count > 1)
-        tt_buffer_printf(&text, "\n%zu files have this cause: %s", same->files.count,
+        tt_buffer_printf(&text, "\n%u files have this cause: %s", same->files.count,
                          some_of(arena, self->project, &same->files));
     if (same->partial.count == same->files.count)
         tt_buffer_printf(&text, "\n%s checked in part", same->files.count > 1 ? "they were" : "the file was");
     else if (same->partial.count)
-        tt_buffer_printf(&text, "\n%zu of them could be checked in part", same->partial.count);
+        tt_buffer_printf(&text, "\n%u of them could be checked in part", same->partial.count);
     TT_PUSH(arena, self->result->errors,
             (tt_error){.file = same->files.items[0], .message = text.data, .files = same->files});
 }
@@ -222,7 +222,7 @@ static void remark_on(verdicts *self, tt_strings *files, const char *verb, const
                           reason_for(self->result, files->items[0])));
     else if (files->count)
         TT_PUSH(arena, self->result->remarks,
-                tt_format(arena, "%s %zu %s: %s; --format json gives each reason", verb, files->count, several,
+                tt_format(arena, "%s %u %s: %s; --format json gives each reason", verb, files->count, several,
                           some_of(arena, self->project, files)));
 }
 

@@ -24,7 +24,7 @@ static void code_span(tt_codec *codec, tt_span *span)
 
 static void code_error(tt_codec *codec, tt_error *error)
 {
-    CODES_ALL_OF(tt_error, 40);
+    CODES_ALL_OF(tt_error, 32);
     tt_codec_optional(codec, &error->file);
     tt_codec_optional(codec, &error->message);
     tt_codec_strings(codec, &error->files);
@@ -57,7 +57,7 @@ static void code_edit(tt_codec *codec, tt_edit *edit)
 
 static void code_fix(tt_codec *codec, tt_fix **fix)
 {
-    CODES_ALL_OF(tt_fix, 40);
+    CODES_ALL_OF(tt_fix, 32);
     if (!tt_codec_number(codec, *fix != NULL, 1))
         return;
     if (!*fix)
@@ -69,7 +69,7 @@ static void code_fix(tt_codec *codec, tt_fix **fix)
 
 static void code_finding(tt_codec *codec, tt_finding *finding)
 {
-    CODES_ALL_OF(tt_finding, 136);
+    CODES_ALL_OF(tt_finding, 112);
     TT_CODE(codec, finding->rule, TT_RULE_COUNT - 1);
     tt_codec_optional(codec, &finding->message);
     tt_codec_optional(codec, &finding->callee);
@@ -104,7 +104,7 @@ static void code_member(tt_codec *codec, tt_member_summary *member)
 
 static void code_type(tt_codec *codec, tt_type_summary *type)
 {
-    CODES_ALL_OF(tt_type_summary, 96);
+    CODES_ALL_OF(tt_type_summary, 88);
     const char **texts[] = {&type->name, &type->kind,         &type->record,   &type->base,
                             &type->gc,   &type->subclassable, &type->unchecked};
     for (size_t i = 0; i < TT_COUNT(texts); i++)
@@ -115,7 +115,7 @@ static void code_type(tt_codec *codec, tt_type_summary *type)
 
 static void code_result(tt_codec *codec, tt_result *result)
 {
-    CODES_ALL_OF(tt_result, 296);
+    CODES_ALL_OF(tt_result, 216);
     CODE_EACH(codec, result->roots, code_root);
     CODE_EACH(codec, result->findings, code_finding);
     CODE_EACH(codec, result->errors, code_error);
@@ -144,7 +144,7 @@ static void code_observation(tt_codec *codec, tt_observation *seen)
 /* The settings have taken in the options that are not named here, or those cannot change a result. */
 static void write_request(tt_codec *writer, tt_project *project)
 {
-    CODES_ALL_OF(tt_options, 176);
+    CODES_ALL_OF(tt_options, 144);
     tt_options options = *project->options;
     tt_settings *settings = &project->settings;
     tt_codec_string(writer, &options.folder);

@@ -160,7 +160,7 @@ static void write_index(tt_arena *arena, const entry_index *index, const char *k
                          effect_array(&arrays, tt_map_get(&index->effects, item->identity), code), item->table,
                          strcspn(item->text, "*?[\\"));
     tt_buffer_printf(code, "const tt_api_entry tt_api_%ss[] = {\n%s    {0},\n};\n", kind, tt_buffer_text(&rows));
-    tt_buffer_printf(code, "const size_t tt_api_%s_count = %zu;\n\n", kind, index->entries.count);
+    tt_buffer_printf(code, "const size_t tt_api_%s_count = %u;\n\n", kind, index->entries.count);
 }
 
 void gen_apis(generator *gen, tt_buffer *code)

@@ -71,7 +71,7 @@ void gen_replacements(generator *gen, tt_buffer *code)
                          json_is_true(json_object_get(table->value, "unstable")), quoted(gen, table, "wrapper"),
                          json_is_true(json_object_get(table->value, "full_api")));
     }
-    tt_buffer_printf(code, "    {0},\n};\nconst size_t tt_replacement_count = %zu;\n\n", gen->replacements.count);
+    tt_buffer_printf(code, "    {0},\n};\nconst size_t tt_replacement_count = %u;\n\n", gen->replacements.count);
 }
 
 void gen_lists(generator *gen, tt_buffer *header, tt_buffer *code)
