@@ -153,6 +153,28 @@ void tt_drop_entries(tt_flow *flow)
     }
 }
 
+tt_entry_use tt_begin_entries(tt_flow *flow)
+{
+    tt_entry_use outer = {.nested = flow->inner_in_use, .arena = flow->inner_arena};
+    if (outer.nested && flow->inner && flow->inner->term_count > 2 * TT_BUDGET_KEPT_TERMS) {
+        outer.aside = flow->inner;
+        flow->inner = NULL;
+        flow->inner_arena = tt_arena_new();
+    }
+    return outer;
+}
+
+void tt_end_entries(tt_flow *flow, tt_entry_use outer)
+{
+    if (!outer.nested)
+        tt_drop_entries(flow);
+    if (!outer.aside)
+        return;
+    tt_arena_free(flow->inner_arena);
+    flow->inner = outer.aside;
+    flow->inner_arena = outer.arena;
+}
+
 tt_context *tt_call_context(tt_flow *flow, const tt_function *function, const tt_node *call)
 {
     tt_terms arguments = {0};

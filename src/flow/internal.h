@@ -161,6 +161,15 @@ typedef struct {
 enum { TT_MERGED_CONSTANTS = 1 << 0, TT_MERGED_STATUS = 1 << 1 };
 
 /* flow.c */
+/* These two enclose a use of tt_entry_context that may lie inside another. If that one's solver is large, it is set
+ * aside and does not grow. */
+typedef struct {
+    bool nested;
+    tt_flow *aside;
+    tt_arena *arena;
+} tt_entry_use;
+tt_entry_use tt_begin_entries(tt_flow *flow);
+void tt_end_entries(tt_flow *flow, tt_entry_use outer);
 /* The object under a pointer's own address as a key, made of zeroes on first use. */
 void *tt_kept(tt_flow *flow, tt_map *map, const void *pointer, size_t size);
 

@@ -378,11 +378,10 @@ const tt_member_facts *tt_facts_of_member(tt_flow *flow, const tt_class *cls, co
         state.slot_release = tt_release_in_slot(flow, cls, member, role);
     TT_EACH (write, member->writes)
         add_function(&state, (*write)->body->function);
-    bool in_use = flow->inner_in_use;
     for (size_t i = 0; i < state.functions.count; i++) {
+        tt_entry_use outer = tt_begin_entries(flow);
         read_function(&state, state.functions.items[i]);
-        if (!in_use)
-            tt_drop_entries(flow);
+        tt_end_entries(flow, outer);
     }
     read_descriptor(&state);
     /* Python fills a Py_buffer with the object that exports it. */
