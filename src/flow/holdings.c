@@ -92,6 +92,19 @@ static bool after_comparison(tt_held *held, const tt_flow *flow, const tt_term *
     return true;
 }
 
+static tt_events calls_giving(const tt_scope *scope, const tt_term *result)
+{
+    struct {
+        bool listed;
+        tt_events calls;
+    } *known = tt_map_object(scope->arena, scope->results, (const void *)&result, sizeof(void *), sizeof *known);
+    for (size_t i = 0; !known->listed && i < scope->events.count; i++)
+        if (scope->events.items[i]->kind == TT_EVENT_CALL && scope->events.items[i]->result == result)
+            TT_PUSH(scope->arena, known->calls, scope->events.items[i]);
+    known->listed = true;
+    return known->calls;
+}
+
 /* Whether it is the number that a function of the project's, which was not entered, gave for the value. */
 static bool is_verdict_on(const tt_scope *scope, const tt_term *test, const tt_term *value)
 {
@@ -99,11 +112,10 @@ static bool is_verdict_on(const tt_scope *scope, const tt_term *test, const tt_t
     if (!call || !call->function || call->function->declared != TT_FROM_PROJECT ||
         tt_type_is(call->type, TT_TYPE_POINTER))
         return false;
-    TT_EACH (event, scope->events)
-        if ((*event)->kind == TT_EVENT_CALL && (*event)->result == test)
-            TT_EACH (argument, (*event)->arguments)
-                if (*argument == value)
-                    return true;
+    TT_EACH (call_event, calls_giving(scope, test))
+        TT_EACH (argument, (*call_event)->arguments)
+            if (*argument == value)
+                return true;
     return false;
 }
 
@@ -202,6 +214,7 @@ static tt_held converted(const tt_scope *outer, const tt_node *named)
                       .context = tt_entry_context(outer->flow, converter),
                       .arena = outer->arena,
                       .values = &values,
+                      .results = &(tt_map){0},
                       .converts = true};
     if (!scope.context || scope.context->arguments.count != 2)
         return unknown;

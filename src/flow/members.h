@@ -19,8 +19,9 @@ typedef struct {
     const tt_context *context;
     tt_events events;
     tt_arena *arena;
-    tt_map *values; /* What each is known to hold. */
-    bool converts;  /* The function is an "O&" converter, whose first parameter is a user's argument. */
+    tt_map *values;  /* What each is known to hold. */
+    tt_map *results; /* For each result of a call, the tt_events that give it. */
+    bool converts;   /* The function is an "O&" converter, whose first parameter is a user's argument. */
 } tt_scope;
 
 /* members.c */

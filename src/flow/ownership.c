@@ -236,6 +236,7 @@ static void read_function(inference *state, const tt_function *function)
     state->stores_read = (tt_map){0};
     scope.arena = scratch;
     scope.values = &values;
+    scope.results = &(tt_map){0};
     scope.events = tt_events_below(state->flow, scope.context);
     TT_EACH (each, scope.events) {
         const tt_event *event = *each;
