@@ -158,7 +158,7 @@ static void check_condition(tt_check *check, const tt_class *cls, const tt_membe
     diagnostic.message =
         tt_format(check->arena,
                   skipping ? "'%s' does not visit '%s' when this test finds zero, as in a new '%s'"
-                           : "'%s' does not visit '%s' when this other member is set, though a '%s' can have both",
+                           : "'%s' does not visit '%s' when this other field is set, though a '%s' can have both",
                   diagnostic.function->name, member->name, cls->name);
     diagnostic.function = NULL;
     diagnostic.variant = TT_UNVISITED_CONDITIONAL;

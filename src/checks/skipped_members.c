@@ -1,6 +1,7 @@
 /* Finds a member that a slot handles only under a test of some other field. Mostly that field says whether the member
- * is set. It cannot, if it is still zero in a new object whose user has set the member. Nor can another member
+ * is set. It cannot, if it is still zero in a new object whose user has set the member. Nor can another field
  * say that this one is not set, if some function sets both. */
+#include "gc_dealloc.h"
 #include "gc_members.h"
 #include "instances.h"
 
@@ -11,6 +12,14 @@ typedef struct {
     bool exact; /* Without it any field counts as zero, which spares the inference for nearly all members. */
     const tt_node *skip;
 } search;
+
+/* The field of the slot's object that a value was read from, if the project declares it. */
+static const tt_field *own_field(const tt_term *value)
+{
+    const tt_term *source = tt_term_source(value);
+    bool is_own = tt_term_is(source, TT_TERM_MEMBER) && tt_term_is(tt_term_pointer(source), TT_TERM_SELF);
+    return is_own && source->field->origin == TT_FROM_PROJECT ? source->field : NULL;
+}
 
 /* Whether the context, which may be NULL, leaves the field alone. */
 static bool ignores(tt_check *check, const tt_context *context, const tt_field *field)
@@ -45,9 +54,8 @@ static tt_state step(void *data, tt_state test, const tt_event *event, const tt_
         return test;
     if (event->nullness != TT_ZERO || tt_is_status(event->object))
         return event->nullness == TT_ZERO ? test : TT_STOP;
-    const tt_term *source = tt_term_source(event->object);
-    if (!tt_term_is(source, TT_TERM_MEMBER) || !tt_term_is(tt_term_pointer(source), TT_TERM_SELF) ||
-        source->field->origin != TT_FROM_PROJECT || (self->exact && !stays_zero(self, source->field)))
+    const tt_field *field = own_field(event->object);
+    if (!field || (self->exact && !stays_zero(self, field)))
         return TT_STOP;
     return test && event->node->place.macro ? test : tt_event_state(event);
 }
@@ -85,12 +93,15 @@ const tt_node *tt_skipping_test(tt_check *check, const tt_class *cls, const tt_m
 
 typedef struct {
     const tt_class *cls;
-    const tt_member *member, *other;
+    const tt_member *member;
+    const tt_field *field;  /* The one that is tested. */
+    const tt_member *other; /* That field, if it is a member. */
     const tt_node *test;
     bool together;
+    bool freed[2]; /* Whether the deallocator frees the object without releasing the member, and after releasing it. */
 } rivals;
 
-/* The state is the test that has found the other member set. The path takes no other branch that could imply anything.
+/* The state is the test that has found the other field set. The path takes no other branch that could imply anything.
  */
 static tt_state step_past_rival(void *data, tt_state test, const tt_event *event, const tt_path *path)
 {
@@ -102,26 +113,57 @@ static tt_state step_past_rival(void *data, tt_state test, const tt_event *event
     if (event->kind == TT_EVENT_END && test) {
         self->test = tt_state_event(test)->node;
         self->other = tt_member_of(self->cls, tt_state_event(test)->object);
+        self->field = own_field(tt_state_event(test)->object);
     }
     if (event->kind != TT_EVENT_ASSUME || tt_is_status(event->object) || tt_term_is_own_type(event->object) ||
-        (met && tt_macro_named(event->node, "Py_VISIT")))
+        (test && event->loop) || (met && tt_macro_named(event->node, "Py_VISIT")))
         return test;
-    return met && !test && !met->many && !met->in_union && event->nullness == TT_NOT_ZERO ? tt_event_state(event)
-                                                                                          : TT_STOP;
+    bool is_rival = met ? !met->many && !met->in_union : own_field(event->object) != NULL;
+    return is_rival && !test && event->nullness == TT_NOT_ZERO ? tt_event_state(event) : TT_STOP;
 }
+
+enum { MEMBER_SET = 1, RIVAL_SET = 2 };
 
 /* The state has a bit for each of the two that is surely set. */
 static tt_state step_in_writer(void *data, tt_state set, const tt_event *event, const tt_path *path)
 {
     (void)path;
     rivals *self = data;
-    const tt_term *object = NULL;
-    const tt_member *stored = event->kind == TT_EVENT_STORE ? tt_member_in(&object, self->cls, event->location) : NULL;
-    tt_state bit = (stored == self->member) | (tt_state)(stored == self->other) << 1;
-    self->together |= event->kind == TT_EVENT_END && set == 3;
-    if (tt_macro_named(event->node, "Py_XINCREF") || tt_macro_named(event->node, "Py_XNewRef"))
+    self->together |= event->kind == TT_EVENT_END && set == (MEMBER_SET | RIVAL_SET);
+    /* A plain field may record the outcome of a test of the object's type. */
+    if (tt_macro_named(event->node, "Py_XINCREF") || tt_macro_named(event->node, "Py_XNewRef") ||
+        (!self->other && event->kind == TT_EVENT_ASSUME && tt_term_is(event->object, TT_TERM_ACCESSOR)))
         return TT_STOP;
-    return event->nullness == TT_ZERO || tt_term_is_zero(event->object) ? set & ~bit : set | bit;
+    if (event->kind != TT_EVENT_STORE)
+        return set;
+    const tt_member *stored = tt_member_in(&(const tt_term *){NULL}, self->cls, event->location);
+    bool is_rival = self->other ? stored == self->other : tt_term_passes(event->location, self->field);
+    tt_state bit = (stored == self->member ? MEMBER_SET : 0) | (is_rival ? RIVAL_SET : 0);
+    bool is_number = is_rival && !self->other && !tt_type_is(self->field->type, TT_TYPE_POINTER);
+    bool is_set =
+        is_number ? event->nullness == TT_NOT_ZERO : event->nullness != TT_ZERO && !tt_term_is_zero(event->object);
+    return is_set ? set | bit : set & ~bit;
+}
+
+/* The state says whether the member is released or empty. */
+static tt_state step_in_dealloc(void *data, tt_state released, const tt_event *event, const tt_path *path)
+{
+    (void)path;
+    rivals *self = data;
+    self->freed[released] |= tt_event_does(event, TT_EFFECT_FREE) && tt_term_is(event->object, TT_TERM_SELF);
+    bool is_empty = event->kind == TT_EVENT_ASSUME && event->nullness == TT_ZERO;
+    return released || ((is_empty || tt_event_does(event, TT_EFFECT_RELEASE)) &&
+                        tt_member_of(self->cls, event->object) == self->member);
+}
+
+/* A plain field may say that the member is borrowed, unless the deallocator releases that in any case. */
+static bool is_no_excuse(tt_check *check, rivals *self)
+{
+    if (self->other)
+        return tt_facts_of_member(check->flow, self->cls, self->other)->holds > TT_HOLDS_UNKNOWN;
+    return tt_follow(tt_slot_context(check->flow, self->cls, TT_SLOT_DEALLOC),
+                     &(tt_automaton){.step = step_in_dealloc, .data = self}) &&
+           self->freed[true] && !self->freed[false];
 }
 
 const tt_node *tt_excluding_test(tt_check *check, const tt_class *cls, const tt_member *member)
@@ -131,11 +173,12 @@ const tt_node *tt_excluding_test(tt_check *check, const tt_class *cls, const tt_
         return NULL;
     tt_follow(tt_slot_context(check->flow, cls, TT_SLOT_TRAVERSE),
               &(tt_automaton){.step = step_past_rival, .data = &self});
-    if (!self.test || tt_facts_of_member(check->flow, cls, member)->holds != TT_HOLDS_ANY ||
-        tt_facts_of_member(check->flow, cls, self.other)->holds <= TT_HOLDS_UNKNOWN)
+    if (!self.test || !is_no_excuse(check, &self) ||
+        tt_facts_of_member(check->flow, cls, member)->holds != TT_HOLDS_ANY)
         return NULL;
+    /* A helper that sets two members may be one half of a move from one to the other. */
     TT_EACH (write, member->writes)
-        if (!self.together && tt_is_entry_point(check->model, (*write)->body->function))
+        if (!self.together && (!self.other || tt_is_entry_point(check->model, (*write)->body->function)))
             tt_follow(tt_entry_context(check->flow, (*write)->body->function),
                       &(tt_automaton){.step = step_in_writer, .data = &self});
     return self.together ? self.test : NULL;

@@ -297,3 +297,22 @@ STRUCT(Either, PyObject *first, *second);
 PUT(Either) { if (PyList_Check(item)) { SET(self->first, item); Py_CLEAR(self->second); } else { Py_CLEAR(self->first); SET(self->second, item); } Py_RETURN_NONE; }
 EITHER(Either)
 GC_TYPE(Either);
+
+// A state that is no excuse, a flag that says who owns, and one that says what is held.
+#define UNLESS(T) TRAVERSE(T) { if (!self->state) Py_VISIT(self->item); return 0; }
+#define FREES(T, release) static void T##_free(T *self) { PyObject_GC_UnTrack(self); release; Py_TYPE(self)->tp_free(self); }
+STRUCT(Started, PyObject *item; int state);
+PUT(Started) { SET(self->item, item); self->state = 1; Py_RETURN_NONE; }
+UNLESS(Started) // expect: gc-unvisited-member
+FREES(Started, Py_CLEAR(self->item))
+GC_TYPE(Started, .tp_dealloc = (destructor)Started_free);
+STRUCT(Lent, PyObject *item; int state);
+PUT(Lent) { if (self->item) Py_RETURN_NONE; if (item == Py_None) { self->item = item; self->state = 1; } else SET(self->item, item); Py_RETURN_NONE; }
+UNLESS(Lent)
+FREES(Lent, if (!self->state) Py_CLEAR(self->item))
+GC_TYPE(Lent, .tp_dealloc = (destructor)Lent_free);
+STRUCT(Texty, PyObject *item; int state);
+PUT(Texty) { SET(self->item, item); if (PyUnicode_CheckExact(item)) self->state = 1; else self->state = 0; Py_RETURN_NONE; }
+UNLESS(Texty)
+FREES(Texty, Py_CLEAR(self->item))
+GC_TYPE(Texty, .tp_dealloc = (destructor)Texty_free);
