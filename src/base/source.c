@@ -45,7 +45,7 @@ uint32_t tt_source_line_count(tt_source *source)
             if (text[at] == '\n' || (text[at] == '\r' && text[at + 1] != '\n'))
                 TT_PUSH(source->arena, source->lines, at + 1);
     }
-    return (uint32_t)source->lines.count;
+    return source->lines.count;
 }
 
 tt_position tt_source_position(tt_source *source, uint32_t offset)

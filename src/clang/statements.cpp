@@ -124,7 +124,7 @@ void Body::outline(const Stmt *root)
         auto [source, holder, role, guard] = stack.pop_back_val();
         if (inProject && role != TT_ROLE_COUNT) {
             auto *added = TT_NEW(arena, tt_statement);
-            *added = {static_cast<uint32_t>(body->statements.count),
+            *added = {body->statements.count,
                       kindOf(source),
                       role,
                       holder,

@@ -86,7 +86,7 @@ tt_strings tt_files_with_word(tt_fixer *fixer, const tt_strings *paths, const ch
     struct tt_word_index *index = word_index(fixer);
     const tt_strings *all = tt_files_near(fixer, NULL);
     index->searched += paths->count;
-    if (paths->count <= 1 || index->searched <= all->count * SEARCHES_PER_INDEX)
+    if (paths->count <= 1 || index->searched <= (size_t)all->count * SEARCHES_PER_INDEX)
         return *paths;
     if (!index->files) {
         index->files = TT_ARRAY(fixer->arena, tt_strings, BUCKETS);
