@@ -31,7 +31,7 @@ static void add_job(tt_fixer *fixer, tt_map *added, const tt_job *job)
     if (!tt_map_add(fixer->arena, added, job->file))
         return;
     tt_strings files = {0};
-    tt_project_job_files(&files, fixer->check->project, job);
+    tt_project_job_files(&files, fixer->arena, fixer->check->project, job);
     add_group(fixer, files);
 }
 

@@ -154,7 +154,7 @@ static bool follow_outside(tt_tree_files *files, tt_arena *arena, tt_project *pr
            (!generated.count && tt_installed_flags(project, job, include->name).count);
 }
 
-bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *job)
+bool tt_project_job_files(tt_strings *files, tt_arena *arena, tt_project *project, const tt_job *job)
 {
     tt_tree *tree = project->state->tree;
     tt_arena *scratch = tt_arena_new();
@@ -177,7 +177,7 @@ bool tt_project_job_files(tt_strings *files, tt_project *project, const tt_job *
                     complete &= follow_outside(&reached, scratch, project, job, &foreign, include);
     }
     TT_EACH (file, reached) {
-        TT_PUSH(project->arena, *files, (*file)->path);
+        TT_PUSH(arena, *files, (*file)->path);
         complete = complete && !(*file)->computed_include;
     }
     tt_arena_free(scratch);

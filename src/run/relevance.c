@@ -45,6 +45,7 @@ typedef struct {
 } paste;
 
 struct tt_relevance {
+    tt_arena *lasting; /* Through all rounds. */
     tt_project *project;
     uint32_t object_roles; /* In which a type of root-types can make a file matter. */
     tt_origins origins;
@@ -61,14 +62,15 @@ struct tt_relevance {
     tt_name_table purposes; /* For each name, a bit for each purpose. */
 };
 
-tt_relevance *tt_relevance_new(tt_project *project)
+tt_relevance *tt_relevance_new(tt_arena *arena, tt_project *project)
 {
-    tt_relevance *relevance = TT_NEW(project->arena, tt_relevance);
+    tt_relevance *relevance = TT_NEW(arena, tt_relevance);
+    relevance->lasting = arena;
     relevance->project = project;
-    relevance->origins = (tt_origins){.arena = project->arena, .ownership = &project->ownership};
+    relevance->origins = (tt_origins){.arena = arena, .ownership = &project->ownership};
     relevance->object_roles = TT_ROLE_OBJECT | (tt_link_options_of(project).types ? TT_ROLE_NAMED_OBJECT : 0);
-    relevance->users.arena = project->arena;
-    relevance->words = tt_alloc(project->arena, WORD_BITS / CHAR_BIT);
+    relevance->users.arena = arena;
+    relevance->words = tt_alloc(arena, WORD_BITS / CHAR_BIT);
     return relevance;
 }
 
@@ -80,7 +82,7 @@ static void index_words(tt_relevance *relevance, const tt_mentioned_names *names
 
 static void index_macro(tt_relevance *relevance, file_text *file, const tt_outline_macro *macro)
 {
-    tt_arena *arena = relevance->project->arena;
+    tt_arena *arena = relevance->lasting;
     const macro_use whole = {.file = file, .macro = macro, .roles = TT_ROLE_ANY};
     index_words(relevance, &macro->names);
     TT_EACH (name, macro->names) {
@@ -113,7 +115,7 @@ static file_text *text_of(tt_relevance *relevance, const char *name)
 {
     static const tt_outline unreadable = {.doubtful = true};
     tt_project *project = relevance->project;
-    file_text *file = tt_map_object(project->arena, &relevance->files, name, strlen(name), sizeof *file);
+    file_text *file = tt_map_object(relevance->lasting, &relevance->files, name, strlen(name), sizeof *file);
     if (file->outline)
         return file;
     tt_source *source = name[0] == '/' ? tt_sources_get(project->sources, name) : definition_of(project->arena, name);
@@ -128,10 +130,10 @@ static file_text *text_of(tt_relevance *relevance, const char *name)
 
 tt_job_text *tt_relevance_read(tt_relevance *relevance, const tt_job *job)
 {
-    tt_arena *arena = relevance->project->arena;
+    tt_arena *arena = relevance->lasting;
     tt_job_text *text = TT_NEW(arena, tt_job_text);
     tt_strings paths = {0};
-    text->complete = tt_project_job_files(&paths, relevance->project, job);
+    text->complete = tt_project_job_files(&paths, arena, relevance->project, job);
     text->cxx = tt_job_is_cxx(job);
     TT_EACH (path, paths) {
         file_text *file = text_of(relevance, *path);

@@ -13,7 +13,7 @@ static inline bool tt_job_is_cxx(const tt_job *job)
 typedef struct tt_relevance tt_relevance;
 typedef struct tt_job_text tt_job_text;
 
-tt_relevance *tt_relevance_new(tt_project *project);
+tt_relevance *tt_relevance_new(tt_arena *arena, tt_project *project);
 /* Reads the job's files. Call it for every job in question before tt_relevance_aim. */
 tt_job_text *tt_relevance_read(tt_relevance *relevance, const tt_job *job);
 /* Starts a round. `wanted` and `arena` must last through it. */

@@ -41,12 +41,23 @@ static tt_model *link_all(tt_runner *runner, tt_relevance *relevance)
     return NULL;
 }
 
+/* What tells which files can matter is freed before the rules run, as they need the most memory. */
+static tt_model *link_build(tt_runner *runner)
+{
+    tt_arena *scratch = tt_arena_new();
+    tt_model *model = link_all(runner, tt_relevance_new(scratch, runner->project));
+    TT_EACH (entry, runner->entries)
+        entry->text = NULL;
+    tt_arena_free(scratch);
+    return model;
+}
+
 #ifndef NDEBUG
 /* Whether the closure held all that the rules and the fixes asked for. */
-static bool was_enough(tt_runner *runner, tt_relevance *relevance, const tt_program *program)
+static bool was_enough(tt_runner *runner, const tt_program *program)
 {
     if (program->late_needs.count)
-        tt_schedule(runner, relevance, &program->late_needs, 1);
+        tt_schedule(runner, tt_relevance_new(program->arena, runner->project), &program->late_needs, 1);
     return !runner->queue.count;
 }
 #endif
@@ -83,8 +94,7 @@ static bool check_build(tt_runner *runner, tt_build *build, tt_nolint *nolint)
         TT_PUSH(project->arena, runner->entries, (tt_entry){.job = job, .eager = exhaustive, .everything = exhaustive});
     TT_EACH (entry, runner->entries)
         (exhaustive ? tt_runner_queue : tt_runner_recall)(runner, entry);
-    tt_relevance *relevance = tt_relevance_new(project);
-    const tt_model *model = link_all(runner, relevance);
+    const tt_model *model = link_build(runner);
     if (model) {
         tt_check check = {.arena = model->program->arena,
                           .program = model->program,
@@ -96,7 +106,7 @@ static bool check_build(tt_runner *runner, tt_build *build, tt_nolint *nolint)
                           .free_threaded = tt_ends_with(build->label, "t")};
         tt_check_program(&check);
         tt_fix_attach(&check);
-        assert(was_enough(runner, relevance, model->program));
+        assert(was_enough(runner, model->program));
         conclude(runner, &check, build->label);
     }
     TT_EACH (entry, runner->entries)
