@@ -2,8 +2,6 @@
 #include "schedule.h"
 
 enum {
-    /* After this many rounds a C unit that is asked again is lowered whole, since each round links the program anew. */
-    THRIFTY_ROUNDS = 3,
     /* After this many rounds all units are lowered whole, so that a long chain of calls across files costs one
      * more round, not one for each file. */
     PATIENT_ROUNDS = 8,
@@ -36,13 +34,11 @@ static void ask_if_relevant(tt_runner *runner, tt_entry *entry, tt_relevance *re
         ask(runner, entry, &named);
 }
 
-static void ask_for_more(tt_runner *runner, tt_entry *entry, tt_arena *scratch, const tt_wanted *wanted, int round)
+static void ask_for_more(tt_runner *runner, tt_entry *entry, tt_arena *scratch, const tt_wanted *wanted)
 {
     tt_need_list open = tt_wanted_of(scratch, wanted, entry->unit);
-    if (!open.count)
-        return;
-    entry->everything = round >= THRIFTY_ROUNDS && !tt_job_is_cxx(entry->job);
-    ask(runner, entry, &open);
+    if (open.count)
+        ask(runner, entry, &open);
 }
 
 static void queue_for_errors(tt_runner *runner)
@@ -71,7 +67,7 @@ void tt_schedule(tt_runner *runner, tt_relevance *relevance, const tt_needs *nee
         if (is_unparsed(entry))
             ask_if_relevant(runner, entry, relevance);
         else if (entry->unit && !entry->everything)
-            ask_for_more(runner, entry, scratch, &wanted, round);
+            ask_for_more(runner, entry, scratch, &wanted);
     }
     if (round == 0)
         queue_for_errors(runner);
