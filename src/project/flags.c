@@ -278,7 +278,9 @@ tt_strings tt_flags_render(tt_arena *arena, const tt_flags *flags, tt_language l
     TT_EACH (argument, flags->arguments)
         if (!cxx || !tt_equal(*argument, "-fgnu89-inline"))
             TT_PUSH(arena, arguments, *argument);
-    if (tt_strings_contain(&arguments, "-D__OPTIMIZE__")) /* It would rename the C library's functions. */
+    /* Fortifying would rename the C library's functions. */
+    if (tt_strings_contain(&arguments, "-D__OPTIMIZE__") &&
+        !tt_equal(arguments.items[arguments.count - 1], "-U_FORTIFY_SOURCE"))
         TT_PUSH(arena, arguments, "-U_FORTIFY_SOURCE");
     /* The driver would swap a header for the precompiled one beside it, so these go around the driver. */
     TT_EACH (file, flags->forced) {
