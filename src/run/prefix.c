@@ -138,6 +138,7 @@ static void find_ends(reading *self)
     }
 }
 
+/* One of Python's headers that follows another library's may rely on that, as pyexpat.h does. */
 static void list_pythons(reading *self)
 {
     tt_prefix *prefix = &self->prefix;
@@ -147,6 +148,8 @@ static void list_pythons(reading *self)
         const char *path = resolve(self, tt_directive_header(self->arena, self->text, *each), &self->job->arguments);
         if (path && tt_origin_of(self->origins, path) == TT_FROM_PYTHON)
             TT_PUSH(self->arena, prefix->pythons, path);
+        else if (prefix->pythons.count)
+            break;
     }
     prefix->before_python.weight += TT_LIBRARY_WEIGHT + (SMALL_WEIGHT * (int64_t)prefix->pythons.count);
 }
