@@ -181,8 +181,8 @@ tt_contexts tt_callers(const tt_context *context);
 tt_context *tt_slot_context(tt_flow *flow, const tt_class *cls, tt_slot_role role);
 /* The same in the state that the class's tp_clear leaves. NULL also if that never returns. */
 tt_context *tt_cleared_context(tt_flow *flow, const tt_class *cls, tt_slot_role role);
-/* Any function with a body, with a TT_TERM_PARAMETER for each parameter. A large project has thousands, so they have a
- * solver of their own: their terms equal no slot's, and last only until tt_drop_entries. */
+/* Any function with a body, with a TT_TERM_PARAMETER for each parameter. It has a solver of its own, so its terms equal
+ * no other context's, and last only until tt_drop_entries. */
 tt_context *tt_entry_context(tt_flow *flow, const tt_function *function);
 /* Says that no context, term or event from tt_entry_context is in use. */
 void tt_drop_entries(tt_flow *flow);

@@ -185,6 +185,8 @@ typedef struct {
 } tt_model;
 
 tt_model *tt_model_build(tt_program *program);
+/* Once the program lacks nothing: seals it, and adds to the model what asks for nothing more. */
+void tt_model_seal(tt_model *model);
 /* The class that is this variable, or that this pointer variable or field (of a module's state, say) holds. */
 const tt_class *tt_class_in_variable(const tt_model *model, const tt_variable *variable);
 const tt_class *tt_class_in_field(const tt_model *model, const tt_field *field);

@@ -2,8 +2,8 @@
 #include "internal.h"
 
 /* A traverse function's `arg` is the same for every root, so that they share the contexts of their helpers. */
-static tt_context *solved_entry(tt_flow *flow, const tt_function *function, const tt_term *self, tt_effort effort,
-                                const tt_store *entry)
+tt_context *tt_solve_entry(tt_flow *flow, const tt_function *function, const tt_term *self, tt_effort effort,
+                           const tt_store *entry)
 {
     if (!function || !function->body)
         return NULL;
@@ -42,17 +42,32 @@ static tt_flow *empty_flow(tt_arena *arena, const tt_model *model)
     return flow;
 }
 
+tt_flow *tt_flow_beside(tt_arena *arena, const tt_flow *other)
+{
+    tt_flow *flow = empty_flow(arena, other->model);
+    flow->entry_steps = other->entry_steps;
+    return flow;
+}
+
+/* A large project has thousands of writers, so each gets a smaller share. */
+static int64_t share_of_entry(const tt_model *model)
+{
+    int64_t entries = model->makers.count;
+    TT_EACH (cls, model->classes)
+        entries += (*cls)->writers.count;
+    return TT_BUDGET_ENTRY_STEPS / (1 + (entries / TT_BUDGET_ENTRIES));
+}
+
 tt_flow *tt_flow_new(const tt_model *model)
 {
     tt_program *program = model->program;
     tt_flow *flow = empty_flow(program->arena, model);
-    flow->inner_arena = tt_arena_new();
-    tt_arena_adopt(flow->arena, flow->inner_arena);
+    flow->entry_steps = share_of_entry(model);
     TT_EACH (registration, program->registrations)
         TT_PUSH(flow->arena, tt_facts_of(flow, registration->function)->registrations, registration);
     TT_EACH (registration, program->registrations)
         TT_PUSH(flow->arena, flow->roots,
-                solved_entry(flow, registration->function, flow->self, TT_FOR_TRAVERSAL, &(tt_store){0}));
+                tt_solve_entry(flow, registration->function, flow->self, TT_FOR_TRAVERSAL, &(tt_store){0}));
     TT_EACH (root, flow->roots)
         mark_traversed(flow, *root, true);
     for (size_t i = 0; i < flow->traversed.count; i++) {
@@ -107,7 +122,7 @@ static tt_context *slot_context(tt_flow *flow, const tt_class *cls, tt_slot_role
     bool linked = slot.function && !slot.unknown && tt_is_linked(flow->program, slot.function);
     tt_effort effort = role == TT_SLOT_NEW || role == TT_SLOT_INIT ? TT_FOR_ENTRY : TT_FOR_SLOT;
     effort = role == TT_SLOT_TRAVERSE ? TT_FOR_TRAVERSAL : effort;
-    return linked ? solved_entry(flow, slot.function, self, effort, entry) : NULL;
+    return linked ? tt_solve_entry(flow, slot.function, self, effort, entry) : NULL;
 }
 
 tt_context *tt_slot_context(tt_flow *flow, const tt_class *cls, tt_slot_role role)
@@ -131,48 +146,6 @@ tt_context *tt_cleared_context(tt_flow *flow, const tt_class *cls, tt_slot_role 
     TT_KEEP(binding, entry->bindings, !tt_term_is_local(binding->location));
     TT_KEEP(fact, entry->facts, !tt_is_status(fact->term));
     return slot_context(flow, cls, role, entry);
-}
-
-tt_context *tt_entry_context(tt_flow *flow, const tt_function *function)
-{
-    if (!flow->inner)
-        flow->inner = empty_flow(flow->inner_arena, flow->model);
-    flow->inner_in_use = true;
-    flow->inner->entry_steps = flow->entry_steps;
-    tt_context *context = solved_entry(flow->inner, function, NULL, TT_FOR_ENTRY, &(tt_store){0});
-    flow->entry_steps = flow->inner->entry_steps;
-    return context;
-}
-
-void tt_drop_entries(tt_flow *flow)
-{
-    flow->inner_in_use = false;
-    if (flow->inner && flow->inner->term_count > TT_BUDGET_KEPT_TERMS) {
-        flow->inner = NULL;
-        tt_arena_empty(flow->inner_arena);
-    }
-}
-
-tt_entry_use tt_begin_entries(tt_flow *flow)
-{
-    tt_entry_use outer = {.nested = flow->inner_in_use, .arena = flow->inner_arena};
-    if (outer.nested && flow->inner && flow->inner->term_count > 2 * TT_BUDGET_KEPT_TERMS) {
-        outer.aside = flow->inner;
-        flow->inner = NULL;
-        flow->inner_arena = tt_arena_new();
-    }
-    return outer;
-}
-
-void tt_end_entries(tt_flow *flow, tt_entry_use outer)
-{
-    if (!outer.nested)
-        tt_drop_entries(flow);
-    if (!outer.aside)
-        return;
-    tt_arena_free(flow->inner_arena);
-    flow->inner = outer.aside;
-    flow->inner_arena = outer.arena;
 }
 
 tt_context *tt_call_context(tt_flow *flow, const tt_function *function, const tt_node *call)

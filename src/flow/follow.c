@@ -27,6 +27,7 @@ struct instance {
     const tt_context *context;
     paths callers; /* Each at its TT_EVENT_ENTER. The first is the one that a trace shows. */
     paths exits;
+    uint32_t *first; /* For each vertex: one more than the position in `work` of the first path there, or zero. */
 };
 
 typedef struct {
@@ -37,15 +38,30 @@ typedef struct {
     bool complete;
 } follower;
 
+/* Most vertices are met in one state only, which needs no table. */
+static bool is_new(follower *self, const tt_path *path)
+{
+    instance *within = path->within;
+    if (!within->first)
+        within->first = TT_ARRAY(self->arena, uint32_t, within->context->summary->vertex_count);
+    uint32_t *first = &within->first[path->vertex->index];
+    if (!*first) {
+        *first = self->work.count + 1;
+        return true;
+    }
+    if (self->work.items[*first - 1].state == path->state)
+        return false;
+    const uint64_t key[] = {(uintptr_t)path->vertex, path->state, (uintptr_t)within};
+    void **seen = tt_map_slot(self->arena, &self->seen, key, sizeof key);
+    bool is_first = !*seen;
+    *seen = self;
+    return is_first;
+}
+
 static void add(follower *self, tt_path path)
 {
-    if (!path.vertex || path.vertex->doomed)
-        return;
-    const uint64_t key[] = {(uintptr_t)path.vertex, path.state, (uintptr_t)path.within};
-    void **seen = tt_map_slot(self->arena, &self->seen, key, sizeof key);
-    if (!*seen)
+    if (path.vertex && !path.vertex->doomed && is_new(self, &path))
         TT_PUSH(self->arena, self->work, path);
-    *seen = self;
 }
 
 static const step *add_step(follower *self, step added)
@@ -71,9 +87,10 @@ static void enter(follower *self, const tt_path *path)
     const uint64_t key[] = {(uintptr_t)callee, path->state};
     instance *inner = tt_map_object(self->arena, &self->instances, key, sizeof key, sizeof *inner);
     TT_PUSH(self->arena, inner->callers, *path);
-    if (!inner->context)
+    if (!inner->context) {
+        inner->context = callee;
         add(self, (tt_path){.vertex = callee->summary->start, .state = path->state, .within = inner});
-    inner->context = callee;
+    }
     TT_EACH (exit, inner->exits)
         return_to(self, *path, exit);
 }

@@ -87,6 +87,7 @@ void tt_finish_graph(tt_solver *solver)
     spread_ends(solver);
     TT_EACH (each, solver->vertices) {
         const tt_event *event = (*each)->event;
+        (*each)->index = context->summary->vertex_count++;
         (*each)->doomed = is_doomed(*each, event ? event->node : NULL);
         if (!event || (*each)->doomed)
             continue;

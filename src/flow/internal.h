@@ -18,9 +18,8 @@ enum {
     TT_BUDGET_SMALL_BODY = 64,    /* Nodes of a function that is entered up to twice the next. */
     TT_BUDGET_ENTRY_STEPS = 5000, /* Nodes evaluated below a writer or constructor, before calls go unentered. */
     TT_BUDGET_SLOT_STEPS = 20000, /* The same below a clear, dealloc or finalize function. */
-    TT_BUDGET_ALL_ENTRY_STEPS = 400000, /* Below all writers. Each such amount makes their share smaller. */
-    TT_BUDGET_ALL_SLOT_STEPS = 50000,   /* The same below all clear, dealloc and finalize functions. */
-    TT_BUDGET_KEPT_TERMS = 10000,       /* Of the solver of entries, while none is in use. */
+    TT_BUDGET_ENTRIES = 500, /* Writers and constructors. Each further such number makes their share smaller. */
+    TT_BUDGET_KEPT_TERMS = 40000, /* Of the solved writers and constructors that are not in use. */
     TT_BUDGET_FOLLOW = 4000000,         /* Steps of one automaton. */
 };
 
@@ -31,9 +30,10 @@ struct tt_vertex {
     TT_VEC(tt_vertex *) successors;
     /* One more than the position of an exit: of the callee's for TT_EVENT_LEAVE, and without an event of the exit that
      * this is. Else zero. */
-    uint32_t exit;
+    uint16_t exit;
     uint8_t ends; /* The kinds of end that it leads to. */
     bool doomed;  /* It leads only to an abort. */
+    uint32_t index; /* In its context. */
 };
 typedef struct {
     tt_event event;
@@ -75,6 +75,7 @@ struct tt_summary {
     enum { TT_UNSOLVED, TT_SOLVING, TT_SOLVED } stage;
     tt_store *entry;
     tt_vertex *start;
+    uint32_t vertex_count;
     TT_VEC(tt_exit) exits;
     bool clobbers; /* It hands memory to unknown code. */
     tt_contexts callers;
@@ -107,6 +108,8 @@ typedef struct {
 /* What is being solved: a traverse function, another slot's function, or a writer or constructor. */
 typedef enum { TT_FOR_TRAVERSAL, TT_FOR_SLOT, TT_FOR_ENTRY } tt_effort;
 
+typedef struct tt_solved tt_solved;
+
 struct tt_flow {
     tt_arena *arena;
     const tt_model *model;
@@ -125,10 +128,10 @@ struct tt_flow {
     int64_t spare_nodes;
     tt_effort effort; /* Of the present entry, as are the next two. */
     int64_t allowed_steps, spare_steps;
-    tt_flow *inner; /* The solver of tt_entry_context, or NULL. */
-    tt_arena *inner_arena;
-    bool inner_in_use;
-    int64_t entry_steps, slot_steps; /* Taken so far for TT_FOR_ENTRY and for TT_FOR_SLOT. */
+    int64_t entry_steps; /* What is allowed for TT_FOR_ENTRY. */
+    tt_map solved; /* For tt_entry_context. tt_function *: tt_solved */
+    TT_VEC(tt_solved *) kept, in_use;
+    size_t kept_terms;
     uint64_t searches;
 };
 
@@ -161,17 +164,16 @@ typedef struct {
 enum { TT_MERGED_CONSTANTS = 1 << 0, TT_MERGED_STATUS = 1 << 1 };
 
 /* flow.c */
-/* These two enclose a use of tt_entry_context that may lie inside another. If that one's solver is large, it is set
- * aside and does not grow. */
-typedef struct {
-    bool nested;
-    tt_flow *aside;
-    tt_arena *arena;
-} tt_entry_use;
-tt_entry_use tt_begin_entries(tt_flow *flow);
-void tt_end_entries(tt_flow *flow, tt_entry_use outer);
+/* An empty solver with the same program and budget. */
+tt_flow *tt_flow_beside(tt_arena *arena, const tt_flow *other);
+/* NULL without a body. */
+tt_context *tt_solve_entry(tt_flow *flow, const tt_function *function, const tt_term *self, tt_effort effort,
+                           const tt_store *entry);
 /* The object under a pointer's own address as a key, made of zeroes on first use. */
 void *tt_kept(tt_flow *flow, tt_map *map, const void *pointer, size_t size);
+
+/* entries.c: like tt_drop_entries, but the first `left` of `in_use` stay in use. */
+void tt_release_entries(tt_flow *flow, size_t left);
 
 /* terms.c */
 typedef struct {
@@ -181,7 +183,9 @@ typedef struct {
     bool captured;       /* A lambda names it. */
     bool copied;         /* A lambda has a copy of it. */
     bool changes;        /* It may be written after its initialization. */
+    bool is_local;       /* For any location. */
     uint64_t mark;
+    const tt_term *content; /* For a location: its TT_TERM_CONTENT, once that is made. */
 } tt_term_record;
 static inline tt_term_record *tt_record_of_term(const tt_term *term)
 {

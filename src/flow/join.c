@@ -282,11 +282,25 @@ static bool knows_as_much(const tt_store *store, const tt_store *other)
     return true;
 }
 
+/* False when a join would surely give `known` another location or another value. */
+static bool may_cover(const tt_store *known, const tt_store *store)
+{
+    TT_EACH (binding, store->bindings) {
+        const tt_term *value = tt_bound(known, binding->location);
+        if (!value || (value != binding->value && value->kind != TT_TERM_MERGED && value->kind != TT_TERM_CONSTANT &&
+                       value->kind != TT_TERM_UNKNOWN && tt_term_source(binding->value) != binding->location))
+            return false;
+    }
+    return true;
+}
+
 tt_store *tt_widen(tt_solver *solver, const tt_block *head, tt_store *store, bool again)
 {
     tt_stores *seen = &solver->seen[head->index];
     joining state = {.solver = solver, .right = store, .point = head, .widens = true};
     TT_EACH (each, *seen) {
+        if (!may_cover(*each, store))
+            continue;
         state.left = *each;
         tt_store both = joined(state);
         if (knows_as_much(&both, *each)) {

@@ -380,9 +380,9 @@ const tt_member_facts *tt_facts_of_member(tt_flow *flow, const tt_class *cls, co
     TT_EACH (write, member->writes)
         add_function(&state, (*write)->body->function);
     for (size_t i = 0; i < state.functions.count; i++) {
-        tt_entry_use outer = tt_begin_entries(flow);
+        size_t in_use = flow->in_use.count;
         read_function(&state, state.functions.items[i]);
-        tt_end_entries(flow, outer);
+        tt_release_entries(flow, in_use);
     }
     read_descriptor(&state);
     /* Python fills a Py_buffer with the object that exports it. */

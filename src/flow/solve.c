@@ -167,14 +167,11 @@ static bool run_block(tt_solver *solver)
     return true;
 }
 
-/* A large project has thousands of writers and slots, so each gets less as the run goes on. */
 static int64_t allowed_steps(const tt_flow *flow)
 {
     if (flow->effort == TT_FOR_TRAVERSAL)
         return INT64_MAX;
-    if (flow->effort == TT_FOR_SLOT)
-        return TT_BUDGET_SLOT_STEPS / (1 + (flow->slot_steps / TT_BUDGET_ALL_SLOT_STEPS));
-    return TT_BUDGET_ENTRY_STEPS / (1 + (flow->entry_steps / TT_BUDGET_ALL_ENTRY_STEPS));
+    return flow->effort == TT_FOR_SLOT ? TT_BUDGET_SLOT_STEPS : flow->entry_steps;
 }
 
 static tt_solver *start(tt_flow *flow, tt_context *context)
@@ -213,7 +210,7 @@ static void finish(tt_solver *solver)
     for (size_t i = 0; i < context->summary->exits.count; i++) {
         tt_exit *exit = &context->summary->exits.items[i];
         tt_vertex *vertex = tt_add_vertex(solver, exit->store->vertex);
-        vertex->exit = (uint32_t)i + 1;
+        vertex->exit = (uint16_t)(i + 1);
         vertex->ends = TT_END_NORMAL;
         exit->result = exit->thrown ? NULL : tt_exit_result(solver, exit->store);
         exit->store = tt_store_copy(solver->flow->arena, exit->store);
@@ -249,8 +246,6 @@ void tt_solve(tt_flow *flow, tt_context *context, tt_effort effort)
             stack.count--;
         }
     }
-    if (effort != TT_FOR_TRAVERSAL)
-        *(effort == TT_FOR_ENTRY ? &flow->entry_steps : &flow->slot_steps) += flow->allowed_steps - flow->spare_steps;
     flow->waiting.count = 0;
     tt_arena_free(scratch);
 }

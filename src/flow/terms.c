@@ -3,9 +3,17 @@
 
 #include <string.h>
 
-static uint32_t depth_of(const tt_term *term)
+static uint32_t depth_below(const tt_term *term)
 {
-    return term ? term->depth : 0;
+    uint32_t base = term->base ? term->base->depth : 0;
+    return term->index && term->index->depth > base ? term->index->depth : base;
+}
+
+static const tt_term *outermost(const tt_term *location)
+{
+    while (tt_enclosing(location))
+        location = location->base;
+    return location;
 }
 
 static const tt_term *origin_of(const tt_term *term)
@@ -25,12 +33,27 @@ static tt_term shortened(tt_term term)
     return (tt_term){.kind = TT_TERM_UNKNOWN, .base = start};
 }
 
+static const tt_term *fill(tt_flow *flow, tt_term_record *record, tt_term term)
+{
+    term.id = ++flow->term_count;
+    term.depth = depth_below(&term) + 1;
+    record->term = term;
+    record->term.origin = origin_of(&record->term);
+    record->term.vague = term.kind == TT_TERM_UNKNOWN || (record->term.origin != &record->term &&
+                                                          (term.base->vague || (term.index && term.index->vague)));
+    const tt_term *whole = tt_is_location(&term) ? outermost(&record->term) : NULL;
+    record->is_local = tt_term_is(whole, TT_TERM_TEMPORARY) ||
+                       (tt_term_is(whole, TT_TERM_VARIABLE) && !(whole->variable->flags & TT_VARIABLE_STATIC));
+    return &record->term;
+}
+
 const tt_term *tt_intern(tt_flow *flow, tt_term term)
 {
-    uint32_t below = depth_of(term.base) > depth_of(term.index) ? depth_of(term.base) : depth_of(term.index);
-    if (below >= TT_BUDGET_TERM_DEPTH && !tt_is_location(&term) && term.kind != TT_TERM_ADDRESS) {
+    if (depth_below(&term) >= TT_BUDGET_TERM_DEPTH && !tt_is_location(&term) && term.kind != TT_TERM_ADDRESS)
         term = shortened(term);
-        below = depth_of(term.base);
+    if (term.kind == TT_TERM_CONTENT && !term.number) { /* The most frequent kind needs no table. */
+        const tt_term **content = &tt_record_of_term(term.base)->content;
+        return *content = *content ? *content : fill(flow, TT_NEW(flow->arena, tt_term_record), term);
     }
     const uint64_t key[] = {term.kind | (uint64_t)term.op << 8,
                             (uint64_t)term.number,
@@ -39,15 +62,7 @@ const tt_term *tt_intern(tt_flow *flow, tt_term term)
                             (uintptr_t)term.node ^ (uintptr_t)term.variable ^ (uintptr_t)term.field,
                             (uintptr_t)term.name ^ (uintptr_t)term.owner ^ (uintptr_t)term.identity};
     tt_term_record *record = tt_map_object(flow->arena, &flow->terms, key, sizeof key, sizeof *record);
-    if (!record->term.id) {
-        term.id = ++flow->term_count;
-        term.depth = below + 1;
-        record->term = term;
-        record->term.origin = origin_of(&record->term);
-        record->term.vague = term.kind == TT_TERM_UNKNOWN || (record->term.origin != &record->term &&
-                                                              (term.base->vague || (term.index && term.index->vague)));
-    }
-    return &record->term;
+    return record->term.id ? &record->term : fill(flow, record, term);
 }
 
 /* The first thing that was seen under a key. */
@@ -151,13 +166,6 @@ const tt_term *tt_enclosing(const tt_term *location)
     return location->base && tt_is_location(location->base) ? location->base : NULL;
 }
 
-static const tt_term *outermost(const tt_term *location)
-{
-    while (tt_enclosing(location))
-        location = location->base;
-    return location;
-}
-
 bool tt_is_shared(const tt_term *origin)
 {
     return origin->kind == TT_TERM_VARIABLE &&
@@ -208,9 +216,7 @@ const tt_term *tt_term_whole(const tt_term *location)
 
 bool tt_term_is_local(const tt_term *location)
 {
-    location = location && tt_is_location(location) ? outermost(location) : NULL;
-    return tt_term_is(location, TT_TERM_TEMPORARY) ||
-           (tt_term_is(location, TT_TERM_VARIABLE) && !(location->variable->flags & TT_VARIABLE_STATIC));
+    return location && tt_record_of_term(location)->is_local;
 }
 
 const tt_field *tt_term_field(const tt_term *term)

@@ -232,22 +232,28 @@ static void link_trackers(tt_builder *builder, const tt_allocation *allocation)
         tt_link_upwards(builder, function, DEEPEST_CALLER + 1, true);
 }
 
-/* A unit that is modelled alone does not know the others' classes. The uses that were asked of it show which of its
+/* A unit that is modelled alone does not know the others' classes. What was asked of it shows which of its
  * functions the whole program will link, and linking them now saves a parse for each step from them. */
 static void link_expected(tt_builder *builder, const tt_function_list *functions, const tt_map *writes)
 {
     tt_map asked = {0};
+    tt_map bodies = {0};
     TT_EACH (need, *builder->program->options.asked)
-        if (need->kind == TT_NEED_USES && !need->shallow)
+        if (need->kind == TT_NEED_BODY && need->shallow)
+            tt_map_add(builder->arena, &bodies, need->name);
+        else if (need->kind == TT_NEED_USES && !need->shallow && !tt_list_has(TT_LIST_ALLOCATOR_MENTIONS, need->name) &&
+                 !tt_list_has(TT_LIST_TYPE_MENTIONS, need->name))
             tt_map_add(builder->arena, &asked, need->name);
     TT_EACH (function, *functions) {
+        if (tt_map_get(&bodies, (*function)->identifier))
+            tt_link_function(builder->program, *function, 1);
         TT_EACH (node, (*function)->body->nodes) {
             const tt_field *field = (*node)->kind == TT_NODE_FIELD ? (*node)->field : NULL;
             const tt_function *callee = (*node)->kind == TT_NODE_CALL ? (*node)->function : NULL;
             if (field && field->origin == TT_FROM_PROJECT && tt_map_get(&asked, field->name) &&
                 !tt_map_get(writes, field->key) && !is_read(*node))
                 tt_link_upwards(builder, *function, DEEPEST_CALLER + 1, false);
-            else if (callee && callee->declared == TT_FROM_PROJECT && callee->flags & TT_FUNCTION_EXTERNAL &&
+            else if (callee && callee->declared != TT_FROM_LIBRARY && callee->flags & TT_FUNCTION_EXTERNAL &&
                      tt_map_get(&asked, callee->identifier))
                 tt_link_upwards(builder, *function, DEEPEST_CALLER, false);
         }

@@ -50,9 +50,10 @@ struct tt_model_index {
     tt_map builtins;    /* A variable's name: tt_builtin */
     tt_map allocations; /* A call: its tt_allocation */
     tt_map callers;     /* tt_function *: see callers.c */
+    struct tt_builder *builder;
 };
 
-typedef struct {
+typedef struct tt_builder {
     tt_model *model;
     tt_program *program;
     tt_arena *arena;

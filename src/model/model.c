@@ -190,39 +190,47 @@ tt_model *tt_model_build(tt_program *program)
 {
     tt_model *model = TT_NEW(program->arena, tt_model);
     *model = (tt_model){.program = program, .index = TT_NEW(program->arena, struct tt_model_index)};
-    tt_builder builder = {.model = model, .program = program, .arena = program->arena};
-    list_bodies(&builder);
+    tt_builder *builder = model->index->builder = TT_NEW(program->arena, tt_builder);
+    *builder = (tt_builder){.model = model, .program = program, .arena = program->arena};
+    list_bodies(builder);
     for (const char *const *name = tt_list(TT_LIST_TYPE_MENTIONS); *name && program->options.types; name++)
         tt_program_need(program, TT_NEED_USES, *name, NULL);
     TT_EACH (unit, program->units)
-        if ((*unit)->cxx && !program->options.types && tt_unit_in_scope(&builder, *unit))
+        if ((*unit)->cxx && !program->options.types && tt_unit_in_scope(builder, *unit))
             tt_program_need(program, TT_NEED_USES, "custom_type_setup", *unit);
 
-    tt_find_definitions(&builder);
-    TT_EACH (draft, builder.drafts) {
+    tt_find_definitions(builder);
+    TT_EACH (draft, builder->drafts) {
         const tt_class *cls = &(*draft)->cls;
         model->has_types |= cls->kind != TT_CLASS_MODULE && !(*draft)->origin->body->function &&
                             !(cls->variable && tt_list_matches(TT_LIST_GENERATED_NAMES, cls->variable->name));
-        if (is_class(&builder, *draft))
-            read_class(&builder, *draft);
+        if (is_class(builder, *draft))
+            read_class(builder, *draft);
     }
     TT_EACH (registration, program->registrations)
-        add_unplaced(&builder, registration);
-    TT_EACH (draft, builder.drafts)
+        add_unplaced(builder, registration);
+    TT_EACH (draft, builder->drafts)
         if ((*draft)->kept)
-            index_record(&builder, &(*draft)->cls);
-    for (size_t i = 0; i < builder.drafts.count; i++)
-        if (builder.drafts.items[i]->kept)
-            tt_find_base(&builder, builder.drafts.items[i]);
-    list_classes(&builder);
+            index_record(builder, &(*draft)->cls);
+    for (size_t i = 0; i < builder->drafts.count; i++)
+        if (builder->drafts.items[i]->kept)
+            tt_find_base(builder, builder->drafts.items[i]);
+    list_classes(builder);
 
     if (program->options.types) {
         TT_EACH (cls, model->classes)
-            tt_find_members(&builder, (tt_class_draft *)*cls);
-        tt_find_code(&builder);
-        tt_find_telling_uses(&builder);
+            tt_find_members(builder, (tt_class_draft *)*cls);
+        tt_find_code(builder);
     }
-    TT_EACH (cls, model->classes)
-        ((tt_class *)*cls)->partial = tt_is_partial(&builder, (const tt_class_draft *)*cls);
     return model;
+}
+
+void tt_model_seal(tt_model *model)
+{
+    tt_builder *builder = model->index->builder;
+    tt_seal(model->program);
+    if (model->program->options.types)
+        tt_find_telling_uses(builder);
+    TT_EACH (cls, model->classes)
+        ((tt_class *)*cls)->partial = tt_is_partial(builder, (const tt_class_draft *)*cls);
 }

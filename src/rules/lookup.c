@@ -166,7 +166,7 @@ bool tt_list_has(tt_list_id list, const char *name)
 bool tt_list_matches(tt_list_id list, const char *name)
 {
     for (const char *const *pattern = tt_list(list); name && *pattern; pattern++)
-        if (tt_glob(*pattern, name))
+        if ((**pattern == *name || **pattern == '*') && tt_glob(*pattern, name))
             return true;
     return false;
 }

@@ -33,7 +33,7 @@ static tt_model *link_all(tt_runner *runner, tt_relevance *relevance)
         going = tt_runner_parse(runner);
         if (going && !runner->changed) {
             tt_arena_adopt(runner->project->arena, arena);
-            tt_seal(model->program);
+            tt_model_seal(model);
             return model;
         }
         tt_arena_free(arena);

@@ -12,8 +12,8 @@ void tt_tidy_check(tt_result *result, tt_project *project, tt_front *front)
     tt_link_options options = tt_link_options_of(project);
     options.one_unit = true;
     tt_unit *unit = tt_extract(arena, front, &options, &(tt_needs){0}, false);
-    const tt_model *model = tt_model_build(tt_link(arena, &(tt_units){.items = &unit, .count = 1}, &options));
-    tt_seal(model->program);
+    tt_model *model = tt_model_build(tt_link(arena, &(tt_units){.items = &unit, .count = 1}, &options));
+    tt_model_seal(model);
     tt_nolint nolint = {.sources = project->sources, .errors = &result->errors};
     /* A name in `roots` that this unit lacks is no error: another may have it. */
     tt_check check = {.arena = arena,
