@@ -119,11 +119,12 @@ class Consumer : public SemaConsumer
         return isa<FunctionDecl>(declaration) && lazy->skip(cast<FunctionDecl>(declaration));
     }
 
+    // Only a tolerant parse has a use for what follows an error.
     bool HandleTopLevelDecl(DeclGroupRef /*group*/) override
     {
         if (lazy)
             lazy->holdInstantiations();
-        return true;
+        return parse.tolerant || !pass.outcome->error;
     }
 
     void HandleInterestingDecl(DeclGroupRef /*group*/) override {}
