@@ -21,7 +21,10 @@ enum {
     TT_ROLE_DECLARED = 1 << 7,  /* Any other name in it. */
     TT_ROLE_DECLARED_OBJECT = 1 << 8,
     TT_ROLE_VALUE = 1 << 9, /* In an initializer that has no root, unless a macro moves its values along. */
-    TT_ROLE_ANY = (1 << 10) - 1,
+    /* The type of an object with no initializer beside it: a member, a bare local or a template's argument. */
+    TT_ROLE_UNFILLED_OBJECT = 1 << 10,
+    TT_ROLE_ELEMENT = 1 << 11, /* Directly in any braced list. */
+    TT_ROLE_ANY = (1 << 12) - 1,
 };
 
 typedef struct {
@@ -30,12 +33,19 @@ typedef struct {
 } tt_mentioned_name;
 typedef TT_VEC(tt_mentioned_name) tt_mentioned_names;
 
+/* The names that a macro could paste together in one place. */
+typedef struct {
+    const char *glob;
+    uint32_t roles;
+} tt_outline_paste;
+
 typedef struct {
     const char *name;
     tt_mentioned_names names;
-    tt_strings pastes; /* A glob for each name that it pastes together. */
-    bool defines;      /* It has a brace or an `=`, so what looks like a declaration may be a definition. */
-    bool lists;        /* It has a comma outside brackets, so it may stand for several values. */
+    TT_VEC(tt_outline_paste) pastes;
+    tt_header header; /* The first in it, if it has one. */
+    bool defines;     /* It has a brace or an `=`, so what looks like a declaration may be a definition. */
+    bool lists;       /* It has a comma outside brackets, so it may stand for several values. */
 } tt_outline_macro;
 
 typedef struct {
@@ -46,9 +56,10 @@ typedef struct {
 typedef struct {
     uint64_t hash; /* Of the file. */
     TT_VEC(tt_outline_include) includes;
-    bool computed_include;    /* A macro names an included file. */
-    bool includes_fragment;   /* A file is included in the middle of a definition. */
-    tt_mentioned_names names; /* Outside directives, each once. */
+    tt_strings computed_includes; /* The macros that name an included file. */
+    bool has_long_list;           /* One that could fill tp_traverse by position. */
+    bool includes_fragment;       /* A file is included in the middle of a definition. */
+    tt_mentioned_names names;     /* Outside directives, each once. */
     TT_VEC(tt_outline_macro) macros;
     bool doubtful; /* The text is damaged, or has a name that runs over two lines. */
 } tt_outline;

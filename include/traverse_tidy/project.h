@@ -114,10 +114,14 @@ typedef struct {
 } tt_include_path;
 /* The real path of the file that an #include in `includer` names. NULL when it is the system's, or not known. */
 const char *tt_project_resolve(tt_project *project, const char *includer, tt_header header, tt_include_path path);
-/* Adds the real paths of the job's file and of every file that it may include, under any macros, but for the
- * system's and the interpreter's. False when there may be more: a macro names an included file, or a required job lacks
- * one. */
-bool tt_project_job_files(tt_strings *files, tt_arena *arena, tt_project *project, const tt_job *job);
+typedef struct {
+    tt_strings paths;
+    bool has_computed_include; /* A macro names an included file, so there may be more. */
+    bool lacks_header;         /* The job is known to be built, and a quoted #include leads nowhere. */
+} tt_job_files;
+/* The real paths of the job's file and of every file that it may include, under any macros, but for the system's and
+ * the interpreter's. */
+tt_job_files tt_project_job_files(tt_arena *arena, tt_project *project, const tt_job *job);
 /* The number of a header's own #include directives, outside any #if. */
 size_t tt_project_count_includes(tt_project *project, const char *header);
 /* The real paths of all C and C++ files of the project, whether or not a job has them. */

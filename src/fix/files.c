@@ -30,9 +30,7 @@ static void add_job(tt_fixer *fixer, tt_map *added, const tt_job *job)
 {
     if (!tt_map_add(fixer->arena, added, job->file))
         return;
-    tt_strings files = {0};
-    tt_project_job_files(&files, fixer->arena, fixer->check->project, job);
-    add_group(fixer, files);
+    add_group(fixer, tt_project_job_files(fixer->arena, fixer->check->project, job).paths);
 }
 
 static void add_unit(tt_fixer *fixer, const tt_unit *unit)

@@ -18,9 +18,9 @@ enum {
     TT_BUDGET_SMALL_BODY = 64,    /* Nodes of a function that is entered up to twice the next. */
     TT_BUDGET_ENTRY_STEPS = 5000, /* Nodes evaluated below a writer or constructor, before calls go unentered. */
     TT_BUDGET_SLOT_STEPS = 20000, /* The same below a clear, dealloc or finalize function. */
-    TT_BUDGET_ENTRIES = 500, /* Writers and constructors. Each further such number makes their share smaller. */
+    TT_BUDGET_ENTRIES = 500,      /* Writers and constructors. Each further such number makes their share smaller. */
     TT_BUDGET_KEPT_TERMS = 40000, /* Of the solved writers and constructors that are not in use. */
-    TT_BUDGET_FOLLOW = 4000000,         /* Steps of one automaton. */
+    TT_BUDGET_FOLLOW = 4000000,   /* Steps of one automaton. */
 };
 
 /* The graph of events. */
@@ -31,8 +31,8 @@ struct tt_vertex {
     /* One more than the position of an exit: of the callee's for TT_EVENT_LEAVE, and without an event of the exit that
      * this is. Else zero. */
     uint16_t exit;
-    uint8_t ends; /* The kinds of end that it leads to. */
-    bool doomed;  /* It leads only to an abort. */
+    uint8_t ends;   /* The kinds of end that it leads to. */
+    bool doomed;    /* It leads only to an abort. */
     uint32_t index; /* In its context. */
 };
 typedef struct {
@@ -129,7 +129,7 @@ struct tt_flow {
     tt_effort effort; /* Of the present entry, as are the next two. */
     int64_t allowed_steps, spare_steps;
     int64_t entry_steps; /* What is allowed for TT_FOR_ENTRY. */
-    tt_map solved; /* For tt_entry_context. tt_function *: tt_solved */
+    tt_map solved;       /* For tt_entry_context. tt_function *: tt_solved */
     TT_VEC(tt_solved *) kept, in_use;
     size_t kept_terms;
     uint64_t searches;

@@ -49,6 +49,18 @@ const char *tt_project_resolve(tt_project *project, const char *includer, tt_hea
     return project->state->tree ? tt_tree_add(project->state->tree, found)->path : tt_path_real(arena, found);
 }
 
+static void add_include(tt_tree *tree, tt_tree_file *file, const char *folder, tt_outline_include written)
+{
+    tt_include include = {
+        .name = written.header.name, .quoted = written.header.quoted, .conditional = written.conditional};
+    const char *beside = find_beside(tree->project, folder, written.header);
+    if (beside)
+        include.beside = tt_tree_add(tree, beside);
+    else
+        include.matches = tt_tree_matches(tree, include.name);
+    TT_PUSH(tree->project->arena, file->includes, include);
+}
+
 void tt_includes_scan(tt_tree *tree, tt_tree_file *file)
 {
     tt_project *project = tree->project;
@@ -58,16 +70,16 @@ void tt_includes_scan(tt_tree *tree, tt_tree_file *file)
         return;
     const tt_outline *outline = tt_outline_of(&project->outlines, source);
     const char *folder = tt_path_parent(project->arena, file->spelling);
-    file->computed_include = outline->computed_include;
-    TT_EACH (each, outline->includes) {
-        tt_include include = {
-            .name = each->header.name, .quoted = each->header.quoted, .conditional = each->conditional};
-        const char *beside = find_beside(project, folder, each->header);
-        if (beside)
-            include.beside = tt_tree_add(tree, beside);
-        else
-            include.matches = tt_tree_matches(tree, include.name);
-        TT_PUSH(project->arena, file->includes, include);
+    TT_EACH (include, outline->includes)
+        add_include(tree, file, folder, *include);
+    TT_EACH (macro, outline->computed_includes)
+        file->computed_include |= !tt_list_has(TT_LIST_ITERATING_MACROS, *macro);
+    TT_EACH (macro, outline->macros) {
+        if (!tt_list_matches(TT_LIST_ITERATED_FILES, macro->name))
+            continue;
+        file->computed_include |= !macro->header.name;
+        if (macro->header.name)
+            add_include(tree, file, folder, (tt_outline_include){.header = macro->header, .conditional = true});
     }
 }
 
@@ -85,7 +97,30 @@ static void visit(tt_tree_files *files, tt_arena *arena, const tt_tree *tree, tt
     }
 }
 
-void tt_includes_close(tt_tree_files *files, tt_arena *arena, tt_tree *tree, tt_reach reach)
+static bool is_on_path(tt_tree *tree, const tt_strings *arguments, const tt_tree_entry *match, const char *name)
+{
+    TT_EACH (argument, *arguments) {
+        const char *folder = tt_flag_include_folder(*argument);
+        if (folder && tt_plan_has(tree->project, folder, name) &&
+            tt_tree_add(tree, tt_path_join(tree->project->arena, folder, name)) == match->file)
+            return true;
+    }
+    return false;
+}
+
+/* Where a folder of the flags has the header, no other match is tried. */
+static void visit_matches(tt_tree_files *files, tt_arena *arena, tt_tree *tree, const tt_include *include,
+                          const tt_strings *arguments)
+{
+    bool is_found = include->matches.count > 1 && tt_plan_lookup(tree->project, arguments, include->name);
+    TT_EACH (match, include->matches)
+        if (match->file->visit != tree->visits && (!is_found || is_on_path(tree, arguments, match, include->name)))
+            visit(files, arena, tree, match->file);
+}
+
+/* With `arguments`, every file that a directive could name under those flags counts, and not only the nearest. */
+static void close_includes(tt_tree_files *files, tt_arena *arena, tt_tree *tree, tt_reach reach,
+                           const tt_strings *arguments)
 {
     tree->visits++;
     TT_EACH (file, *files)
@@ -94,14 +129,17 @@ void tt_includes_close(tt_tree_files *files, tt_arena *arena, tt_tree *tree, tt_
         tt_tree_file *file = files->items[i];
         tt_includes_scan(tree, file);
         TT_EACH (include, file->includes) {
-            if (reach == TT_REACH_POSSIBLE && !include->beside) {
-                TT_EACH (match, include->matches)
-                    visit(files, arena, tree, match->file);
-            } else if (reach != TT_REACH_CERTAIN || !include->conditional) {
+            if (arguments && !include->beside)
+                visit_matches(files, arena, tree, include, arguments);
+            if (reach != TT_REACH_CERTAIN || !include->conditional)
                 visit(files, arena, tree, tt_include_target(include, file));
-            }
         }
     }
+}
+
+void tt_includes_close(tt_tree_files *files, tt_arena *arena, tt_tree *tree, tt_reach reach)
+{
+    close_includes(files, arena, tree, reach, NULL);
 }
 
 /* The file of an -include or -imacros. */
@@ -154,7 +192,7 @@ static bool follow_outside(tt_tree_files *files, tt_arena *arena, tt_project *pr
            (!generated.count && tt_installed_flags(project, job, include->name).count);
 }
 
-bool tt_project_job_files(tt_strings *files, tt_arena *arena, tt_project *project, const tt_job *job)
+tt_job_files tt_project_job_files(tt_arena *arena, tt_project *project, const tt_job *job)
 {
     tt_tree *tree = project->state->tree;
     tt_arena *scratch = tt_arena_new();
@@ -168,20 +206,29 @@ bool tt_project_job_files(tt_strings *files, tt_arena *arena, tt_project *projec
             add_forced(&reached, scratch, tree, argument + strlen("-imacros"));
     }
     tt_strings foreign = foreign_folders(scratch, project, job);
-    bool complete = true;
+    tt_tree_files certain = {0};
+    TT_EACH (file, reached)
+        TT_PUSH(scratch, certain, *file);
+    tt_tree_files lacking = {0};
+    tt_job_files files = {0};
     for (size_t done = 0; done < reached.count;) {
-        tt_includes_close(&reached, scratch, tree, TT_REACH_POSSIBLE);
+        close_includes(&reached, scratch, tree, TT_REACH_LIKELY, &job->arguments);
         for (size_t end = reached.count; done < end; done++)
             TT_EACH (include, reached.items[done]->includes)
-                if (!include->beside && !include->matches.count)
-                    complete &= follow_outside(&reached, scratch, project, job, &foreign, include);
+                if (!include->beside && !include->matches.count &&
+                    !follow_outside(&reached, scratch, project, job, &foreign, include))
+                    TT_PUSH(scratch, lacking, reached.items[done]);
     }
+    if (lacking.count)
+        tt_includes_close(&certain, scratch, tree, TT_REACH_CERTAIN);
+    TT_EACH (file, lacking)
+        files.lacks_header |= (*file)->visit == tree->visits;
     TT_EACH (file, reached) {
-        TT_PUSH(arena, *files, (*file)->path);
-        complete = complete && !(*file)->computed_include;
+        TT_PUSH(arena, files.paths, (*file)->path);
+        files.has_computed_include |= (*file)->computed_include;
     }
     tt_arena_free(scratch);
-    return complete;
+    return files;
 }
 
 size_t tt_project_count_includes(tt_project *project, const char *header)

@@ -65,9 +65,8 @@ const tt_tree_entry *tt_tree_nearest(const tt_tree_entries *matches, const char 
 void tt_includes_scan(tt_tree *tree, tt_tree_file *file);
 
 typedef enum {
-    TT_REACH_POSSIBLE, /* Every match of every directive. */
-    TT_REACH_LIKELY,   /* The nearest match of every directive. */
-    TT_REACH_CERTAIN,  /* The nearest match of the unconditional ones. */
+    TT_REACH_LIKELY,  /* The nearest match of every directive. */
+    TT_REACH_CERTAIN, /* The nearest match of the unconditional ones. */
 } tt_reach;
 /* Extends `files` with all that they include, scanned. */
 void tt_includes_close(tt_tree_files *files, tt_arena *arena, tt_tree *tree, tt_reach reach);

@@ -110,7 +110,8 @@ void tt_code_outline(tt_codec *codec, tt_outline *outline)
         TT_CODE(codec, include->header.quoted, 1);
         TT_CODE(codec, include->conditional, 1);
     }
-    TT_CODE(codec, outline->computed_include, 1);
+    tt_codec_strings(codec, &outline->computed_includes);
+    TT_CODE(codec, outline->has_long_list, 1);
     TT_CODE(codec, outline->includes_fragment, 1);
     TT_CODE(codec, outline->doubtful, 1);
     code_names(codec, &outline->names);
@@ -118,7 +119,13 @@ void tt_code_outline(tt_codec *codec, tt_outline *outline)
     TT_EACH (macro, outline->macros) {
         tt_codec_string(codec, &macro->name);
         code_names(codec, &macro->names);
-        tt_codec_strings(codec, &macro->pastes);
+        TT_CODE_VEC(codec, macro->pastes);
+        TT_EACH (paste, macro->pastes) {
+            tt_codec_string(codec, &paste->glob);
+            TT_CODE(codec, paste->roles, TT_ROLE_ANY);
+        }
+        tt_codec_optional(codec, &macro->header.name);
+        TT_CODE(codec, macro->header.quoted, 1);
         TT_CODE(codec, macro->defines, 1);
         TT_CODE(codec, macro->lists, 1);
     }

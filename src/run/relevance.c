@@ -3,6 +3,7 @@
  * whichever of them a file includes. Those of a source that nothing includes make only that source use a name. */
 #include "relevance.h"
 
+#include "joiners.h"
 #include "traverse_tidy/extract.h"
 
 #include <ctype.h>
@@ -19,18 +20,31 @@ typedef struct {
     unsigned wanted; /* The last round in which it was not shared, and one of its macros had a wanted name. */
     unsigned study;  /* The round and the kind of job for which the next two were found. */
     bool matters;
+    bool has_unfilled, may_fill; /* It has an object of root-types that a list could fill; it has such a list. */
     tt_need_list needs;
 } file_text;
 
 struct tt_job_text {
     TT_VEC(file_text *) files; /* The main file comes first. */
     bool complete;
+    bool lacks_header;
     bool cxx;
     bool has_fragment; /* What looks like a declaration in one of the files may be a statement. */
 };
 
 /* What a name is looked for as. */
-typedef enum { AS_USE, AS_BODY, AS_BODY_MACRO, AS_OBJECT, AS_GENERATOR, AS_LIST, PURPOSE_COUNT } purpose;
+typedef enum {
+    AS_USE,
+    AS_BODY,
+    AS_BODY_MACRO,
+    AS_OBJECT,       /* One of root-types. */
+    AS_SHORT_OBJECT, /* One of those that a short list can give a root. */
+    AS_MAKER,        /* A macro with an object of root-types that has no root as it is written. */
+    AS_UNFILLED,     /* A macro with one that has no initializer. */
+    AS_GENERATOR,
+    AS_LIST,
+    PURPOSE_COUNT
+} purpose;
 
 typedef struct {
     file_text *file;
@@ -53,7 +67,8 @@ struct tt_relevance {
     tt_name_table users; /* For each name, the macro_uses of it. */
     tt_map paste_of;
     TT_VEC(paste *) pastes;
-    macro_uses defining, listing;
+    macro_uses all, defining, listing;
+    tt_map joiners;
     unsigned char *words; /* A bit for each name in any of the files, by its hash. */
     /* The round's. */
     unsigned round;
@@ -68,7 +83,8 @@ tt_relevance *tt_relevance_new(tt_arena *arena, tt_project *project)
     relevance->lasting = arena;
     relevance->project = project;
     relevance->origins = (tt_origins){.arena = arena, .ownership = &project->ownership};
-    relevance->object_roles = TT_ROLE_OBJECT | (tt_link_options_of(project).types ? TT_ROLE_NAMED_OBJECT : 0);
+    relevance->object_roles =
+        TT_ROLE_OBJECT | (tt_link_options_of(project).types ? TT_ROLE_NAMED_OBJECT | TT_ROLE_UNFILLED_OBJECT : 0);
     relevance->users.arena = arena;
     relevance->words = tt_alloc(arena, WORD_BITS / CHAR_BIT);
     return relevance;
@@ -80,6 +96,15 @@ static void index_words(tt_relevance *relevance, const tt_mentioned_names *names
         relevance->words[name->hash % WORD_BITS / CHAR_BIT] |= 1 << name->hash % CHAR_BIT;
 }
 
+static void index_paste(tt_relevance *relevance, const char *glob, macro_use use)
+{
+    paste *same = tt_map_object(relevance->lasting, &relevance->paste_of, glob, strlen(glob), sizeof *same);
+    if (!same->glob)
+        TT_PUSH(relevance->lasting, relevance->pastes, same);
+    same->glob = glob;
+    TT_PUSH(relevance->lasting, same->uses, use);
+}
+
 static void index_macro(tt_relevance *relevance, file_text *file, const tt_outline_macro *macro)
 {
     tt_arena *arena = relevance->lasting;
@@ -89,13 +114,9 @@ static void index_macro(tt_relevance *relevance, file_text *file, const tt_outli
         macro_uses *uses = tt_name_table_add(&relevance->users, name->hash, sizeof *uses);
         TT_PUSH(arena, *uses, (macro_use){.file = file, .macro = macro, .roles = name->roles});
     }
-    TT_EACH (glob, macro->pastes) {
-        paste *same = tt_map_object(arena, &relevance->paste_of, *glob, strlen(*glob), sizeof *same);
-        if (!same->glob)
-            TT_PUSH(arena, relevance->pastes, same);
-        same->glob = *glob;
-        TT_PUSH(arena, same->uses, whole);
-    }
+    TT_EACH (each, macro->pastes)
+        index_paste(relevance, each->glob, (macro_use){.file = file, .macro = macro, .roles = each->roles});
+    TT_PUSH(arena, relevance->all, whole);
     if (macro->defines)
         TT_PUSH(arena, relevance->defining, whole);
     if (macro->lists)
@@ -132,8 +153,11 @@ tt_job_text *tt_relevance_read(tt_relevance *relevance, const tt_job *job)
 {
     tt_arena *arena = relevance->lasting;
     tt_job_text *text = TT_NEW(arena, tt_job_text);
-    tt_strings paths = {0};
-    text->complete = tt_project_job_files(&paths, arena, relevance->project, job);
+    tt_job_files files = tt_project_job_files(arena, relevance->project, job);
+    tt_strings paths = files.paths;
+    text->lacks_header = files.lacks_header;
+    text->complete =
+        !files.has_computed_include && !(files.lacks_header && tt_project_uses_python(relevance->project, job->file));
     text->cxx = tt_job_is_cxx(job);
     TT_EACH (path, paths) {
         file_text *file = text_of(relevance, *path);
@@ -147,6 +171,58 @@ tt_job_text *tt_relevance_read(tt_relevance *relevance, const tt_job *job)
         if (tt_starts_with(*argument, "-D"))
             text_of(relevance, *argument)->is_shared = true;
     return text;
+}
+
+bool tt_relevance_lacks_header(const tt_job_text *text)
+{
+    return text->lacks_header;
+}
+
+static const tt_text *tokens_of(const tt_relevance *relevance, const macro_use *use)
+{
+    return use->file->name[0] == '/' ? tt_text_of(relevance->project->sources, use->file->name) : NULL;
+}
+
+static bool all_join(const tt_relevance *relevance, const macro_uses *definitions)
+{
+    TT_EACH (each, *definitions) {
+        const tt_text *text =
+            each->macro->names.count + each->macro->pastes.count == 1 ? tokens_of(relevance, each) : NULL;
+        if (!text || !tt_is_joiner(relevance->lasting, text, each->macro->name, &relevance->joiners))
+            return false;
+    }
+    return true;
+}
+
+/* Gives the users of each joiner the pastes that they make through it. */
+static void index_joiners(tt_relevance *relevance)
+{
+    tt_arena *arena = relevance->lasting;
+    tt_map macros = {0};
+    tt_strings work = {0};
+    TT_EACH (use, relevance->all) {
+        const char *name = use->macro->name;
+        macro_uses *same = tt_map_object(arena, &macros, name, strlen(name), sizeof *same);
+        TT_PUSH(arena, *same, *use);
+        if (use->macro->pastes.count && tt_starts_with(use->macro->pastes.items[0].glob, "**"))
+            TT_PUSH(arena, work, name);
+    }
+    for (size_t i = 0; i < work.count; i++) {
+        const char *name = work.items[i];
+        if (tt_map_get(&relevance->joiners, name) || !all_join(relevance, tt_map_get(&macros, name)))
+            continue;
+        tt_map_add(arena, &relevance->joiners, name);
+        const macro_uses *uses = tt_name_table_find(&relevance->users, tt_name_hash(name));
+        for (size_t j = 0; uses && j < uses->count; j++) {
+            macro_use use = {.file = uses->items[j].file, .macro = uses->items[j].macro, .roles = TT_ROLE_ANY};
+            const tt_text *text = tokens_of(relevance, &use);
+            TT_PUSH(arena, work, use.macro->name);
+            if (!text)
+                index_paste(relevance, "**", use);
+            TT_EACH (glob, text ? tt_joined_names(arena, text, use.macro->name, name, &macros) : (tt_strings){0})
+                index_paste(relevance, *glob, use);
+        }
+    }
 }
 
 /* True when that is new. */
@@ -197,16 +273,20 @@ static bool can_paste(const tt_relevance *relevance, const char *glob, const cha
 /* Looks for every macro that could expand to one of the names, where that name has one of the roles. */
 static void look_for_macros(tt_relevance *relevance, tt_strings names, uint32_t roles, purpose as)
 {
-    bool *pasted = TT_ARRAY(relevance->arena, bool, relevance->pastes.count);
+    uint32_t *pasted = TT_ARRAY(relevance->arena, uint32_t, relevance->pastes.count); /* In these roles so far. */
     size_t given = names.count;
     for (size_t next = 0; next < names.count; next++) {
         const char *name = names.items[next];
-        const macro_uses *uses = tt_name_table_find(&relevance->users, tt_name_hash(name));
-        add_macros(relevance, &names, uses, next < given ? roles : TT_ROLE_ANY, as);
+        if (!tt_map_get(&relevance->joiners, name))
+            add_macros(relevance, &names, tt_name_table_find(&relevance->users, tt_name_hash(name)),
+                       next < given ? roles : TT_ROLE_ANY, as);
+        uint32_t wanted = next < given && roles ? roles : TT_ROLE_ANY;
         for (size_t i = 0; i < relevance->pastes.count; i++) {
-            if (!pasted[i] && can_paste(relevance, relevance->pastes.items[i]->glob, name)) {
-                pasted[i] = true;
-                add_macros(relevance, &names, &relevance->pastes.items[i]->uses, TT_ROLE_ANY, as);
+            const paste *each = relevance->pastes.items[i];
+            if ((*each->glob == *name || *each->glob == '*') && pasted[i] != wanted && pasted[i] != TT_ROLE_ANY &&
+                can_paste(relevance, each->glob, name)) {
+                pasted[i] = wanted;
+                add_macros(relevance, &names, &each->uses, wanted, as);
             }
         }
     }
@@ -225,9 +305,22 @@ static tt_strings look_for_needs(tt_relevance *relevance, tt_need_kind kind)
     return names;
 }
 
+static void look_for_type(tt_relevance *relevance, const char *name)
+{
+    bool is_long = tt_list_has(TT_LIST_LONG_ROOT_TYPES, name);
+    look_for(relevance, name, AS_OBJECT);
+    if (!is_long)
+        look_for(relevance, name, AS_SHORT_OBJECT);
+    tt_strings names = {.items = &name, .count = 1};
+    look_for_macros(relevance, names, relevance->object_roles | (is_long ? 0 : TT_ROLE_UNFILLED_OBJECT), AS_USE);
+    look_for_macros(relevance, names, TT_ROLE_NAMED_OBJECT, AS_MAKER);
+    look_for_macros(relevance, names, TT_ROLE_UNFILLED_OBJECT, AS_UNFILLED);
+}
+
 void tt_relevance_aim(tt_relevance *relevance, tt_arena *arena, const tt_wanted *wanted)
 {
-    relevance->round++;
+    if (!relevance->round++)
+        index_joiners(relevance);
     relevance->arena = arena;
     relevance->wanted = wanted;
     relevance->purposes = (tt_name_table){.arena = arena};
@@ -244,11 +337,8 @@ void tt_relevance_aim(tt_relevance *relevance, tt_arena *arena, const tt_wanted 
         if (!need->file && need->kind == TT_NEED_USES && need->shallow)
             TT_PUSH(arena, pasted, need->name);
     look_for_macros(relevance, pasted, 0, AS_USE);
-    tt_strings types = {0};
     for (const char *const *name = tt_list(TT_LIST_ROOT_TYPES); *name; name++)
-        if (look_for(relevance, *name, AS_OBJECT))
-            TT_PUSH(arena, types, *name);
-    look_for_macros(relevance, types, relevance->object_roles, AS_USE);
+        look_for_type(relevance, *name);
 }
 
 static unsigned purposes_of(const tt_relevance *relevance, const tt_mentioned_name *name)
@@ -275,6 +365,9 @@ static void find_roles(uint32_t roles[PURPOSE_COUNT], const tt_relevance *releva
         TT_ROLE_USED | (job->cxx ? TT_ROLE_DECLARED : 0) | (generates || job->has_fragment ? declaration : 0);
     roles[AS_OBJECT] =
         relevance->object_roles | (generates || job->has_fragment || job->cxx ? TT_ROLE_DECLARED_OBJECT : 0);
+    roles[AS_OBJECT] |= job->cxx ? 0 : TT_ROLE_UNFILLED_OBJECT;
+    roles[AS_UNFILLED] = job->cxx ? 0 : roles[AS_USE];
+    roles[AS_SHORT_OBJECT] = TT_ROLE_UNFILLED_OBJECT;
     roles[AS_LIST] = objects & TT_ROLE_NAMED_OBJECT ? TT_ROLE_VALUE : 0;
     roles[AS_BODY] = TT_ROLE_DEFINED | (generates ? declaration : 0);
     if (job->cxx)
@@ -292,17 +385,28 @@ static void study(tt_relevance *relevance, file_text *file, const tt_job_text *j
         if (of_readers->items[i]->kind == TT_NEED_USES)
             TT_PUSH(relevance->arena, file->needs, of_readers->items[i]);
     file->matters = file->outline->doubtful || file->needs.count || file->wanted == relevance->round;
+    file->has_unfilled = false;
+    file->may_fill = file->outline->has_long_list;
+    bool has_list = false;
+    bool has_maker = false;
     TT_EACH (name, file->outline->names) {
         unsigned purposes = purposes_of(relevance, name);
         if (!purposes)
             continue;
         for (purpose as = 0; as < PURPOSE_COUNT; as++)
             file->matters |= purposes & 1U << as && name->roles & roles[as];
+        has_list |= purposes & 1U << AS_LIST;
+        has_maker |= purposes & 1U << AS_MAKER;
+        file->may_fill |= purposes & 1U << AS_LIST && name->roles & TT_ROLE_ELEMENT;
+        file->has_unfilled |=
+            purposes & 1U << AS_UNFILLED || (purposes & 1U << AS_OBJECT && name->roles & TT_ROLE_UNFILLED_OBJECT);
         const tt_need_list *needs = tt_name_table_find(&relevance->wanted->anywhere, name->hash);
         for (size_t i = 0; needs && i < needs->count; i++)
             if (name->roles & roles[needs->items[i]->kind == TT_NEED_BODY ? AS_BODY : AS_USE])
                 TT_PUSH(relevance->arena, file->needs, needs->items[i]);
     }
+    /* A list among a macro's arguments could move the values of its object. */
+    file->matters |= has_maker && has_list;
 }
 
 /* Such a file is likely to be needed later, and a round that parses more keeps the workers busy. */
@@ -323,6 +427,8 @@ bool tt_relevance_test(tt_need_list *needs, tt_relevance *relevance, const tt_jo
     const tt_name_table *anywhere = &relevance->wanted->anywhere;
     bool matters = !text->complete || (text->cxx && (tt_name_table_find(anywhere, tt_name_hash("~")) ||
                                                      tt_name_table_find(anywhere, tt_name_hash("operator"))));
+    bool has_unfilled = false;
+    bool may_fill = false;
     TT_EACH (each, text->files) {
         file_text *file = *each;
         unsigned this_study = (relevance->round * 4) + (text->cxx * 2U) + text->has_fragment;
@@ -330,8 +436,10 @@ bool tt_relevance_test(tt_need_list *needs, tt_relevance *relevance, const tt_jo
             study(relevance, file, text);
         file->study = this_study;
         matters |= file->matters;
+        has_unfilled |= file->has_unfilled;
+        may_fill |= file->may_fill;
         TT_EACH (need, file->needs)
             TT_PUSH(relevance->arena, *needs, *need);
     }
-    return matters || (text->files.count && has_hint(text->files.items[0]->outline));
+    return matters || (has_unfilled && may_fill) || (text->files.count && has_hint(text->files.items[0]->outline));
 }

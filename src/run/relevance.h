@@ -14,8 +14,9 @@ typedef struct tt_relevance tt_relevance;
 typedef struct tt_job_text tt_job_text;
 
 tt_relevance *tt_relevance_new(tt_arena *arena, tt_project *project);
-/* Reads the job's files. Call it for every job in question before tt_relevance_aim. */
+/* Reads the job's files. Call it for every job in question before the first round. */
 tt_job_text *tt_relevance_read(tt_relevance *relevance, const tt_job *job);
+bool tt_relevance_lacks_header(const tt_job_text *text);
 /* Starts a round. `wanted` and `arena` must last through it. */
 void tt_relevance_aim(tt_relevance *relevance, tt_arena *arena, const tt_wanted *wanted);
 /* Whether the job must be parsed. Adds the needs that its text names to `needs`, in the round's arena. */

@@ -7,7 +7,7 @@ enum {
     PATIENT_ROUNDS = 8,
     /* So few files that cannot matter are parsed all the same, since that finds their errors. */
     HANDFUL = 8,
-    NAMED_HANDFUL = 32, /* The same among those that were named. With more, the list stands for a folder. */
+    NAMED_HANDFUL = 32, /* The same among those that were named, or that lack a header. */
     CXX_COST = 4,       /* A C++ file counts as this many. */
 };
 
@@ -41,18 +41,31 @@ static void ask_for_more(tt_runner *runner, tt_entry *entry, tt_arena *scratch, 
         ask(runner, entry, &open);
 }
 
-static void queue_for_errors(tt_runner *runner)
+static bool is_named(const tt_entry *entry)
 {
-    size_t named = 0;
-    size_t others = 0;
+    return entry->job->named;
+}
+
+static bool lacks_header(const tt_entry *entry)
+{
+    return tt_relevance_lacks_header(entry->text);
+}
+
+static bool is_only_built(const tt_entry *entry)
+{
+    return entry->job->required && !entry->job->named;
+}
+
+/* Queues the files of one kind that cannot matter, for their errors, unless they cost more than `most`. */
+static void queue_if_few(tt_runner *runner, bool (*is_of_kind)(const tt_entry *entry), size_t most)
+{
+    size_t cost = 0;
     TT_EACH (entry, runner->entries)
-        if (is_unparsed(entry) && (entry->job->named || entry->job->required))
-            *(entry->job->named ? &named : &others) += tt_job_is_cxx(entry->job) ? CXX_COST : 1;
-    TT_EACH (entry, runner->entries) {
-        bool is_few = entry->job->named ? named <= NAMED_HANDFUL : entry->job->required && others <= HANDFUL;
-        if (is_unparsed(entry) && is_few)
+        if (is_unparsed(entry) && is_of_kind(entry))
+            cost += tt_job_is_cxx(entry->job) ? CXX_COST : 1;
+    TT_EACH (entry, runner->entries)
+        if (is_unparsed(entry) && is_of_kind(entry) && cost <= most)
             tt_runner_queue(runner, entry);
-    }
 }
 
 void tt_schedule(tt_runner *runner, tt_relevance *relevance, const tt_needs *needs, int round)
@@ -69,8 +82,11 @@ void tt_schedule(tt_runner *runner, tt_relevance *relevance, const tt_needs *nee
         else if (entry->unit && !entry->everything)
             ask_for_more(runner, entry, scratch, &wanted);
     }
-    if (round == 0)
-        queue_for_errors(runner);
+    if (round == 0) {
+        queue_if_few(runner, lacks_header, NAMED_HANDFUL);
+        queue_if_few(runner, is_named, NAMED_HANDFUL);
+        queue_if_few(runner, is_only_built, HANDFUL);
+    }
     TT_EACH (entry, runner->entries) {
         if (round >= PATIENT_ROUNDS && runner->queue.count && !entry->everything) {
             entry->everything = true;

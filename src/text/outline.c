@@ -13,7 +13,8 @@ static void list_includes(tt_outline *outline, tt_arena *arena, const tt_text *t
         if (include.header.name)
             TT_PUSH(arena, outline->includes, include);
         else
-            outline->computed_include = true;
+            TT_PUSH(arena, outline->computed_includes,
+                    tt_token_text(arena, text, tt_token_at(text, directive->span.begin) + 2));
     }
 }
 
