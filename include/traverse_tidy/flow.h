@@ -201,6 +201,10 @@ typedef TT_VEC(tt_found_event) tt_found_events;
 tt_found_events tt_find_events(tt_flow *flow, tt_arena *arena, bool (*wanted)(void *data, const tt_event *event),
                                void *data);
 
+static inline bool tt_event_does(const tt_event *event, tt_effect_kind kind)
+{
+    return event->kind == TT_EVENT_EFFECT && event->effect->kind == kind;
+}
 /* Whether it visits its `object`: by TT_EVENT_VISIT, or its managed dictionary by a TT_EVENT_EFFECT. */
 bool tt_is_visit(const tt_event *event);
 /* Whether it is a call whose `result` is not zero when a visit asks to stop. */

@@ -329,6 +329,9 @@ static inline bool tt_node_is(const tt_node *node, tt_node_kind kind, tt_operato
 /* What the node stores into: the left side of an assignment, the operand of an increment, or a declaration itself.
  * NULL for any other node. */
 const tt_node *tt_written(const tt_node *node);
+/* The values that the body of `use` gives to the variable that it names. An increment stands for its own value. False
+ * if the body takes the variable's address or binds a reference to it. */
+bool tt_assigned_values(tt_nodes *values, tt_arena *arena, const tt_node *use);
 /* The type of the node's result after its casts. `node` may be NULL, as in the next three. */
 const tt_type *tt_converted_type(const tt_node *node);
 /* Whether its own type is TT_TYPE_CALLABLE. */

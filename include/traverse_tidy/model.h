@@ -208,6 +208,10 @@ bool tt_is_entry_point(const tt_model *model, const tt_function *function);
 
 /* Whether the function, or one that it calls down to `depth`, tracks an object or calls what is not known. */
 bool tt_may_track(const tt_model *model, const tt_function *function, int depth);
+/* Whether the function, or with NULL any, tracks an object that it has not made and that may be of the class. */
+bool tt_tracks_others(const tt_model *model, const tt_function *function, const tt_class *cls);
+/* Whether a function that makes an instance gives its reference to the type back, so that the instance has none. */
+bool tt_releases_type_at_birth(const tt_class *cls);
 /* Whether a function that did not parse, and that can see the class's struct, has the name. */
 bool tt_is_unread(const tt_model *model, const tt_class *cls, const char *name);
 

@@ -142,11 +142,6 @@ void tt_follow_dealloc(const tt_dealloc *dealloc, tt_dealloc_step *step)
     tt_give_up(dealloc->check, &diagnostic);
 }
 
-bool tt_event_does(const tt_event *event, tt_effect_kind kind)
-{
-    return event->kind == TT_EVENT_EFFECT && event->effect->kind == kind;
-}
-
 bool tt_calls_listed(const tt_event *event, tt_list_id list)
 {
     return event->kind == TT_EVENT_CALL && event->function && tt_list_matches(list, event->function->name);

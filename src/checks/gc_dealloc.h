@@ -59,7 +59,6 @@ bool tt_chains_to_builtin(const tt_dealloc *dealloc, const tt_event *event);
 /* Whether the branch is an `if` whose body starts with the call, which may be NULL. */
 bool tt_only_guards(const tt_event *branch, const tt_event *call);
 
-bool tt_event_does(const tt_event *event, tt_effect_kind kind);
 /* Whether the event is a call, not entered, of a function in the list. */
 bool tt_calls_listed(const tt_event *event, tt_list_id list);
 /* Whether the event drops references, other than to the object and its type, that may be the last of any object. */

@@ -16,7 +16,7 @@ void tt_report_members(tt_check *check, tt_diagnostic diagnostic, const tt_membe
 /* skipped_members.c: the test by which traverse or dealloc passes over the member of a new object, in which the user
  * has set nothing else. NULL if there is none. */
 const tt_node *tt_skipping_test(tt_check *check, const tt_class *cls, const tt_member *member, tt_slot_role role);
-/* The test of another member by which traverse passes over this one, though both can be set. NULL if there is none. */
+/* The test of another field by which traverse passes over this one, though both can be set. NULL if there is none. */
 const tt_node *tt_excluding_test(tt_check *check, const tt_class *cls, const tt_member *member);
 
 #endif

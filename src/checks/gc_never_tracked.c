@@ -25,46 +25,6 @@ static bool is_inert(const tt_term *value)
     return value->kind == TT_TERM_CONSTANT || value->kind == TT_TERM_ADDRESS || (made && made->flags & TT_EFFECT_NO_GC);
 }
 
-/* Whether the expression is a local that gets no object but those which its function allocates. */
-static bool is_made_here(const tt_model *model, const tt_node *object)
-{
-    const tt_variable *local = tt_node_is(object, TT_NODE_VARIABLE, TT_OP_NONE) ? object->variable : NULL;
-    if (!local || !local->function || local->flags & (TT_VARIABLE_STATIC | TT_VARIABLE_PARAMETER))
-        return false;
-    bool made = false;
-    TT_EACH (node, object->body->nodes) {
-        if (tt_node_is(*node, TT_NODE_UNARY, TT_OP_ADDRESS) && tt_operand(*node, 0) &&
-            tt_operand(*node, 0)->variable == local)
-            return false;
-        const tt_node *written = tt_written(*node);
-        const tt_node *value = written && written->variable == local ? tt_operand(*node, written != *node) : NULL;
-        if (value && value->kind != TT_NODE_CONSTANT && !tt_allocation_at(model, value))
-            return false;
-        made |= value && value->kind != TT_NODE_CONSTANT;
-    }
-    return made;
-}
-
-/* Whether the function tracks an object that it has not made, and whose struct does not rule out the class. */
-static bool tracks_others(const tt_model *model, const tt_function *function, const tt_class *cls)
-{
-    TT_EACH (node, function->body->nodes) {
-        const tt_function *callee = (*node)->kind == TT_NODE_CALL ? (*node)->function : NULL;
-        const tt_node *object = tt_operand(*node, 0);
-        if (!callee || !object || !tt_effect_among(tt_function_effects(callee), TT_EFFECT_TRACK) ||
-            is_made_here(model, object))
-            continue;
-        const tt_record *record = tt_record_of(object->type);
-        tt_classes classes = tt_classes_with_record(model, record && record->origin == TT_FROM_PROJECT ? record : NULL);
-        bool fits = !classes.count;
-        TT_EACH (other, classes)
-            fits |= tt_class_derives(cls, *other) || tt_class_derives(*other, cls) || (*other)->record == cls->record;
-        if (fits)
-            return true;
-    }
-    return false;
-}
-
 /* Every function that tracks is among the makers. So one that lies too deep to be read needs one of those. */
 static bool callee_may_track(const tt_check *check, const tt_function *callee, const tt_class *cls)
 {
@@ -73,10 +33,7 @@ static bool callee_may_track(const tt_check *check, const tt_function *callee, c
     if (!check->whole_program || !callee || !(callee->flags & TT_FUNCTION_DEFINED) ||
         callee->origin != TT_FROM_PROJECT || callee->flags & TT_FUNCTION_INVALID || callee->unit->cxx)
         return true;
-    TT_EACH (maker, check->model->makers)
-        if (tracks_others(check->model, *maker, cls))
-            return true;
-    return false;
+    return tt_tracks_others(check->model, NULL, cls);
 }
 
 /* A value that is no parameter and no other call's result may be the object under another name. */
@@ -85,14 +42,14 @@ static bool may_track(const tt_check *check, const tt_event *event, const tt_ins
     bool other = tt_term_is(event->object, TT_TERM_RESULT) || tt_term_is(event->object, TT_TERM_PARAMETER);
     return tt_affects(event, TT_EFFECT_TRACK, instance) ||
            (tt_loses_sight(event, instance) && callee_may_track(check, event->function, instance->cls)) ||
-           (event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_TRACK && !other);
+           (tt_event_does(event, TT_EFFECT_TRACK) && !other);
 }
 
 static bool hands_out(const tt_event *event, const tt_instance *instance)
 {
     if (event->kind == TT_EVENT_STORE || (event->kind == TT_EVENT_RETURN && event->context == instance->start))
         return tt_is_instance(instance, event->object);
-    if (event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_NEW_REFERENCE)
+    if (tt_event_does(event, TT_EFFECT_NEW_REFERENCE))
         TT_EACH (argument, event->arguments)
             if (tt_is_instance(instance, *argument))
                 return true;
@@ -140,7 +97,7 @@ static tt_state step(void *data, tt_state state, const tt_event *event, const tt
     }
     if (tt_affects(event, TT_EFFECT_UNTRACK, instance))
         return state | UNTRACKED | BY_CHOICE;
-    if (event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_IS_TRACKED)
+    if (tt_event_does(event, TT_EFFECT_IS_TRACKED))
         return state | BY_CHOICE;
     bool handed = hands_out(event, instance);
     if (handed && keeps_for_good(event))
@@ -262,7 +219,7 @@ static bool add_callers(tt_check *check, tt_instances *work, const tt_instance *
     TT_EACH (call, calls) {
         tt_instances theirs = tt_instances_in(check, (*call)->body->function);
         has_taker |= tt_may_track(check->model, (*call)->body->function, 0) &&
-                     tracks_others(check->model, (*call)->body->function, instance->cls);
+                     tt_tracks_others(check->model, (*call)->body->function, instance->cls);
         TT_EACH (each, theirs) {
             has_taker |= each->allocation == instance->allocation;
             bool known = each->allocation != instance->allocation;
@@ -309,7 +266,7 @@ static bool is_left_to_constructor(tt_check *check, const tt_instance *instance)
         const tt_context *context = tt_entry_context(check->flow, (*allocation)->call->body->function);
         tt_events events = tt_events_below(check->flow, context);
         TT_EACH (event, events)
-            if ((*event)->opaque || ((*event)->kind == TT_EVENT_EFFECT && (*event)->effect->kind == TT_EFFECT_TRACK))
+            if ((*event)->opaque || tt_event_does(*event, TT_EFFECT_TRACK))
                 return true;
     }
     return false;

@@ -46,7 +46,7 @@ static tt_state step_instance(void *data, tt_state state, const tt_event *event,
         return state;
     if (tt_finds_null(event, instance) || tt_affects(event, TT_EFFECT_IS_TRACKED, instance))
         return TT_STOP;
-    if (tt_loses_sight(event, instance) || (event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_UNTRACK))
+    if (tt_loses_sight(event, instance) || tt_event_does(event, TT_EFFECT_UNTRACK))
         return UNTRACKED;
     bool tracks = tt_affects(event, TT_EFFECT_TRACK, instance);
     /* Where paths have joined, a flag that tells their objects apart is lost. */
@@ -96,7 +96,7 @@ static tt_state step_bound(void *data, tt_state state, const tt_event *event, co
 {
     search *self = data;
     tt_check *check = self->check;
-    if (event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_IS_READY)
+    if (tt_event_does(event, TT_EFFECT_IS_READY))
         TT_PUSH(check->arena, self->readiness, event->result);
     if (event->kind == TT_EVENT_ASSUME) {
         TT_EACH (test, self->readiness)

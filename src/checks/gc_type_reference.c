@@ -80,25 +80,6 @@ static bool is_revived_with_type(const tt_class *cls)
     return found;
 }
 
-/* Whether a function that makes an instance gives its reference to the type back, so that the instance has none. */
-static bool is_released_at_birth(const tt_class *cls)
-{
-    TT_EACH (allocation, cls->allocations) {
-        const tt_node *made = (*allocation)->call;
-        TT_EACH (node, made->body->nodes) {
-            const tt_node *release = *node;
-            if ((*allocation)->type && release->kind == TT_NODE_CALL && release->function && release->statement &&
-                made->statement && release->statement->index > made->statement->index &&
-                (*allocation)->type->variable &&
-                tt_effect_among(tt_function_effects(release->function), TT_EFFECT_RELEASE) &&
-                tt_node_same(tt_operand(release, release->operands.count - 1), (*allocation)->type) &&
-                tt_parameter_index((*allocation)->type->variable) == 0)
-                return true;
-        }
-    }
-    return false;
-}
-
 static tt_state step(const tt_dealloc *dealloc, tt_state state, const tt_event *event, const tt_path *path)
 {
     tt_act act = tt_act_of(dealloc, event);
@@ -115,7 +96,7 @@ static tt_state step(const tt_dealloc *dealloc, tt_state state, const tt_event *
     if (event->kind == TT_EVENT_ASSUME && is_type(dealloc, event->object) && event->nullness == TT_ZERO)
         return TT_STOP;
     if (event->kind == TT_EVENT_END && state && !(state & RELEASED) && dealloc->cls->kind == TT_CLASS_HEAP &&
-        !is_released_at_birth(dealloc->cls))
+        !tt_releases_type_at_birth(dealloc->cls))
         return report(dealloc, path, TT_TYPE_NOT_RELEASED);
     return state;
 }

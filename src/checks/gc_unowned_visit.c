@@ -138,7 +138,7 @@ static tt_state step_while_equal(void *data, tt_state state, const tt_event *eve
 {
     (void)path;
     pair *both = data;
-    if (event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_RELEASE) {
+    if (tt_event_does(event, TT_EFFECT_RELEASE)) {
         both->releases_left |= event->object == both->left;
         both->releases_right |= event->object == both->right;
     }

@@ -122,8 +122,8 @@ static bool resets_tested_tag(const search *self, const tt_event *event)
 /* A memset may run over several members. */
 static bool fills_self(const tt_event *event)
 {
-    return event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_ZERO_MEMORY &&
-           tt_term_is(event->object, TT_TERM_ADDRESS) && tt_term_is(tt_term_pointer(event->object->base), TT_TERM_SELF);
+    return tt_event_does(event, TT_EFFECT_ZERO_MEMORY) && tt_term_is(event->object, TT_TERM_ADDRESS) &&
+           tt_term_is(tt_term_pointer(event->object->base), TT_TERM_SELF);
 }
 
 static tt_state step(void *data, tt_state state, const tt_event *event, const tt_path *path)
@@ -197,7 +197,7 @@ static tt_state find_own_end(void *data, tt_state state, const tt_event *event, 
 {
     const search *self = data;
     if (event->kind != TT_EVENT_EFFECT || !drops(event, event->object))
-        return event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_ACQUIRE ? TT_STOP : state;
+        return tt_event_does(event, TT_EFFECT_ACQUIRE) ? TT_STOP : state;
     if (tt_term_is_own_type(event->object) ||
         (tt_term_is(event->object, TT_TERM_SELF) && event->effect->kind == TT_EFFECT_FREE))
         report(self, path, (tt_diagnostic){.variant = TT_CLEAR_ENDS_OBJECT},

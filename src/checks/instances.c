@@ -95,8 +95,8 @@ void tt_check_instances(tt_check *check)
 
 bool tt_allocates(const tt_event *event, const tt_instance *instance)
 {
-    return event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_ALLOCATE &&
-           event->node == instance->allocation->call && tt_object_made_by(event) == instance->object;
+    return tt_event_does(event, TT_EFFECT_ALLOCATE) && event->node == instance->allocation->call &&
+           tt_object_made_by(event) == instance->object;
 }
 
 static bool is_resized(const tt_term *value)
@@ -119,7 +119,7 @@ bool tt_is_instance(const tt_instance *instance, const tt_term *value)
 
 bool tt_affects(const tt_event *event, tt_effect_kind kind, const tt_instance *instance)
 {
-    return event->kind == TT_EVENT_EFFECT && event->effect->kind == kind && tt_is_instance(instance, event->object);
+    return tt_event_does(event, kind) && tt_is_instance(instance, event->object);
 }
 
 bool tt_loses_sight(const tt_event *event, const tt_instance *instance)

@@ -252,7 +252,7 @@ static bool may_collect(const search *self, const tt_event *event)
     if (event->kind == TT_EVENT_RETURN && event->context == self->instance->start)
         return event->context->function == tt_class_slot(self->cls, TT_SLOT_NEW).function &&
                tt_is_instance(self->instance, event->object);
-    if (event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_RUN_PYTHON)
+    if (tt_event_does(event, TT_EFFECT_RUN_PYTHON))
         return event->node != self->instance->allocation->call &&
                (!(event->effect->flags & TT_EFFECT_BY_ALLOCATION) || self->check->settings->min_python < 12);
     return api && api->verdict == TT_API_UNSAFE && api->rule == TT_RULE_PYTHON_CALL;

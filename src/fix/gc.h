@@ -54,7 +54,6 @@ const tt_statement *tt_with_guard(const tt_survey *survey, const tt_statement *s
 /* The event, and all those of the code that it enters. */
 tt_events tt_with_callees(tt_fixer *fixer, const tt_event *event);
 tt_events tt_slot_events(tt_fixer *fixer, const tt_class *cls, tt_slot_role role);
-bool tt_event_has(const tt_event *event, tt_effect_kind kind);
 /* The classes whose traverse, clear or dealloc is the function or leads to it. */
 tt_classes tt_classes_running(tt_fixer *fixer, const tt_function *function);
 /* The class, and all that derive from it. */

@@ -28,7 +28,7 @@ const tt_member *tt_handled_member(const tt_class *cls, const tt_event *event, t
 {
     if (role == TT_SLOT_TRAVERSE)
         return event->kind == TT_EVENT_VISIT ? tt_member_of(cls, event->object) : NULL;
-    return tt_event_has(event, TT_EFFECT_RELEASE) ? tt_member_of(cls, event->object) : NULL;
+    return tt_event_does(event, TT_EFFECT_RELEASE) ? tt_member_of(cls, event->object) : NULL;
 }
 
 static const char *decline(const access *self, const char *why)
@@ -178,7 +178,7 @@ static const char *code_for(const access *self, const char *prefix, const char *
     const tt_field *field = self->member->path.items[step];
     bool last = step + 1 == self->member->path.count;
     bool points = type->kind == TT_TYPE_POINTER && (!last || !tt_is_object_record(type->target->record));
-    if (type->record && tt_equal(type->record->name, "Py_buffer"))
+    if (type->record && tt_list_has(TT_LIST_BUFFER_STRUCTS, type->record->name))
         return tt_format(self->arena, self->role == TT_SLOT_TRAVERSE ? "Py_VISIT(%s.obj);" : "PyBuffer_Release(&%s);",
                          value);
     if (type->record && type->record->origin != TT_FROM_PROJECT && self->member->kind == TT_MEMBER_CONTAINER)

@@ -55,7 +55,7 @@ static bool tracks_by_hand(tt_fixer *fixer, const tt_function *function)
 {
     tt_events events = tt_events_below(fixer->check->flow, tt_entry_context(fixer->check->flow, function));
     TT_EACH (event, events)
-        if (tt_event_has(*event, TT_EFFECT_TRACK))
+        if (tt_event_does(*event, TT_EFFECT_TRACK))
             return true;
     return false;
 }

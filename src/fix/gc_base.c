@@ -94,7 +94,7 @@ static tt_statements left_to_base(const tt_survey *slot, tt_slot_role role)
     tt_statements statements = {0};
     TT_EACH (event, slot->context->events) {
         bool handles =
-            role == TT_SLOT_TRAVERSE ? (*event)->kind == TT_EVENT_VISIT : tt_event_has(*event, TT_EFFECT_RELEASE);
+            role == TT_SLOT_TRAVERSE ? (*event)->kind == TT_EVENT_VISIT : tt_event_does(*event, TT_EFFECT_RELEASE);
         if (!handles || !tt_term_is_own_type((*event)->object) || !tt_base_handles_type(slot->cls, role))
             continue;
         if (tt_written_statement((*event)->node))
@@ -116,7 +116,7 @@ static void chain_dealloc(const tt_survey *dealloc)
     tt_statements gone = left_to_base(dealloc, TT_SLOT_DEALLOC);
     const tt_node *call = NULL;
     TT_EACH (event, dealloc->context->events)
-        call = tt_event_has(*event, TT_EFFECT_FREE) && (*event)->object == dealloc->object ? (*event)->node : call;
+        call = tt_event_does(*event, TT_EFFECT_FREE) && (*event)->object == dealloc->object ? (*event)->node : call;
     if (!tt_first_doing(dealloc, TT_FREES | TT_HANDS_OUT | TT_RELEASES_TYPE) && dealloc->top.count &&
         !tt_leaves_after(dealloc->function->body, dealloc->top.items[0])) {
         tt_put_after(draft, dealloc->top.items[dealloc->top.count - 1], code);

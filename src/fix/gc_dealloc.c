@@ -99,7 +99,7 @@ const tt_node *tt_needed_by_dealloc(tt_fixer *fixer, const tt_class *cls, const 
 static const tt_statement *sole_statement(const tt_survey *survey, tt_effect_kind kind, const tt_node *node)
 {
     TT_EACH (event, survey->context->events)
-        if (tt_event_has(*event, kind) && (*event)->node == node)
+        if (tt_event_does(*event, kind) && (*event)->node == node)
             return tt_sole_statement(node);
     return NULL;
 }
@@ -125,7 +125,7 @@ void tt_fix_late_untrack(tt_draft *draft, const tt_diagnostic *diagnostic)
     /* Python's private macro does not allow for an object that is untracked already. */
     tt_events events = tt_slot_events(draft->fixer, dealloc.cls, TT_SLOT_DEALLOC);
     TT_EACH (event, events) {
-        if (!tt_event_has(*event, TT_EFFECT_UNTRACK) || (*event)->object != dealloc.object)
+        if (!tt_event_does(*event, TT_EFFECT_UNTRACK) || (*event)->object != dealloc.object)
             continue;
         const tt_statement *late = sole_statement(&dealloc, TT_EFFECT_UNTRACK, (*event)->node);
         if (late && tt_outermost(late) == late && !tt_first_doing(&dealloc, TT_TRACKS) &&
@@ -227,7 +227,7 @@ void tt_fix_weak_references(tt_draft *draft, const tt_diagnostic *diagnostic)
     if (diagnostic->variant == TT_WEAK_IN_CLEAR) {
         tt_take_out(draft, diagnostic->node->body, tt_sole_statement(diagnostic->node));
         TT_EACH (event, dealloc.context->events)
-            if (tt_event_has(*event, TT_EFFECT_CLEAR_WEAKREFS))
+            if (tt_event_does(*event, TT_EFFECT_CLEAR_WEAKREFS))
                 return;
     } else if (diagnostic->variant == TT_WEAK_LATE && weak_clearing(&dealloc, diagnostic->related)) {
         tt_take_out(draft, dealloc.function->body, weak_clearing(&dealloc, diagnostic->related));

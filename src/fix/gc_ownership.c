@@ -67,7 +67,7 @@ static tt_state step(void *data, tt_state state, const tt_event *event, const tt
          (event->nullness == TT_ZERO && tt_member_of(self->cls, event->object) == self->member)))
         return TT_STOP;
     /* A deallocator that returns before the free leaves the object alive, or to the trashcan. */
-    bool frees = (tt_event_has(event, TT_EFFECT_FREE) && tt_term_is(event->object, TT_TERM_SELF)) ||
+    bool frees = (tt_event_does(event, TT_EFFECT_FREE) && tt_term_is(event->object, TT_TERM_SELF)) ||
                  (event->kind == TT_EVENT_CALL && tt_equal(event->slot, "tp_dealloc"));
     bool lasts = self->role == TT_SLOT_DEALLOC && self->cls->kind != TT_CLASS_MODULE;
     self->skipped |= lasts ? frees : event->kind == TT_EVENT_END;
@@ -129,7 +129,7 @@ static void weigh_repetition(tt_draft *draft, const tt_word *word, tt_slot_role 
 {
     bool visits = role == TT_SLOT_TRAVERSE;
     bool repeats = visits ? TT_TOKEN_IN(word->text, word->token, "Py_VISIT", "visit")
-                          : TT_TOKEN_IN(word->text, word->token, "Py_DECREF", "Py_XDECREF", "Py_CLEAR");
+                          : tt_token_among(word->text, word->token, tt_list(TT_LIST_PLAIN_RELEASES));
     tt_span call = repeats && word->left_out ? tt_call_span(word->text, word->span) : TT_NOWHERE;
     if (!call.file)
         return;

@@ -77,7 +77,7 @@ static void convert_dealloc(tt_draft *draft, const tt_class *cls, const tt_class
     tt_events events = tt_slot_events(draft->fixer, cls, TT_SLOT_DEALLOC);
     TT_EACH (each, events) {
         const tt_event *event = *each;
-        if (!tt_event_has(event, TT_EFFECT_FREE) || event->object != dealloc.object ||
+        if (!tt_event_does(event, TT_EFFECT_FREE) || event->object != dealloc.object ||
             event->effect->flags & (TT_EFFECT_GC | TT_EFFECT_BY_TYPE))
             continue;
         tt_classes runners = tt_classes_running(draft->fixer, event->context->function);

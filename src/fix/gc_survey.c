@@ -1,11 +1,6 @@
 /* Sums up the solver's events for each statement of a function, so that a fix can choose its place. */
 #include "gc.h"
 
-bool tt_event_has(const tt_event *event, tt_effect_kind kind)
-{
-    return event->kind == TT_EVENT_EFFECT && event->effect->kind == kind;
-}
-
 tt_events tt_with_callees(tt_fixer *fixer, const tt_event *event)
 {
     tt_events events = {0};

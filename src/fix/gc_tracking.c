@@ -14,7 +14,7 @@ static const tt_event *allocation_below(tt_fixer *fixer, const tt_context *conte
     TT_EACH (event, context->events) {
         tt_events events = !call || (*event)->node == call ? tt_with_callees(fixer, *event) : (tt_events){0};
         TT_EACH (each, events)
-            if (tt_event_has(*each, TT_EFFECT_ALLOCATE) && !((*each)->effect->flags & TT_EFFECT_RAW))
+            if (tt_event_does(*each, TT_EFFECT_ALLOCATE) && !((*each)->effect->flags & TT_EFFECT_RAW))
                 return *each;
     }
     return NULL;
@@ -56,7 +56,7 @@ static const tt_statement *first_store(const new_object *self, const tt_member *
                 target = (*each)->kind != TT_EVENT_ENTER && tt_term_is(*argument, TT_TERM_ADDRESS) ? (*argument)->base
                                                                                                    : target;
             bool wipes =
-                tt_event_has(*each, TT_EFFECT_ZERO_MEMORY) && tt_term_derives((*each)->object, self->survey.object);
+                tt_event_does(*each, TT_EFFECT_ZERO_MEMORY) && tt_term_derives((*each)->object, self->survey.object);
             if (wipes || (tt_term_derives(target, self->survey.object) &&
                           (tt_term_passes(target, member->field) || tt_term_field(target) == member->path.items[0])))
                 first = statement;
@@ -206,7 +206,7 @@ static void remove_other_tracks(const new_object *self, const tt_statement *at)
 {
     const tt_body *body = self->survey.function->body;
     TT_EACH (event, self->survey.context->events) {
-        const tt_statement *track = tt_event_has(*event, TT_EFFECT_TRACK) ? tt_sole_statement((*event)->node) : NULL;
+        const tt_statement *track = tt_event_does(*event, TT_EFFECT_TRACK) ? tt_sole_statement((*event)->node) : NULL;
         if (!at || !track || track->index > at->index || !tt_statement_within(track, at->parent) ||
             tt_operand((*event)->node, 0)->variable != self->variable)
             continue;

@@ -184,21 +184,26 @@ tt_held tt_held_as_declared(const tt_flow *flow, const tt_member *member, tt_hel
     return held;
 }
 
-/* The string that an expression is, itself or as the only value of one of its function's variables. Else NULL. */
-static const char *string_in(const tt_node *node)
+tt_scope tt_scope_of(tt_arena *arena, tt_flow *flow, const tt_function *function)
 {
-    if (!tt_node_is(node, TT_NODE_VARIABLE, TT_OP_NONE))
-        return tt_node_is(node, TT_NODE_STRING, TT_OP_NONE) ? node->text : NULL;
-    const tt_node *value = NULL;
-    TT_EACH (other, node->body->nodes) {
-        if ((*other)->variable != node->variable)
-            continue;
-        if ((*other)->kind == TT_NODE_DECLARE)
-            value = tt_operand(*other, 0);
-        else if (!((*other)->flags & TT_NODE_LOADED) && !tt_type_is((*other)->type, TT_TYPE_ARRAY))
-            return NULL;
-    }
-    return tt_node_is(value, TT_NODE_STRING, TT_OP_NONE) ? value->text : NULL;
+    const tt_context *context = tt_entry_context(flow, function);
+    return (tt_scope){.flow = flow,
+                      .context = context,
+                      .events = tt_events_below(flow, context),
+                      .arena = arena,
+                      .values = TT_NEW(arena, tt_map),
+                      .results = TT_NEW(arena, tt_map)};
+}
+
+/* The string that an expression is, itself or as the only value of one of its function's variables. Else NULL. */
+static const char *string_in(const tt_scope *scope, const tt_node *node)
+{
+    tt_nodes values;
+    if (tt_node_is(node, TT_NODE_VARIABLE, TT_OP_NONE) && node->variable->function &&
+        !(node->variable->flags & TT_VARIABLE_PARAMETER) && tt_assigned_values(&values, scope->arena, node) &&
+        values.count == 1)
+        node = values.items[0];
+    return tt_node_is(node, TT_NODE_STRING, TT_OP_NONE) ? node->text : NULL;
 }
 
 /* What one of the project's "O&" converters stores through its second parameter.
@@ -209,16 +214,10 @@ static tt_held converted(const tt_scope *outer, const tt_node *named)
     if (outer->converts || !converter || converter->origin != TT_FROM_PROJECT || !converter->body ||
         !tt_is_linked(outer->flow->program, converter))
         return unknown;
-    tt_map values = {0};
-    tt_scope scope = {.flow = outer->flow,
-                      .context = tt_entry_context(outer->flow, converter),
-                      .arena = outer->arena,
-                      .values = &values,
-                      .results = &(tt_map){0},
-                      .converts = true};
+    tt_scope scope = tt_scope_of(outer->arena, outer->flow, converter);
+    scope.converts = true;
     if (!scope.context || scope.context->arguments.count != 2)
         return unknown;
-    scope.events = tt_events_below(scope.flow, scope.context);
     /* It may store in ways that are not seen, so it proves only what it lets in. */
     tt_held held = unknown;
     TT_EACH (event, scope.events)
@@ -231,7 +230,7 @@ static tt_held converted(const tt_scope *outer, const tt_node *named)
 /* What a PyArg_Parse format puts where the argument at `position` points. */
 static tt_held parsed(const tt_scope *scope, const tt_event *call, const tt_effect *effect, size_t position)
 {
-    const char *format = string_in(tt_operand(call->node, (size_t)effect->argument));
+    const char *format = string_in(scope, tt_operand(call->node, (size_t)effect->argument));
     size_t at = (size_t)effect->argument + (effect->flags & TT_EFFECT_KEYWORDS ? 2 : 1);
     if (!format)
         return unknown;

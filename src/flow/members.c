@@ -205,12 +205,12 @@ static bool may_be(const tt_class *cls, const tt_member *member, const tt_term *
 
 static bool is_effect(const tt_event *event, tt_effect_kind kind)
 {
-    return event->kind == TT_EVENT_EFFECT && event->effect->kind == kind && event->object;
+    return tt_event_does(event, kind) && event->object;
 }
 
 static bool releases(const tt_class *cls, const tt_member *member, const tt_event *event)
 {
-    if (event->kind == TT_EVENT_CALL && event->function && tt_equal(event->function->name, "PyBuffer_Release"))
+    if (event->kind == TT_EVENT_CALL && event->function && tt_list_has(TT_LIST_BUFFER_RELEASES, event->function->name))
         return member->field->origin == TT_FROM_PYTHON && is_given(cls, member, event);
     return is_effect(event, TT_EFFECT_RELEASE) && tt_member_of(cls, event->object) == member;
 }

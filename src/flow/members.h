@@ -42,6 +42,8 @@ tt_stored tt_trace_store(const tt_scope *scope, const tt_event *store, bool is_o
 bool tt_is_tested(const tt_scope *scope, const tt_term *value);
 
 /* holdings.c */
+/* It has no context and no events if the function has no body. */
+tt_scope tt_scope_of(tt_arena *arena, tt_flow *flow, const tt_function *function);
 tt_held tt_held_in(const tt_scope *scope, const tt_term *value);
 /* What a value is after a branch that has tested its type. False if the event is no such branch. */
 bool tt_held_after_test(tt_held *held, const tt_scope *scope, const tt_event *event, const tt_term *value);

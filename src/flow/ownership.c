@@ -227,17 +227,10 @@ static void read_copy(inference *state, const tt_scope *scope, const tt_event *s
 static void read_function(inference *state, const tt_function *function)
 {
     const tt_member *member = state->member;
-    tt_scope scope = {.flow = state->flow, .context = tt_entry_context(state->flow, function)};
-    state->facts->complete &= scope.context && !scope.context->incomplete;
-    if (!scope.context)
-        return;
     tt_arena *scratch = tt_arena_new();
-    tt_map values = {0};
+    tt_scope scope = tt_scope_of(scratch, state->flow, function);
+    state->facts->complete &= scope.context && !scope.context->incomplete;
     state->stores_read = (tt_map){0};
-    scope.arena = scratch;
-    scope.values = &values;
-    scope.results = &(tt_map){0};
-    scope.events = tt_events_below(state->flow, scope.context);
     TT_EACH (each, scope.events) {
         const tt_event *event = *each;
         const tt_term *object = event->kind == TT_EVENT_STORE ? tt_object_with(member, event->location) : NULL;
@@ -249,8 +242,7 @@ static void read_function(inference *state, const tt_function *function)
             read_insertion(state, &scope, event);
         if (event->kind == TT_EVENT_CALL && event->callee)
             read_handovers(state, &scope, event);
-        if (event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_RELEASE && !state->release &&
-            tt_object_with(member, event->object))
+        if (tt_event_does(event, TT_EFFECT_RELEASE) && !state->release && tt_object_with(member, event->object))
             state->release = tt_project_node(&scope.events, event);
         /* The budget may keep the solver out of a function that stores. */
         state->facts->complete &=

@@ -4,8 +4,7 @@
 bool tt_is_visit(const tt_event *event)
 {
     return event->kind == TT_EVENT_VISIT ||
-           (event->kind == TT_EVENT_EFFECT && event->effect->kind == TT_EFFECT_VISIT_DICT && event->with_visitor &&
-            event->object);
+           (tt_event_does(event, TT_EFFECT_VISIT_DICT) && event->with_visitor && event->object);
 }
 
 bool tt_is_failed_visit(const tt_event *event)

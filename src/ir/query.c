@@ -43,6 +43,25 @@ const tt_node *tt_written(const tt_node *node)
     return writes ? tt_operand(node, 0) : NULL;
 }
 
+bool tt_assigned_values(tt_nodes *values, tt_arena *arena, const tt_node *use)
+{
+    *values = (tt_nodes){0};
+    TT_EACH (each, use->body->nodes) {
+        tt_node *node = *each;
+        if (node->variable != use->variable)
+            continue;
+        tt_node *store = node->kind == TT_NODE_DECLARE ? node : node->parent;
+        if (store && tt_written(store) == node) {
+            tt_node *value = store == node || store->kind == TT_NODE_ASSIGN ? tt_operand(store, store != node) : store;
+            if (value)
+                TT_PUSH(arena, *values, value);
+        } else if (store && !(node->flags & TT_NODE_LOADED) && !tt_type_is(node->type, TT_TYPE_ARRAY)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 const tt_type *tt_converted_type(const tt_node *node)
 {
     if (!node)

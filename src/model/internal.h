@@ -43,13 +43,14 @@ typedef struct {
 typedef TT_VEC(tt_class_draft *) tt_class_drafts;
 
 struct tt_model_index {
-    tt_map properties;  /* "Record.field" or "Record=id": its tt_property, plus one */
-    tt_map holders;     /* A variable, a field or a call: the tt_class_drafts that it may stand for */
-    tt_map by_store;    /* What fills a traverse slot: tt_classes */
-    tt_map by_record;   /* A record's key: tt_classes */
-    tt_map builtins;    /* A variable's name: tt_builtin */
-    tt_map allocations; /* A call: its tt_allocation */
-    tt_map callers;     /* tt_function *: see callers.c */
+    tt_map properties;    /* "Record.field" or "Record=id": its tt_property, plus one */
+    tt_map holders;       /* A variable, a field or a call: the tt_class_drafts that it may stand for */
+    tt_map by_store;      /* What fills a traverse slot: tt_classes */
+    tt_map by_record;     /* A record's key: tt_classes */
+    tt_map builtins;      /* A variable's name: tt_builtin */
+    tt_map allocations;   /* A call: its tt_allocation */
+    tt_map callers;       /* tt_function *: see callers.c */
+    tt_node_list tracked; /* The objects that a function tracks and has not made. */
     struct tt_builder *builder;
 };
 
@@ -131,6 +132,9 @@ void tt_link_upwards(tt_builder *builder, const tt_function *function, int heigh
 
 /* code.c */
 void tt_find_code(tt_builder *builder);
+
+/* makers.c */
+void tt_find_tracked(tt_builder *builder);
 
 /* uses.c */
 void tt_find_telling_uses(tt_builder *builder);

@@ -123,7 +123,7 @@ static step elements_of(const listing *state, step at)
  */
 static bool may_own(const listing *state, const step *at, const tt_record *record)
 {
-    bool is_view = tt_record_is(record, "Py_buffer") || tt_record_is(record, "bufferinfo");
+    bool is_view = record && tt_list_has(TT_LIST_BUFFER_STRUCTS, record->name);
     if (!record || (record->origin != state->draft->cls.record->origin && !is_view) || at->pointers == MOST_POINTERS ||
         tt_classes_with_record(state->builder->model, record).count)
         return false;

@@ -229,8 +229,10 @@ void tt_model_seal(tt_model *model)
 {
     tt_builder *builder = model->index->builder;
     tt_seal(model->program);
-    if (model->program->options.types)
+    if (model->program->options.types) {
         tt_find_telling_uses(builder);
+        tt_find_tracked(builder);
+    }
     TT_EACH (cls, model->classes)
         ((tt_class *)*cls)->partial = tt_is_partial(builder, (const tt_class_draft *)*cls);
 }

@@ -21,32 +21,30 @@ static const tt_node *call_that_tells(const tt_node *value)
 }
 
 /* The value may pass through a local that gets no other. */
-static const tt_node *use_that_tells(const tt_node *value)
+static const tt_node *use_that_tells(tt_arena *arena, const tt_node *value)
 {
     const tt_node *store = outermost(value)->parent;
     const tt_node *written = store ? tt_written(store) : NULL;
     const tt_variable *local = written ? written->variable : NULL;
     if (!local || !local->function || local->flags & (TT_VARIABLE_STATIC | TT_VARIABLE_PARAMETER))
         return call_that_tells(value);
-    const tt_node *found = NULL;
-    TT_EACH (each, value->body->nodes) {
-        const tt_node *node = *each;
-        const tt_node *target = node == store ? NULL : tt_written(node);
-        bool sets = target && target->variable == local && node->operands.count &&
-                    !tt_node_is(node->operands.items[node->operands.count - 1], TT_NODE_CONSTANT, TT_OP_NONE);
-        bool reads = node->kind == TT_NODE_VARIABLE && node->variable == local;
-        if (sets || (reads && tt_node_is(node->parent, TT_NODE_UNARY, TT_OP_ADDRESS)))
+    tt_nodes values;
+    if (!tt_assigned_values(&values, arena, written))
+        return NULL;
+    TT_EACH (other, values)
+        if (*other != outermost(value) && (*other)->kind != TT_NODE_CONSTANT)
             return NULL;
-        found = found || !reads ? found : call_that_tells(node);
-    }
-    return found;
+    TT_EACH (node, value->body->nodes)
+        if ((*node)->kind == TT_NODE_VARIABLE && (*node)->variable == local && call_that_tells(*node))
+            return call_that_tells(*node);
+    return NULL;
 }
 
-static void scan_function(const tt_map *fields, const tt_body *body)
+static void scan_function(tt_arena *arena, const tt_map *fields, const tt_body *body)
 {
     TT_EACH (node, body->nodes) {
         const tt_node **first = (*node)->kind == TT_NODE_FIELD ? tt_map_get(fields, (*node)->field->key) : NULL;
-        const tt_node *use = first && (*node)->flags & TT_NODE_LOADED ? use_that_tells(*node) : NULL;
+        const tt_node *use = first && (*node)->flags & TT_NODE_LOADED ? use_that_tells(arena, *node) : NULL;
         if (use && (!*first || tt_span_compare(tt_place_span(use->place), tt_place_span((*first)->place)) < 0))
             *first = use;
     }
@@ -64,7 +62,7 @@ void tt_find_telling_uses(tt_builder *builder)
         }
     TT_EACH (body, builder->bodies)
         if ((*body)->function && (*body)->function->origin == TT_FROM_PROJECT)
-            scan_function(&fields, *body);
+            scan_function(builder->arena, &fields, *body);
     TT_EACH (cls, builder->model->classes)
         TT_EACH (member, (*cls)->members) {
             const tt_node **first = tt_map_get(&fields, (*member)->field->key);

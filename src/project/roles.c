@@ -227,8 +227,12 @@ static bool is_doubted(tt_project *project, const char *name)
 bool tt_project_doubts(void *context, const char *name, tt_span extent)
 {
     tt_project *project = context;
+    if (!project->state->doubted.count)
+        return false;
+    /* Another file can know a struct's aliases only by including it. */
+    const tt_tree_file *file = extent.file ? tt_tree_add(project->state->tree, extent.file) : NULL;
     const tt_text *text =
-        extent.file && project->state->doubted.count ? tt_text_of(project->sources, extent.file) : NULL;
+        file && (file->included || !tt_is_source(file)) ? tt_text_of(project->sources, file->path) : NULL;
     for (size_t i = 1; text && i + 1 < text->tokens.count; i++) {
         const tt_token *token = &text->tokens.items[i];
         bool is_alias = token[-1].end == extent.end || tt_token_is(text, token - 1, name);
