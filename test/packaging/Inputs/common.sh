@@ -14,10 +14,21 @@ snapshot() {
         git -C "$1" add --all && git -C "$1" commit --quiet --message=Snapshot
 }
 
+# take_turn: the first test to compile a new state of the sources does so alone, so that ccache serves the others.
+take_turn() {
+    state=$(cd "$repository" && find CMakeLists.txt include rules src -type f -exec cat {} + | cksum)
+    exec 9>>"$TT_BUILD_TURN" && flock 9 || return
+    if [[ $(<"$TT_BUILD_TURN") == "$state" ]]; then
+        flock --unlock 9
+    else
+        echo "$state" >"$TT_BUILD_TURN"
+    fi
+}
+
 # offline_pip PYTHON: pip builds in isolation as usual, but takes the requirements from PYTHON's packages instead of an
 # index. Each build has the same relative paths and compilers, so that ccache can serve it.
 offline_pip() {
-    mkdir -p tmp && "$1" "$inputs/wheelhouse.py" wheelhouse scikit-build-core packaging pathspec || return
+    take_turn && mkdir -p tmp && "$1" "$inputs/wheelhouse.py" wheelhouse scikit-build-core packaging pathspec || return
     export PIP_NO_INDEX=1 PIP_FIND_LINKS=$PWD/wheelhouse PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_CACHE_DIR=1
     export TMPDIR=$PWD/tmp CCACHE_BASEDIR=$PWD SKBUILD_BUILD_DIR=build CC=gcc CXX=g++
     if command -v ccache >/dev/null; then
