@@ -61,7 +61,7 @@ typedef struct {
     bool includes_fragment;       /* A file is included in the middle of a definition. */
     tt_mentioned_names names;     /* Outside directives, each once. */
     TT_VEC(tt_outline_macro) macros;
-    bool doubtful; /* The text is damaged, or has a name that runs over two lines. */
+    bool doubtful; /* The text is damaged, or has a digraph for `#` or a name that runs over two lines. */
 } tt_outline;
 
 /* The outlines of a run, so that each is made once. Start with `{.arena = arena}`. */

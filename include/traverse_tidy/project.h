@@ -147,6 +147,8 @@ int tt_version_of_header(tt_arena *arena, const char *header);
 bool tt_project_uses_python(tt_project *project, const char *path);
 /* Without `with_headers`, only the macros of its headers count. */
 bool tt_project_may_register(tt_project *project, const char *path, bool with_headers);
+/* Whether the file's own text has a type or a module that may get a root by position. */
+bool tt_project_fills_by_position(tt_project *project, const char *path);
 bool tt_project_defines(tt_project *project, const char *path, const char *function);
 /* It names a function that a file in the PATHs defines. */
 bool tt_project_calls_into_paths(tt_project *project, const char *path);

@@ -14,6 +14,8 @@ using namespace clang;
 namespace
 {
 
+constexpr size_t LongestPlainList = 5; // Too short to give a type or a module its root.
+
 // Whether the tokens after a name assign to it.
 bool isAssigned(ArrayRef<Token> following)
 {
@@ -186,7 +188,9 @@ void Catalog::scanOne(const Stmt *statement)
     } else if (const auto *offset = dyn_cast<OffsetOfExpr>(statement)) {
         mention(fieldOf(offset));
     } else if (isa<InitListExpr, CXXParenListInitExpr>(statement)) {
-        mentionFields(cast<Expr>(statement)->getType());
+        const QualType type = cast<Expr>(statement)->getType();
+        mentionFields(type);
+        hasUntypedList |= type->isVoidType() && llvm::range_size(statement->children()) > LongestPlainList;
     } else if (const auto *construction = dyn_cast<CXXConstructExpr>(statement)) {
         mention(construction->getConstructor()->getParent()->getIdentifier());
     } else if (const auto *dependent = dyn_cast<CXXDependentScopeMemberExpr>(statement)) {
@@ -269,8 +273,8 @@ std::vector<const ValueDecl *> Catalog::find(tt_need_kind kind, const char *name
         return found;
     };
     const auto isTemplate = [](const ValueDecl *declaration) { return declaration->isTemplated(); };
-    // Destructors that the compiler writes have no text to match.
-    if (!instantiated && (tt_equal(name, "~") || llvm::any_of(matches(), isTemplate))) {
+    // Destructors that the compiler writes have no text to match, and a list in a template may fill any struct.
+    if (!instantiated && (hasUntypedList || tt_equal(name, "~") || llvm::any_of(matches(), isTemplate))) {
         instantiated = true;
         if (deferred.instantiateAll())
             collect();

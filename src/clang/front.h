@@ -198,6 +198,7 @@ class Catalog
     clang::ASTContext &context;
     Places &places;
     Deferred &deferred;
+    bool hasUntypedList = false;
     bool instantiated = false;
     std::vector<const clang::Decl *> work;
     std::vector<const clang::Decl *> locals;

@@ -136,7 +136,7 @@ void Speculation::include(FileEntryRef file)
     const size_t header = llvm::find(identities, identityOf(file)) - identities.begin();
     if (header == identities.size() || states[header] == State::Reached)
         return;
-    if (changed || (states[first] != State::Reached && header != first))
+    if (changed || sema.AlignPackStack.hasValue() || (states[first] != State::Reached && header != first))
         fail();
     reach(header);
 }

@@ -78,8 +78,9 @@ void tt_includes_scan(tt_tree *tree, tt_tree_file *file)
         if (!tt_list_matches(TT_LIST_ITERATED_FILES, macro->name))
             continue;
         file->computed_include |= !macro->header.name;
-        if (macro->header.name)
-            add_include(tree, file, folder, (tt_outline_include){.header = macro->header, .conditional = true});
+        if (macro->header.name) /* The library includes it, so it is not looked for beside this file. */
+            add_include(tree, file, folder,
+                        (tt_outline_include){.header.name = macro->header.name, .conditional = true});
     }
 }
 
@@ -129,7 +130,10 @@ static void close_includes(tt_tree_files *files, tt_arena *arena, tt_tree *tree,
         tt_tree_file *file = files->items[i];
         tt_includes_scan(tree, file);
         TT_EACH (include, file->includes) {
-            if (arguments && !include->beside)
+            if (arguments && file->linked) /* It has other neighbours under its other name. */
+                TT_EACH (match, tt_tree_matches(tree, include->name))
+                    visit(files, arena, tree, match->file);
+            else if (arguments && !include->beside)
                 visit_matches(files, arena, tree, include, arguments);
             if (reach != TT_REACH_CERTAIN || !include->conditional)
                 visit(files, arena, tree, tt_include_target(include, file));
@@ -211,6 +215,9 @@ tt_job_files tt_project_job_files(tt_arena *arena, tt_project *project, const tt
         TT_PUSH(scratch, certain, *file);
     tt_tree_files lacking = {0};
     tt_job_files files = {0};
+    TT_EACH (argument, job->arguments)
+        files.has_computed_include |=
+            tt_starts_with(*argument, "-D") && tt_list_matches(TT_LIST_ITERATED_FILES, *argument + strlen("-D"));
     for (size_t done = 0; done < reached.count;) {
         close_includes(&reached, scratch, tree, TT_REACH_LIKELY, &job->arguments);
         for (size_t end = reached.count; done < end; done++)

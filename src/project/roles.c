@@ -185,6 +185,14 @@ bool tt_project_may_register(tt_project *project, const char *path, bool with_he
     return false;
 }
 
+bool tt_project_fills_by_position(tt_project *project, const char *path)
+{
+    for (const char *const *head = tt_list(TT_LIST_ROOT_HEADS); *head; head++)
+        if (roles_of(&outline_at(project, path)->names, tt_name_hash(*head)) & TT_ROLE_OBJECT)
+            return true;
+    return false;
+}
+
 bool tt_project_calls_into_paths(tt_project *project, const char *path)
 {
     const tt_mentioned_names *own = &outline_at(project, path)->names;

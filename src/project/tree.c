@@ -38,6 +38,7 @@ static void list_file(tt_tree *tree, const char *spelling, bool link)
     tt_arena *arena = tree->project->arena;
     const char *name = tt_path_name(spelling);
     tt_tree_file *file = add_file(tree, spelling, link ? tt_path_real(arena, spelling) : spelling);
+    file->linked |= link;
     /* Of several names for one file the real one is used, else the first by alphabet. */
     if (!link || (!tt_equal(file->spelling, file->path) && strcmp(spelling, file->spelling) < 0))
         file->spelling = spelling;
@@ -257,6 +258,8 @@ static void find_matches(tt_tree_entries *matches, tt_tree *tree, const char *na
     for (const char *at = name; (at = strstr(at, "./")); at += 2)
         if (at == name || at[-1] == '.' || at[-1] == '/')
             last_dots = at + 2;
+    for (const char *at = last_dots; (at = strstr(at, "//")); at++)
+        last_dots = at + 2;
     const char *ending = tt_format(arena, "/%s", last_dots);
     const tt_tree_entries *entries = tt_map_get(&tree->by_name, tt_path_name(name));
     if (entries)

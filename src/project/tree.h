@@ -25,6 +25,7 @@ struct tt_tree_file {
     const char *path; /* A real path. */
     const char *spelling;
     bool wanted;  /* Listed, and neither hidden nor ignored. */
+    bool linked;  /* A symlink leads to it. */
     bool scanned; /* The next two are filled. */
     bool computed_include;
     TT_VEC(tt_include) includes;

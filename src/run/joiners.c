@@ -1,6 +1,10 @@
 /* Reads the definitions of macros that paste through a joiner. */
 #include "joiners.h"
 
+#include "traverse_tidy/rules.h"
+
+#include <string.h>
+
 typedef struct {
     const tt_token *parameters; /* The token after the name. */
     const tt_token *body, *end;
@@ -46,12 +50,19 @@ bool tt_is_joiner(tt_arena *arena, const tt_text *text, const char *macro, const
     return true;
 }
 
+/* Whether a header that is not searched may define the word. Few macros have a lower-case letter or end in `_`. */
+static bool may_be_systems(const char *word)
+{
+    return tt_list_matches(TT_LIST_LOWER_CASE_MACROS, word) ||
+           !(strpbrk(word, "abcdefghijklmnopqrstuvwxyz") || tt_ends_with(word, "_"));
+}
+
 /* The word if it stands for itself, and else a star. */
 static const char *glob_of(tt_arena *arena, const tt_text *text, const definition *macro, const tt_token *word,
                            const tt_map *macros)
 {
     const char *name = tt_token_text(arena, text, word);
-    bool is_plain = word->kind == TT_TOKEN_WORD && !tt_starts_with(name, "__") && !tt_map_get(macros, name) &&
+    bool is_plain = word->kind == TT_TOKEN_WORD && !may_be_systems(name) && !tt_map_get(macros, name) &&
                     TT_TOKEN_IN(text, word - 1, "(", ",") && TT_TOKEN_IN(text, word + 1, ",", ")");
     for (const tt_token *parameter = macro->parameters; is_plain && parameter < macro->body; parameter++)
         is_plain = !tt_token_is(text, parameter, name);

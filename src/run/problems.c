@@ -161,7 +161,7 @@ static void judge(verdicts *self, const tt_entry *entry)
     if (!same->first || strcmp(file, same->first->job->file) < 0)
         same->first = entry;
     TT_PUSH(arena, same->files, file);
-    if (!entry->failed)
+    if (entry->unit)
         TT_PUSH(arena, same->partial, file);
 }
 

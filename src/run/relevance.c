@@ -339,6 +339,8 @@ void tt_relevance_aim(tt_relevance *relevance, tt_arena *arena, const tt_wanted 
     look_for_macros(relevance, pasted, 0, AS_USE);
     for (const char *const *name = tt_list(TT_LIST_ROOT_TYPES); *name; name++)
         look_for_type(relevance, *name);
+    for (const char *const *name = tt_list(TT_LIST_ROOT_HEADS); *name; name++)
+        look_for_type(relevance, *name);
 }
 
 static unsigned purposes_of(const tt_relevance *relevance, const tt_mentioned_name *name)

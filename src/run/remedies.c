@@ -148,7 +148,8 @@ bool tt_remedy(tt_runner *runner, tt_entry *entry, const tt_parse_outcome *outco
         return true;
     /* Only a plain parse can say that a file is wrong, but for a missing header. */
     entry->tolerant = entry->eager = true;
-    if (!missing || tt_project_may_register(project, job->file, true))
+    if (!missing || tt_project_may_register(project, job->file, true) ||
+        tt_project_fills_by_position(project, job->file))
         return true;
     entry->postponed = !tt_project_is_foreign(project, job->file, missing);
     return entry->postponed && (entry->needs.count || entry->everything);

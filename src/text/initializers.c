@@ -1,6 +1,8 @@
 /* Tells from the text of an initializer whether it could fill a traverse field by position. */
 #include "names.h"
 
+#include <string.h>
+
 /* The positions of the traverse function, where the head counts as one value in a module and as none in a type. A slot
  * has fewer values than the fewest that either has. */
 enum { FEWEST_VALUES = 5, IN_MODULE = 6, IN_TYPE = 20 };
@@ -44,7 +46,7 @@ static bool list_values(token_list *values, const tt_text *text, const tt_token 
             TT_PUSH(scratch, *values, token + 1);
         else if (mark == '{' || mark == '(')
             token = tt_token_partner(text, token);
-        if (!token || mark == ';' || mark == '<')
+        if (!token || mark == ';' || mark == '<' || tt_token_is(text, token, "..."))
             return false;
     }
     return false;
@@ -59,22 +61,24 @@ static bool has_no_traverse(const tt_text *text, const token_list *values, bool 
         if (may_be_root && !is_null(text, values->items[i]))
             return false;
     }
-    return values->count >= FEWEST_VALUES + !has_head;
+    return true;
 }
 
-/* Whether the text shows that "NAME = {...}" fills no traverse field by position, if its macros are single values. */
-static bool fills_no_root(tt_name_roles *names, const tt_token *name)
+/* Whether the text shows that the list fills no traverse field by position, if its macros are single values. Unless it
+ * `is_long_kind`, a short one may be a slot. */
+static bool fills_no_root(tt_name_roles *names, const tt_token *brace, bool is_long_kind)
 {
     const tt_text *text = names->text;
-    const tt_token *brace = initializer_of(text, name);
     token_list values = {0};
     if (!brace || !list_values(&values, text, brace))
         return false;
     bool has_head = tt_mark_of(text, brace + 1) == '.' || tt_starts_with(text->source->text + brace[1].begin, "Py");
     while (values.count > 1 && tt_mark_of(text, values.items[values.count - 1]) == '.')
         values.count--;
-    if (values.count == 1)
-        return has_head;
+    if (values.count == 1 && tt_mark_of(text, brace + 1) == '.')
+        return true;
+    if (!is_long_kind && values.count < (size_t)FEWEST_VALUES + !has_head && !(has_head && values.count == 1))
+        return false;
     TT_EACH (value, values)
         if (tt_mark_of(text, *value) == '.')
             return false;
@@ -106,14 +110,37 @@ static bool names_all_slots(const tt_text *text, const tt_token *name)
         bool is_last = closing && tt_token_is(text, token + 1, "0") && closing - token <= 4;
         if (!is_last && !(closing && tt_starts_with(text->source->text + token[1].begin, "Py_")))
             return false;
+        if (!is_last && tt_mark_of(text, token + 2) != ',')
+            return false;
         token = closing;
     }
     return true;
 }
 
+bool tt_is_head(const tt_text *text, const tt_token *word)
+{
+    static const char ending[] = "HEAD_INIT";
+    size_t length = strlen(ending);
+    return word->end - word->begin > length && memcmp(text->source->text + word->end - length, ending, length) == 0;
+}
+
+/* A head shows that its list, or one that starts with that list, fills an object, whatever names the type. */
+static uint32_t role_of_head(tt_name_roles *names, const tt_token *head)
+{
+    const tt_text *text = names->text;
+    if (tt_mark_of(text, head - 1) != '{')
+        return tt_mark_of(text, head - 1) == '=' ? 0 : TT_ROLE_OBJECT;
+    for (const tt_token *brace = head - 1; tt_mark_of(text, brace) == '{'; brace--)
+        if (!fills_no_root(names, brace, true))
+            return TT_ROLE_OBJECT;
+    return TT_ROLE_NAMED_OBJECT;
+}
+
 uint32_t tt_object_role(tt_name_roles *names, const tt_token *first, const tt_token *last)
 {
     const tt_text *text = names->text;
+    if (tt_is_head(text, last))
+        return role_of_head(names, first);
     const tt_token *next = last + 1 + tt_token_is(text, last + 1, "const");
     char mark = tt_mark_of(text, next);
     char before = tt_mark_of(text, first - 1);
@@ -123,14 +150,15 @@ uint32_t tt_object_role(tt_name_roles *names, const tt_token *first, const tt_to
         return TT_ROLE_UNFILLED_OBJECT;
     if (next->kind != TT_TOKEN_WORD)
         return TT_ROLE_OBJECT;
-    return fills_no_root(names, next) || names_all_slots(text, next) ? TT_ROLE_NAMED_OBJECT : TT_ROLE_OBJECT;
+    return fills_no_root(names, initializer_of(text, next), false) || names_all_slots(text, next) ? TT_ROLE_NAMED_OBJECT
+                                                                                                  : TT_ROLE_OBJECT;
 }
 
 /* An open bracket. Braces are a list unless they hold a semicolon. */
 typedef struct {
     size_t words; /* How many of those that wait lie before it. */
     size_t commas;
-    bool is_list, is_long;
+    bool is_list, is_long, has_designator;
 } bracket;
 
 /* The code has one of these, and the directives another. */
@@ -168,6 +196,9 @@ static void read_token(list_reader *self, tt_name_roles *names, const tt_token *
         bool is_word = token->kind == TT_TOKEN_WORD;
         if (is_word)
             TT_PUSH(text->source->arena, self->words, token);
+        bool starts_value = mark != '}' && TT_TOKEN_IN(text, token - 1, "{", ",");
+        inner->is_long |= starts_value && inner->has_designator && mark != '.'; /* It goes on from anywhere. */
+        inner->has_designator |= starts_value && mark == '.';
         inner->commas += mark == ',';
         inner->is_long |= inner->commas >= IN_TYPE && (mark == ')' || (is_word && !is_null(text, token)));
         inner->is_long |= is_word && tt_starts_with(text->source->text + token->begin, "__VA_");

@@ -141,6 +141,7 @@ static void read_mark(reader *self, const tt_token *token)
 {
     char mark = tt_mark_of(self->text, token);
     nesting *open = &self->open;
+    self->outline->doubtful |= tt_starts_with(self->text->source->text + token->begin, "%:");
     open->parentheses += (mark == '(') - (mark == ')');
     if (open->braces) {
         open->braces += (mark == '{') - (mark == '}');
@@ -171,8 +172,12 @@ static bool is_parameter(const tt_text *text, const tt_token *macro, const tt_to
 }
 
 /* Whatever follows a macro's use may make an object of a type that it ends with. */
-static uint32_t role_in_macro(reader *self, const tt_token *first, const tt_token *last, const tt_token *end)
+static uint32_t role_in_macro(reader *self, const tt_token *macro, const tt_token *first, const tt_token *last,
+                              const tt_token *end)
 {
+    if (tt_is_head(self->text, macro) && tt_is_head(self->text, last) &&
+        tt_starts_with(self->text->source->text + macro->begin, "Py"))
+        return TT_ROLE_USED; /* A fallback for an old Python. */
     return TT_ROLE_USED | (last + 1 < end ? tt_object_role(&self->names, first, last) : TT_ROLE_OBJECT);
 }
 
@@ -187,7 +192,7 @@ static tt_outline_paste read_paste(reader *self, const tt_token *macro, const tt
         else
             tt_buffer_add(&glob, text->source->text + part->begin, part->end - part->begin);
         if (end - part <= 2 || !tt_token_is(text, part + 1, "##"))
-            return (tt_outline_paste){.glob = glob.data, .roles = role_in_macro(self, first, part, end)};
+            return (tt_outline_paste){.glob = glob.data, .roles = role_in_macro(self, macro, first, part, end)};
     }
 }
 
@@ -221,7 +226,8 @@ static void read_define(reader *self, const tt_token *name, const tt_token *end)
             TT_PUSH(self->arena, macro.pastes, read_paste(self, name, token, end));
         else if (token->kind == TT_TOKEN_WORD && !is_parameter(text, name, token))
             TT_PUSH(self->arena, macro.names,
-                    (tt_mentioned_name){.hash = hash_of(text, token), .roles = role_in_macro(self, token, token, end)});
+                    (tt_mentioned_name){.hash = hash_of(text, token),
+                                        .roles = role_in_macro(self, name, token, token, end)});
     }
     TT_PUSH(self->arena, self->outline->macros, macro);
 }
@@ -248,7 +254,8 @@ static const tt_token *read_directive(reader *self, const tt_directive *directiv
 {
     const tt_token *end = hash;
     for (; end->kind != TT_TOKEN_END && end->end <= directive->span.end; end++)
-        self->outline->doubtful |= end->kind == TT_TOKEN_WORD && end->spliced;
+        self->outline->doubtful |=
+            (end->kind == TT_TOKEN_WORD && end->spliced) || tt_starts_with(self->text->source->text + end->begin, "%:");
     if (directive->kind == TT_DIRECTIVE_DEFINE && end - hash > 2)
         read_define(self, hash + 2, end);
     else if (directive->kind == TT_DIRECTIVE_INCLUDE)

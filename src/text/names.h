@@ -28,6 +28,8 @@ void tt_add_word_roles(tt_name_roles *names, const tt_token *word, uint32_t role
 /* initializers.c */
 /* What object there may be if the tokens from `first` to `last` name a type: one of the roles for objects, or none. */
 uint32_t tt_object_role(tt_name_roles *names, const tt_token *first, const tt_token *last);
+/* Whether the word is a macro for the start of an object, such as PyVarObject_HEAD_INIT. */
+bool tt_is_head(const tt_text *text, const tt_token *word);
 /* Gives the names in lists TT_ROLE_ELEMENT. Returns whether a list is long enough to give a type its root. */
 bool tt_read_lists(tt_name_roles *names);
 

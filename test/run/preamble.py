@@ -110,6 +110,10 @@ for group in (FITTING, {**FITTING, **MISFITS}):
     assert sorted(finding["file"] for finding in report["findings"]) == sorted(f"{name}.c" for name in group), report
     assert parses == 1 or group is not FITTING, parses
 assert report == check("--exhaustive")[0]
+packed = ROOT.format("if (_Alignof(PyDateTime_CAPI) == 1) Py_INCREF(op);")
+write({"packed.c": f"{PYTHON}#pragma pack(1)\n{DATES}{packed}"})
+assert "packed.c" in [finding["file"] for finding in check("--no-cache")[0]["findings"]]
+Path("packed.c").unlink()
 
 # So does the parse that goes on after a file's errors.
 for name in MISFITS:
