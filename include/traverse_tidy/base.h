@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #ifdef __cplusplus
 #define TT_BEGIN_DECLS extern "C" {
@@ -42,7 +43,10 @@ char *tt_strndup(tt_arena *arena, const char *text, size_t length);
 TT_PRINTF(2) char *tt_format(tt_arena *arena, const char *format, ...);
 __attribute__((format(printf, 2, 0))) char *tt_vformat(tt_arena *arena, const char *format, va_list values);
 /* Either may be NULL, which equals only NULL. */
-bool tt_equal(const char *left, const char *right);
+static inline bool tt_equal(const char *left, const char *right)
+{
+    return left == right || (left && right && *left == *right && strcmp(left, right) == 0);
+}
 bool tt_starts_with(const char *text, const char *prefix);
 bool tt_ends_with(const char *text, const char *suffix);
 /* Matches a pattern whose only special character is `*`, as clang-tidy's globs. */
@@ -56,12 +60,13 @@ bool tt_glob(const char *pattern, const char *text);
     }
 __attribute__((returns_nonnull)) void *tt_vec_reserve(tt_arena *arena, void *items, size_t count, uint32_t *capacity,
                                                       size_t size);
-#define TT_PUSH(arena, vec, ...)                                                                             \
-    do {                                                                                                     \
-        const __typeof__(*(vec).items) pushed_ = __VA_ARGS__;                                                \
-        (vec).items = (__typeof__((vec).items))tt_vec_reserve(arena, (void *)(vec).items, (vec).count,       \
-                                                              &(vec).capacity, sizeof(__typeof__(pushed_))); \
-        (vec).items[(vec).count++] = pushed_;                                                                \
+#define TT_PUSH(arena, vec, ...)                                                                                 \
+    do {                                                                                                         \
+        const __typeof__(*(vec).items) pushed_ = __VA_ARGS__;                                                    \
+        if (!(vec).items || (vec).count >= (vec).capacity)                                                       \
+            (vec).items = (__typeof__((vec).items))tt_vec_reserve(arena, (void *)(vec).items, (vec).count,       \
+                                                                  &(vec).capacity, sizeof(__typeof__(pushed_))); \
+        (vec).items[(vec).count++] = pushed_;                                                                    \
     } while (0)
 /* Loops with `item` pointing at each element. `vec` is evaluated once. The body must not push to the same array. */
 #define TT_EACH(item, vec)                                                                                     \

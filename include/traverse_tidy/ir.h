@@ -319,7 +319,10 @@ struct tt_unit {
 };
 
 /* NULL when there is no such operand. `node` may be NULL. */
-tt_node *tt_operand(const tt_node *node, size_t index);
+static inline tt_node *tt_operand(const tt_node *node, size_t index)
+{
+    return node && index < node->operands.count ? node->operands.items[index] : NULL;
+}
 /* Whether `node` is of this kind, and has this operator unless that is TT_OP_NONE. `node` may be NULL.
  * It is inline so that the static analyzer sees that a match is not NULL. */
 static inline bool tt_node_is(const tt_node *node, tt_node_kind kind, tt_operator op)

@@ -48,6 +48,8 @@ bool tt_process_ask(tt_strings *answers, const char **error, tt_arena *arena, co
 
 /* A clock that never goes back. */
 int64_t tt_milliseconds(void);
+/* The number that was asked for, or for zero that of the cores. */
+unsigned tt_job_count(unsigned asked);
 
 TT_END_DECLS
 

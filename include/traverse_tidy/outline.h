@@ -73,6 +73,9 @@ typedef struct {
 } tt_outlines;
 
 const tt_outline *tt_outline_of(tt_outlines *outlines, tt_source *source);
+typedef TT_VEC(const tt_source *) tt_source_list;
+/* Makes those of several files side by side, for tt_outline_of to find. */
+void tt_outlines_prepare(tt_outlines *outlines, const tt_source_list *sources, unsigned threads);
 /* Adds one that an earlier run made. */
 void tt_outlines_add(tt_outlines *outlines, tt_outline *outline);
 

@@ -75,6 +75,8 @@ typedef struct {
 } tt_member_facts;
 
 const tt_member_facts *tt_facts_of_member(tt_flow *flow, const tt_class *cls, const tt_member *member);
+/* False when those facts cannot say TT_OWNED. It reads none of the stores, and so costs much less. */
+bool tt_may_own(tt_flow *flow, const tt_class *cls, const tt_member *member);
 /* "any object", "dict", "exact str", "borrowed": for people. */
 const char *tt_holding_text(tt_arena *arena, const tt_member_facts *facts);
 

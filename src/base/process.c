@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -78,4 +79,12 @@ bool tt_process_ask(tt_strings *answers, const char **error, tt_arena *arena, co
     for (size_t at = 0; !*error && at < output.size; at += strlen(output.data + at) + 1)
         TT_PUSH(arena, *answers, output.data + at);
     return !*error;
+}
+
+unsigned tt_job_count(unsigned asked)
+{
+    cpu_set_t cores;
+    if (asked)
+        return asked;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
 }

@@ -18,11 +18,6 @@ char *tt_strdup(tt_arena *arena, const char *text)
     return tt_strndup(arena, text, strlen(text));
 }
 
-bool tt_equal(const char *left, const char *right)
-{
-    return left == right || (left && right && strcmp(left, right) == 0);
-}
-
 bool tt_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

@@ -46,7 +46,8 @@ static bool is_left_to_clear(const tt_dealloc *dealloc, const tt_member *member)
 static bool is_leaked(const tt_dealloc *dealloc, const tt_member *member)
 {
     tt_flow *flow = dealloc->check->flow;
-    if (tt_member_released(flow, dealloc->cls, member).done != TT_NO || is_left_to_clear(dealloc, member))
+    if (tt_member_released(flow, dealloc->cls, member).done != TT_NO || is_left_to_clear(dealloc, member) ||
+        !tt_may_own(flow, dealloc->cls, member))
         return false;
     const tt_member_facts *facts = tt_facts_of_member(flow, dealloc->cls, member);
     bool is_set = facts->holds != TT_HOLDS_NOTHING || member->is_dict;

@@ -110,7 +110,8 @@ static bool may_be_in_cycle(tt_check *check, const tt_class *cls, const tt_membe
 static bool needs_visit(tt_check *check, const tt_class *cls, const tt_member *member)
 {
     if (!check->settings->enabled[TT_RULE_GC_UNVISITED_MEMBER] || !tt_class_is_checkable(cls) ||
-        (cls->kind != TT_CLASS_MODULE && tt_class_has(cls, TT_FLAG_GC) == TT_NO))
+        (cls->kind != TT_CLASS_MODULE && tt_class_has(cls, TT_FLAG_GC) == TT_NO) ||
+        !tt_may_own(check->flow, cls, member))
         return false;
     const tt_member_facts *facts = tt_facts_of_member(check->flow, cls, member);
     return facts->ownership == TT_OWNED && may_be_in_cycle(check, cls, member, facts) &&

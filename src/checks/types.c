@@ -15,6 +15,8 @@ static void add_member(tt_check *check, tt_type_summary *type, const tt_class *c
 {
     static const char *const ownerships[] = {
         [TT_OWNERSHIP_UNKNOWN] = "unknown", [TT_OWNED] = "owned", [TT_BORROWED] = "borrowed"};
+    if (!tt_may_own(check->flow, cls, member))
+        return;
     const tt_member_facts *facts = tt_facts_of_member(check->flow, cls, member);
     tt_handling visited = tt_member_visited(check->flow, cls, member);
     bool owned = facts->ownership == TT_OWNED;

@@ -77,14 +77,16 @@ const tt_strings *tt_files_near(tt_fixer *fixer, const char *path)
         return near;
     near = TT_NEW(fixer->arena, tt_strings);
     tt_map_set(fixer->arena, &index->near, path, near);
+    tt_arena *scratch = tt_arena_new();
     tt_map seen = {0};
-    tt_map_add(fixer->arena, &seen, path);
+    tt_map_add(scratch, &seen, path);
     TT_PUSH(fixer->arena, *near, path);
     const groups *own = tt_map_get(&index->groups_of, path);
     for (size_t i = 0; own && i < own->count; i++)
         TT_EACH (file, *own->items[i])
-            if (tt_map_add(fixer->arena, &seen, *file))
+            if (tt_map_add(scratch, &seen, *file))
                 TT_PUSH(fixer->arena, *near, *file);
+    tt_arena_free(scratch);
     tt_strings_sort(near);
     return near;
 }

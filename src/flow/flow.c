@@ -49,20 +49,21 @@ tt_flow *tt_flow_beside(tt_arena *arena, const tt_flow *other)
     return flow;
 }
 
-/* A large project has thousands of writers, so each gets a smaller share. */
-static int64_t share_of_entry(const tt_model *model)
+/* A large project has thousands of writers and slots, so each gets a smaller share. */
+static void share_budget(tt_flow *flow)
 {
-    int64_t entries = model->makers.count;
-    TT_EACH (cls, model->classes)
+    int64_t entries = flow->model->makers.count;
+    TT_EACH (cls, flow->model->classes)
         entries += (*cls)->writers.count;
-    return TT_BUDGET_ENTRY_STEPS / (1 + (entries / TT_BUDGET_ENTRIES));
+    flow->entry_steps = TT_BUDGET_ENTRY_STEPS / (1 + (entries / TT_BUDGET_ENTRIES));
+    flow->slot_steps = TT_BUDGET_SLOT_STEPS / (1 + (entries / TT_BUDGET_SLOT_ENTRIES));
 }
 
 tt_flow *tt_flow_new(const tt_model *model)
 {
     tt_program *program = model->program;
     tt_flow *flow = empty_flow(program->arena, model);
-    flow->entry_steps = share_of_entry(model);
+    share_budget(flow);
     TT_EACH (registration, program->registrations)
         TT_PUSH(flow->arena, tt_facts_of(flow, registration->function)->registrations, registration);
     TT_EACH (registration, program->registrations)

@@ -3,6 +3,8 @@
 
 void tt_add_edge(tt_solver *solver, tt_vertex *from, tt_vertex *to)
 {
+    if (!from->successors.items)
+        from->successors = (__typeof__(from->successors)){.items = &from->first_successor, .capacity = 1};
     TT_PUSH(solver->flow->arena, from->successors, to);
 }
 
@@ -85,6 +87,9 @@ void tt_finish_graph(tt_solver *solver)
 {
     tt_context *context = solver->context;
     spread_ends(solver);
+    TT_EACH (each, solver->vertices)
+        context->events.capacity += (*each)->event != NULL;
+    context->events.items = TT_ARRAY(solver->flow->arena, const tt_event *, context->events.capacity);
     TT_EACH (each, solver->vertices) {
         const tt_event *event = (*each)->event;
         (*each)->index = context->summary->vertex_count++;

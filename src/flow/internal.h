@@ -6,21 +6,22 @@
 
 /* The budget. Past any of its parts values become unknown, and only those of passes and steps leave paths out. */
 enum {
-    TT_BUDGET_TERM_DEPTH = 24,    /* Steps in an access path. */
-    TT_BUDGET_FACTS = 48,         /* In one state. */
-    TT_BUDGET_BINDINGS = 64,      /* Of memory that a context and its callees have written. */
-    TT_BUDGET_STATES = 8,         /* At one block, and among the exits of one context. */
-    TT_BUDGET_TARGETS = 8,        /* Of one call, if they are to be entered. */
-    TT_BUDGET_CONTEXTS = 8,       /* Of each function. Further ones draw on the next. */
-    TT_BUDGET_NODES = 200000,     /* Of such further contexts, below one entry. */
-    TT_BUDGET_CALLBACKS = 4096,   /* Contexts of one function that differ only in the functions that it is given. */
-    TT_BUDGET_PASSES = 512,       /* How often a context may evaluate its average node. */
-    TT_BUDGET_SMALL_BODY = 64,    /* Nodes of a function that is entered up to twice the next. */
-    TT_BUDGET_ENTRY_STEPS = 5000, /* Nodes evaluated below a writer or constructor, before calls go unentered. */
-    TT_BUDGET_SLOT_STEPS = 20000, /* The same below a clear, dealloc or finalize function. */
-    TT_BUDGET_ENTRIES = 500,      /* Writers and constructors. Each further such number makes their share smaller. */
-    TT_BUDGET_KEPT_TERMS = 40000, /* Of the solved writers and constructors that are not in use. */
-    TT_BUDGET_FOLLOW = 4000000,   /* Steps of one automaton. */
+    TT_BUDGET_TERM_DEPTH = 24,     /* Steps in an access path. */
+    TT_BUDGET_FACTS = 48,          /* In one state. */
+    TT_BUDGET_BINDINGS = 64,       /* Of memory that a context and its callees have written. */
+    TT_BUDGET_STATES = 8,          /* At one block, and among the exits of one context. */
+    TT_BUDGET_TARGETS = 8,         /* Of one call, if they are to be entered. */
+    TT_BUDGET_CONTEXTS = 8,        /* Of each function. Further ones draw on the next. */
+    TT_BUDGET_NODES = 200000,      /* Of such further contexts, below one entry. */
+    TT_BUDGET_CALLBACKS = 4096,    /* Contexts of one function that differ only in the functions that it is given. */
+    TT_BUDGET_PASSES = 512,        /* How often a context may evaluate its average node. */
+    TT_BUDGET_SMALL_BODY = 64,     /* Nodes of a function that is entered up to twice the next. */
+    TT_BUDGET_ENTRY_STEPS = 5000,  /* Nodes evaluated below a writer or constructor, before calls go unentered. */
+    TT_BUDGET_SLOT_STEPS = 20000,  /* The same below a clear, dealloc or finalize function. */
+    TT_BUDGET_ENTRIES = 500,       /* Writers and constructors. Each further such number makes their share smaller. */
+    TT_BUDGET_SLOT_ENTRIES = 2000, /* The same for the share of clear, dealloc and finalize functions. */
+    TT_BUDGET_KEPT_TERMS = 25000,  /* Of the solved writers and constructors that are not in use. */
+    TT_BUDGET_FOLLOW = 4000000,    /* Steps of one automaton. */
 };
 
 /* The graph of events. */
@@ -28,6 +29,7 @@ typedef struct tt_vertex tt_vertex;
 struct tt_vertex {
     tt_event *event; /* NULL where paths only join. */
     TT_VEC(tt_vertex *) successors;
+    tt_vertex *first_successor; /* Room for them while there is one. */
     /* One more than the position of an exit: of the callee's for TT_EVENT_LEAVE, and without an event of the exit that
      * this is. Else zero. */
     uint16_t exit;
@@ -128,8 +130,8 @@ struct tt_flow {
     int64_t spare_nodes;
     tt_effort effort; /* Of the present entry, as are the next two. */
     int64_t allowed_steps, spare_steps;
-    int64_t entry_steps; /* What is allowed for TT_FOR_ENTRY. */
-    tt_map solved;       /* For tt_entry_context. tt_function *: tt_solved */
+    int64_t entry_steps, slot_steps; /* What is allowed for TT_FOR_ENTRY and for TT_FOR_SLOT. */
+    tt_map solved;                   /* For tt_entry_context. tt_function *: tt_solved */
     TT_VEC(tt_solved *) kept, in_use;
     size_t kept_terms;
     uint64_t searches;

@@ -326,6 +326,12 @@ static void decide_by_stores(inference *state)
         set_ownership(facts, TT_BORROWED, state->borrowing_store, "is stored without a new reference here");
 }
 
+static const tt_node *slot_release_of(tt_flow *flow, const tt_class *cls, const tt_member *member)
+{
+    const tt_node *cleared = tt_release_in_slot(flow, cls, member, TT_SLOT_CLEAR);
+    return cleared ? cleared : tt_release_in_slot(flow, cls, member, TT_SLOT_DEALLOC);
+}
+
 static void decide_ownership(inference *state)
 {
     const tt_member *member = state->member;
@@ -342,6 +348,12 @@ static void decide_ownership(inference *state)
         decide_by_stores(state);
 }
 
+bool tt_may_own(tt_flow *flow, const tt_class *cls, const tt_member *member)
+{
+    return !member->indirect || member->owning || member->writable || member->is_dict ||
+           slot_release_of(flow, cls, member) || tt_member_visited(flow, cls, member).done == TT_YES;
+}
+
 /* Whether a user can make an instance refer to any object.
  * NOLINTNEXTLINE(misc-no-recursion): bounded by the members that are being inferred */
 static bool can_lead_on(tt_flow *flow, const tt_class *cls)
@@ -349,7 +361,7 @@ static bool can_lead_on(tt_flow *flow, const tt_class *cls)
     if (tt_class_has(cls, TT_FLAG_BASE_TYPE) == TT_YES || tt_class_has(cls, TT_FLAG_MANAGED_DICT) == TT_YES)
         return true;
     TT_EACH (member, cls->members)
-        if (tt_facts_of_member(flow, cls, *member)->cyclic &&
+        if (tt_may_own(flow, cls, *member) && tt_facts_of_member(flow, cls, *member)->cyclic &&
             tt_facts_of_member(flow, cls, *member)->ownership == TT_OWNED)
             return true;
     return false;
@@ -367,8 +379,7 @@ const tt_member_facts *tt_facts_of_member(tt_flow *flow, const tt_class *cls, co
     tt_member_facts *facts = TT_NEW(flow->arena, tt_member_facts);
     facts->complete = !tt_is_unread(flow->model, cls, member->field->name);
     inference state = {.flow = flow, .cls = cls, .member = member, .facts = facts};
-    for (tt_slot_role role = TT_SLOT_CLEAR; role <= TT_SLOT_DEALLOC && !state.slot_release; role++)
-        state.slot_release = tt_release_in_slot(flow, cls, member, role);
+    state.slot_release = slot_release_of(flow, cls, member);
     TT_EACH (write, member->writes)
         add_function(&state, (*write)->body->function);
     for (size_t i = 0; i < state.functions.count; i++) {

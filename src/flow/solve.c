@@ -171,7 +171,7 @@ static int64_t allowed_steps(const tt_flow *flow)
 {
     if (flow->effort == TT_FOR_TRAVERSAL)
         return INT64_MAX;
-    return flow->effort == TT_FOR_SLOT ? TT_BUDGET_SLOT_STEPS : flow->entry_steps;
+    return flow->effort == TT_FOR_SLOT ? flow->slot_steps : flow->entry_steps;
 }
 
 static tt_solver *start(tt_flow *flow, tt_context *context)

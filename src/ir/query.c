@@ -8,11 +8,6 @@
 
 enum { DEEPEST_COMPARISON = 32 };
 
-tt_node *tt_operand(const tt_node *node, size_t index)
-{
-    return node && index < node->operands.count ? node->operands.items[index] : NULL;
-}
-
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST_COMPARISON */
 static bool same_within(const tt_node *left, const tt_node *right, int depth)
 {

@@ -119,6 +119,20 @@ static void visit_matches(tt_tree_files *files, tt_arena *arena, tt_tree *tree, 
             visit(files, arena, tree, match->file);
 }
 
+static void prepare_outlines(tt_tree *tree, tt_arena *arena, const tt_tree_files *files, size_t first)
+{
+    tt_project *project = tree->project;
+    tt_source_list sources = {0};
+    for (size_t i = first; i < files->count; i++) {
+        const tt_source *source =
+            files->items[i]->scanned ? NULL : tt_sources_get(project->sources, files->items[i]->path);
+        if (source)
+            TT_PUSH(arena, sources, source);
+    }
+    if (sources.count > 1)
+        tt_outlines_prepare(&project->outlines, &sources, tt_job_count(project->options->jobs));
+}
+
 /* With `arguments`, every file that a directive could name under those flags counts, and not only the nearest. */
 static void close_includes(tt_tree_files *files, tt_arena *arena, tt_tree *tree, tt_reach reach,
                            const tt_strings *arguments)
@@ -126,7 +140,11 @@ static void close_includes(tt_tree_files *files, tt_arena *arena, tt_tree *tree,
     tree->visits++;
     TT_EACH (file, *files)
         (*file)->visit = tree->visits;
-    for (size_t i = 0; i < files->count; i++) {
+    for (size_t i = 0, prepared = 0; i < files->count; i++) {
+        if (i == prepared) {
+            prepare_outlines(tree, arena, files, i);
+            prepared = files->count;
+        }
         tt_tree_file *file = files->items[i];
         tt_includes_scan(tree, file);
         TT_EACH (include, file->includes) {

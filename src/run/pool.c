@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -47,9 +46,7 @@ struct tt_pool {
 
 tt_pool *tt_pool_new(tt_arena *arena, unsigned size, const tt_limits *limits)
 {
-    cpu_set_t cores;
-    if (!size)
-        size = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+    size = tt_job_count(size);
     tt_pool *pool = TT_NEW(arena, tt_pool);
     pool->limits = *limits;
     pool->jobs = size < MOST_WORKERS - SPARE_WORKERS ? size : MOST_WORKERS - SPARE_WORKERS;

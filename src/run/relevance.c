@@ -56,7 +56,9 @@ typedef TT_VEC(macro_use) macro_uses;
 typedef struct {
     const char *glob;
     macro_uses uses;
+    size_t index;
 } paste;
+typedef TT_VEC(paste *) paste_list;
 
 struct tt_relevance {
     tt_arena *lasting; /* Through all rounds. */
@@ -66,7 +68,8 @@ struct tt_relevance {
     tt_map files;
     tt_name_table users; /* For each name, the macro_uses of it. */
     tt_map paste_of;
-    TT_VEC(paste *) pastes;
+    paste_list pastes;
+    tt_map fitting; /* For a name, the paste_list of those that could form it. */
     macro_uses all, defining, listing;
     tt_map joiners;
     unsigned char *words; /* A bit for each name in any of the files, by its hash. */
@@ -75,6 +78,7 @@ struct tt_relevance {
     tt_arena *arena;
     const tt_wanted *wanted;
     tt_name_table purposes; /* For each name, a bit for each purpose. */
+    tt_name_table renamed;  /* For a macro, the tt_need_list of the wanted bodies that it names. */
 };
 
 tt_relevance *tt_relevance_new(tt_arena *arena, tt_project *project)
@@ -99,9 +103,10 @@ static void index_words(tt_relevance *relevance, const tt_mentioned_names *names
 static void index_paste(tt_relevance *relevance, const char *glob, macro_use use)
 {
     paste *same = tt_map_object(relevance->lasting, &relevance->paste_of, glob, strlen(glob), sizeof *same);
-    if (!same->glob)
+    if (!same->glob) {
+        *same = (paste){.glob = glob, .index = relevance->pastes.count};
         TT_PUSH(relevance->lasting, relevance->pastes, same);
-    same->glob = glob;
+    }
     TT_PUSH(relevance->lasting, same->uses, use);
 }
 
@@ -270,6 +275,18 @@ static bool can_paste(const tt_relevance *relevance, const char *glob, const cha
     return false;
 }
 
+static paste_list pastes_for(tt_relevance *relevance, const char *name)
+{
+    void **known = tt_map_slot(relevance->lasting, &relevance->fitting, name, strlen(name));
+    if (*known)
+        return *(paste_list *)*known;
+    paste_list *fitting = *known = TT_NEW(relevance->lasting, paste_list);
+    TT_EACH (each, relevance->pastes)
+        if ((*(*each)->glob == *name || *(*each)->glob == '*') && can_paste(relevance, (*each)->glob, name))
+            TT_PUSH(relevance->lasting, *fitting, *each);
+    return *fitting;
+}
+
 /* Looks for every macro that could expand to one of the names, where that name has one of the roles. */
 static void look_for_macros(tt_relevance *relevance, tt_strings names, uint32_t roles, purpose as)
 {
@@ -281,13 +298,27 @@ static void look_for_macros(tt_relevance *relevance, tt_strings names, uint32_t 
             add_macros(relevance, &names, tt_name_table_find(&relevance->users, tt_name_hash(name)),
                        next < given ? roles : TT_ROLE_ANY, as);
         uint32_t wanted = next < given && roles ? roles : TT_ROLE_ANY;
-        for (size_t i = 0; i < relevance->pastes.count; i++) {
-            const paste *each = relevance->pastes.items[i];
-            if ((*each->glob == *name || *each->glob == '*') && pasted[i] != wanted && pasted[i] != TT_ROLE_ANY &&
-                can_paste(relevance, each->glob, name)) {
-                pasted[i] = wanted;
-                add_macros(relevance, &names, &each->uses, wanted, as);
-            }
+        TT_EACH (each, pastes_for(relevance, name)) {
+            uint32_t fresh = wanted & ~pasted[(*each)->index];
+            pasted[(*each)->index] |= wanted;
+            add_macros(relevance, &names, fresh ? &(*each)->uses : NULL, fresh, as);
+        }
+    }
+}
+
+/* A file that defines a function under a macro's name is then asked for that body at once. */
+static void note_renamed(tt_relevance *relevance)
+{
+    relevance->renamed = (tt_name_table){.arena = relevance->arena};
+    TT_EACH (need, *relevance->wanted->all) {
+        bool is_body = need->kind == TT_NEED_BODY && !need->file;
+        const macro_uses *uses = is_body ? tt_name_table_find(&relevance->users, tt_name_hash(need->name)) : NULL;
+        for (size_t i = 0; uses && i < uses->count; i++) {
+            const tt_outline_macro *macro = uses->items[i].macro;
+            if (macro->names.count != 1)
+                continue;
+            tt_need_list *needs = tt_name_table_add(&relevance->renamed, tt_name_hash(macro->name), sizeof *needs);
+            TT_PUSH(relevance->arena, *needs, need);
         }
     }
 }
@@ -324,6 +355,7 @@ void tt_relevance_aim(tt_relevance *relevance, tt_arena *arena, const tt_wanted 
     relevance->arena = arena;
     relevance->wanted = wanted;
     relevance->purposes = (tt_name_table){.arena = arena};
+    note_renamed(relevance);
     tt_strings generators = {0};
     add_macros(relevance, &generators, &relevance->defining, TT_ROLE_ANY, AS_GENERATOR);
     look_for_macros(relevance, generators, TT_ROLE_ANY, AS_GENERATOR);
@@ -377,6 +409,14 @@ static void find_roles(uint32_t roles[PURPOSE_COUNT], const tt_relevance *releva
     roles[AS_BODY_MACRO] = roles[AS_BODY] | (job->cxx ? roles[AS_USE] : 0);
 }
 
+static void add_needs(const tt_relevance *relevance, file_text *file, const tt_need_list *needs,
+                      const tt_mentioned_name *name, const uint32_t roles[PURPOSE_COUNT])
+{
+    for (size_t i = 0; needs && i < needs->count; i++)
+        if (name->roles & roles[needs->items[i]->kind == TT_NEED_BODY ? AS_BODY : AS_USE])
+            TT_PUSH(relevance->arena, file->needs, needs->items[i]);
+}
+
 static void study(tt_relevance *relevance, file_text *file, const tt_job_text *job)
 {
     uint32_t roles[PURPOSE_COUNT] = {0};
@@ -402,10 +442,8 @@ static void study(tt_relevance *relevance, file_text *file, const tt_job_text *j
         file->may_fill |= purposes & 1U << AS_LIST && name->roles & TT_ROLE_ELEMENT;
         file->has_unfilled |=
             purposes & 1U << AS_UNFILLED || (purposes & 1U << AS_OBJECT && name->roles & TT_ROLE_UNFILLED_OBJECT);
-        const tt_need_list *needs = tt_name_table_find(&relevance->wanted->anywhere, name->hash);
-        for (size_t i = 0; needs && i < needs->count; i++)
-            if (name->roles & roles[needs->items[i]->kind == TT_NEED_BODY ? AS_BODY : AS_USE])
-                TT_PUSH(relevance->arena, file->needs, needs->items[i]);
+        add_needs(relevance, file, tt_name_table_find(&relevance->wanted->anywhere, name->hash), name, roles);
+        add_needs(relevance, file, tt_name_table_find(&relevance->renamed, name->hash), name, roles);
     }
     /* A list among a macro's arguments could move the values of its object. */
     file->matters |= has_maker && has_list;

@@ -2,6 +2,9 @@
 #include "names.h"
 #include "traverse_tidy/hash.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 static void list_includes(tt_outline *outline, tt_arena *arena, const tt_text *text)
 {
     TT_EACH (each, text->directives) {
@@ -50,4 +53,52 @@ const tt_outline *tt_outline_of(tt_outlines *outlines, tt_source *source)
     TT_PUSH(outlines->arena, outlines->used, outline);
     *known = outline;
     return outline;
+}
+
+typedef struct {
+    const tt_source *source;
+    uint64_t hash;
+    tt_outline *made;
+} task;
+
+typedef struct {
+    TT_VEC(task) tasks;
+    atomic_size_t next;
+} batch;
+
+/* Returns the arena of what it has made. */
+static void *work_through(void *shared)
+{
+    batch *work = shared;
+    tt_arena *arena = tt_arena_new();
+    for (size_t i = work->next++; i < work->tasks.count; i = work->next++)
+        work->tasks.items[i].made = make(arena, work->tasks.items[i].source, work->tasks.items[i].hash);
+    return arena;
+}
+
+void tt_outlines_prepare(tt_outlines *outlines, const tt_source_list *sources, unsigned threads)
+{
+    enum { MOST_THREADS = 8, FILES_PER_THREAD = 8 };
+    tt_arena *scratch = tt_arena_new();
+    batch work = {0};
+    TT_EACH (source, *sources) {
+        uint64_t hash = tt_hash((*source)->text, (*source)->size);
+        if (!tt_map_find(&outlines->by_hash, &hash, sizeof hash))
+            TT_PUSH(scratch, work.tasks, (task){.source = *source, .hash = hash});
+    }
+    pthread_t others[MOST_THREADS];
+    size_t started = 0;
+    while (started + 1 < threads && started + 1 < MOST_THREADS && started < work.tasks.count / FILES_PER_THREAD &&
+           pthread_create(&others[started], NULL, work_through, &work) == 0)
+        started++;
+    tt_arena_adopt(outlines->arena, work_through(&work));
+    while (started) {
+        void *arena = NULL;
+        pthread_join(others[--started], &arena);
+        tt_arena_adopt(outlines->arena, arena);
+    }
+    TT_EACH (each, work.tasks)
+        tt_outlines_add(outlines, each->made);
+    outlines->grew |= work.tasks.count > 0;
+    tt_arena_free(scratch);
 }
