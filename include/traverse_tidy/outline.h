@@ -23,8 +23,9 @@ enum {
     TT_ROLE_VALUE = 1 << 9, /* In an initializer that has no root, unless a macro moves its values along. */
     /* The type of an object with no initializer beside it: a member, a bare local or a template's argument. */
     TT_ROLE_UNFILLED_OBJECT = 1 << 10,
-    TT_ROLE_ELEMENT = 1 << 11, /* Directly in any braced list. */
-    TT_ROLE_ANY = (1 << 12) - 1,
+    TT_ROLE_ELEMENT = 1 << 11,        /* Directly in any braced list. */
+    TT_ROLE_MOVABLE_OBJECT = 1 << 12, /* The type of an object whose initializer has TT_ROLE_VALUEs. */
+    TT_ROLE_ANY = (1 << 13) - 1,
 };
 
 typedef struct {

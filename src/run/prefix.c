@@ -106,9 +106,22 @@ static void copy(reading *self, const tt_directive *directive)
     tt_buffer_puts(&self->prefix.text, "\n");
 }
 
-/* A guess, which the parse checks. */
-static bool bears_on_python(const tt_text *text, const tt_directive *directive)
+/* Whether the flags define the macro that the directive starts with. */
+static bool is_predefined(const reading *self, const tt_directive *directive)
 {
+    const char *name = tt_token_text(self->arena, self->text, tt_token_at(self->text, directive->span.begin) + 2);
+    return tt_strings_contain(&self->job->arguments, tt_format(self->arena, "-D%s", name)) ||
+           tt_strings_contain(&self->job->arguments, tt_format(self->arena, "-D%s=1", name));
+}
+
+/* A guess, which the parse checks. */
+static bool bears_on_python(const reading *self, const tt_directive *directive)
+{
+    const tt_text *text = self->text;
+    const tt_directive *branch = directive->parent;
+    if (directive->kind == TT_DIRECTIVE_DEFINE && branch && tt_token_find(text, branch->span, "ifndef") &&
+        (is_predefined(self, branch) || is_predefined(self, directive)))
+        return false;
     const char *name = text->source->text + tt_token_at(text, directive->span.begin)[2].begin;
     if (directive->kind != TT_DIRECTIVE_DEFINE && directive->kind != TT_DIRECTIVE_UNDEF)
         return directive->kind == TT_DIRECTIVE_INCLUDE;
@@ -125,7 +138,7 @@ static void find_ends(reading *self)
             return;
         copy(self, directive);
         has_included |= directive->kind == TT_DIRECTIVE_INCLUDE;
-        bears |= bears_on_python(self->text, directive);
+        bears |= bears_on_python(self, directive);
         if (directive->parent || directive->kind <= TT_DIRECTIVE_ELSE)
             continue;
         self->end.size = self->prefix.text.size;

@@ -344,7 +344,7 @@ static void look_for_type(tt_relevance *relevance, const char *name)
         look_for(relevance, name, AS_SHORT_OBJECT);
     tt_strings names = {.items = &name, .count = 1};
     look_for_macros(relevance, names, relevance->object_roles | (is_long ? 0 : TT_ROLE_UNFILLED_OBJECT), AS_USE);
-    look_for_macros(relevance, names, TT_ROLE_NAMED_OBJECT, AS_MAKER);
+    look_for_macros(relevance, names, TT_ROLE_MOVABLE_OBJECT, AS_MAKER);
     look_for_macros(relevance, names, TT_ROLE_UNFILLED_OBJECT, AS_UNFILLED);
 }
 

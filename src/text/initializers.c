@@ -11,7 +11,7 @@ typedef TT_VEC(const tt_token *) token_list;
 
 static bool is_null(const tt_text *text, const tt_token *value)
 {
-    return TT_TOKEN_IN(text, value, "0", "NULL", "nullptr") && TT_TOKEN_IN(text, value + 1, ",", "}");
+    return TT_TOKEN_IN(text, value, "0", "NULL", "nullptr", "_Py_NULL") && TT_TOKEN_IN(text, value + 1, ",", "}");
 }
 
 /* The brace of "NAME = {", where the name may be qualified, or NULL. */
@@ -64,44 +64,48 @@ static bool has_no_traverse(const tt_text *text, const token_list *values, bool 
     return true;
 }
 
-/* Whether the text shows that the list fills no traverse field by position, if its macros are single values. Unless it
- * `is_long_kind`, a short one may be a slot. */
-static bool fills_no_root(tt_name_roles *names, const tt_token *brace, bool is_long_kind)
+/* The roles of the type of an object that this list fills: TT_ROLE_OBJECT, unless the text shows that it fills no
+ * traverse field by position if its macros are single values. Unless it `is_long_kind`, a short one may be a slot. */
+static uint32_t role_by_list(tt_name_roles *names, const tt_token *brace, bool is_long_kind)
 {
     const tt_text *text = names->text;
     token_list values = {0};
     if (!brace || !list_values(&values, text, brace))
-        return false;
+        return TT_ROLE_OBJECT;
     bool has_head = tt_mark_of(text, brace + 1) == '.' || tt_starts_with(text->source->text + brace[1].begin, "Py");
+    bool is_designated = tt_mark_of(text, values.items[values.count - 1]) == '.';
     while (values.count > 1 && tt_mark_of(text, values.items[values.count - 1]) == '.')
         values.count--;
-    if (values.count == 1 && tt_mark_of(text, brace + 1) == '.')
-        return true;
-    if (!is_long_kind && values.count < (size_t)FEWEST_VALUES + !has_head && !(has_head && values.count == 1))
-        return false;
+    if (values.count == 1 && has_head && (tt_mark_of(text, brace + 1) == '.' || is_designated))
+        return TT_ROLE_NAMED_OBJECT;
+    if (!is_long_kind && !tt_is_head(text, brace + 1) && values.count < (size_t)FEWEST_VALUES + !has_head &&
+        !(has_head && values.count == 1))
+        return TT_ROLE_OBJECT;
     TT_EACH (value, values)
         if (tt_mark_of(text, *value) == '.')
-            return false;
+            return TT_ROLE_OBJECT;
     const tt_token *end = tt_token_partner(text, brace);
     if (!end || !has_no_traverse(text, &values, has_head))
-        return false;
+        return TT_ROLE_OBJECT;
     for (const tt_token *token = brace + 1 + has_head; token < end; token++) {
         if (tt_starts_with(text->source->text + token->begin, "__VA_"))
-            return false;
+            return TT_ROLE_OBJECT;
         if (token->kind == TT_TOKEN_WORD && !brace->in_directive)
             tt_add_word_roles(names, token, TT_ROLE_VALUE);
     }
     *tt_map_slot(text->source->arena, &names->rootless, &brace->begin, sizeof brace->begin) = has_head ? names : NULL;
-    return true;
+    return TT_ROLE_NAMED_OBJECT | TT_ROLE_MOVABLE_OBJECT;
 }
 
-/* Whether `name` starts "NAME[] = {{Py_..., VALUE}, ..., {0, ...}}", where each slot's id is written as a name. */
+/* Whether `name` starts "NAME[] = {{Py_..., VALUE}, ..., {0, ...}}" or the same after a compound literal's type, where
+ * each slot's id is written as a name. */
 static bool names_all_slots(const tt_text *text, const tt_token *name)
 {
-    static const char *const start[] = {"[", "]", "=", "{"};
-    const tt_token *token = name;
+    bool is_literal = name->kind != TT_TOKEN_WORD;
+    const char *const start[] = {"[", "]", is_literal ? ")" : "=", "{"};
+    const tt_token *token = name - is_literal;
     for (size_t i = 0; i < TT_COUNT(start); i++)
-        if (name->kind != TT_TOKEN_WORD || !tt_token_is(text, ++token, start[i]))
+        if (!tt_token_is(text, ++token, start[i]))
             return false;
     for (token++; tt_mark_of(text, token) != '}'; token++) {
         if (tt_mark_of(text, token) == ',' || (token->in_directive && !tt_token_is(text, token, "include")))
@@ -130,10 +134,10 @@ static uint32_t role_of_head(tt_name_roles *names, const tt_token *head)
     const tt_text *text = names->text;
     if (tt_mark_of(text, head - 1) != '{')
         return tt_mark_of(text, head - 1) == '=' ? 0 : TT_ROLE_OBJECT;
+    uint32_t roles = 0;
     for (const tt_token *brace = head - 1; tt_mark_of(text, brace) == '{'; brace--)
-        if (!fills_no_root(names, brace, true))
-            return TT_ROLE_OBJECT;
-    return TT_ROLE_NAMED_OBJECT;
+        roles |= role_by_list(names, brace, true);
+    return roles & TT_ROLE_OBJECT ? TT_ROLE_OBJECT : roles;
 }
 
 uint32_t tt_object_role(tt_name_roles *names, const tt_token *first, const tt_token *last)
@@ -148,10 +152,7 @@ uint32_t tt_object_role(tt_name_roles *names, const tt_token *first, const tt_to
         return 0;
     if (mark == '>' || (mark == ',' && before == '<'))
         return TT_ROLE_UNFILLED_OBJECT;
-    if (next->kind != TT_TOKEN_WORD)
-        return TT_ROLE_OBJECT;
-    return fills_no_root(names, initializer_of(text, next), false) || names_all_slots(text, next) ? TT_ROLE_NAMED_OBJECT
-                                                                                                  : TT_ROLE_OBJECT;
+    return names_all_slots(text, next) ? TT_ROLE_NAMED_OBJECT : role_by_list(names, initializer_of(text, next), false);
 }
 
 /* An open bracket. Braces are a list unless they hold a semicolon. */
