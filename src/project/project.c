@@ -73,15 +73,21 @@ tt_project *tt_project_open(tt_errors *errors, tt_arena *arena, const tt_options
     return project;
 }
 
+/* The files of one folder have the same answer, but for one that was adopted by itself. */
 bool tt_project_owns(tt_project *project, const char *path)
 {
     static const bool answers[] = {false, true};
-    const bool *answer = tt_map_get(&project->state->owned, path);
-    if (!answer) {
-        answer = &answers[tt_owns(&project->ownership, path)];
-        tt_map_set(project->arena, &project->state->owned, path, answer);
-    }
-    return *answer;
+    tt_map *known = &project->state->owned;
+    const bool *answer = tt_map_get(known, path);
+    if (answer)
+        return *answer;
+    bool is_alone = tt_strings_contain(&project->ownership.owned, path) || tt_is_folder(path);
+    size_t shared = is_alone ? strlen(path) : (size_t)(tt_path_name(path) - path);
+    void **slot = tt_map_slot(project->arena, known, path, shared);
+    if (!*slot)
+        *slot = (void *)&answers[tt_owns(&project->ownership, path)];
+    tt_map_set(project->arena, known, path, *slot);
+    return *(const bool *)*slot;
 }
 
 /* A star also matches slashes, and a match of a folder covers what is in it. */

@@ -147,6 +147,18 @@ static bool is_left_to_parse(tt_runner *runner, tt_entry *entry)
     return left;
 }
 
+/* A file waits for the next batch, to share a preamble. A tolerant parse is slow, and has no more to share than the
+ * last try had, so without a preamble it goes first. */
+static void retry(tt_runner *runner, tt_entry *entry)
+{
+    if (!entry->tolerant || entry->preamble) {
+        tt_runner_queue(runner, entry);
+    } else if (is_left_to_parse(runner, entry)) {
+        TT_PUSH(runner->project->arena, runner->batch, entry);
+        runner->total++;
+    }
+}
+
 static void receive(tt_runner *runner, tt_arena *scratch, tt_reply *reply)
 {
     tt_entry *entry = reply->tag;
@@ -164,7 +176,7 @@ static void receive(tt_runner *runner, tt_arena *scratch, tt_reply *reply)
         tt_request request = request_for(scratch, runner, entry);
         runner->journal.spoiled |= !tt_cache_store(runner->cache, &request, &reply->response);
         if (settle(runner, entry, &reply->response))
-            tt_runner_queue(runner, entry);
+            retry(runner, entry);
     }
     if (runner->observer && runner->observer->progress)
         runner->observer->progress(runner->observer->context, ++runner->done, runner->total + runner->queue.count,
@@ -178,15 +190,15 @@ static int largest_first(const void *left, const void *right)
     return (first < second) - (first > second);
 }
 
-/* Has a worker parse the first entry from `next` on that waits for no preamble. False when there is none. */
-static bool submit_next(tt_runner *runner, tt_entry **batch, size_t *next, size_t count)
+/* Has a worker parse the last entry of the batch that waits for no preamble. False when there is none. */
+static bool submit_next(tt_runner *runner)
 {
-    for (size_t i = *next; i < count; i++) {
-        tt_entry *entry = batch[i];
+    tt_entry_list *batch = &runner->batch;
+    for (size_t i = batch->count; i--;) {
+        tt_entry *entry = batch->items[i];
         if (entry->preamble && entry->preamble->state == TT_PREAMBLE_BUILDING)
             continue;
-        batch[i] = batch[*next];
-        ++*next;
+        batch->items[i] = batch->items[--batch->count];
         if (entry->preamble && entry->preamble->state == TT_PREAMBLE_FAILED) {
             entry->failed_preambles++; /* A shorter one may do. */
             runner->total--;
@@ -202,8 +214,8 @@ static bool submit_next(tt_runner *runner, tt_entry **batch, size_t *next, size_
     return false;
 }
 
-/* Parses what is queued. What must be tried again is queued anew. */
-static bool parse_batch(tt_runner *runner)
+/* Moves the queued entries that the cache lacks to the batch, each with its preamble. */
+static void take_batch(tt_runner *runner)
 {
     size_t kept = 0;
     TT_EACH (entry, runner->queue) {
@@ -218,28 +230,35 @@ static bool parse_batch(tt_runner *runner)
         runner->observer->progress(runner->observer->context, runner->done, runner->total, NULL);
     TT_SORT(runner->queue, largest_first);
     tt_preambles_choose(runner);
-    __typeof__(runner->queue) batch = runner->queue;
-    runner->queue = (__typeof__(runner->queue)){0};
-    bool going = true;
-    for (size_t next = 0; going && (next < batch.count || tt_pool_is_busy(runner->pool));) {
-        if (tt_pool_has_room(runner->pool) &&
-            (tt_preambles_submit(runner) || submit_next(runner, batch.items, &next, batch.count)))
-            continue;
-        tt_arena *scratch = tt_arena_new();
-        tt_reply reply;
-        going = tt_pool_wait(&reply, scratch, runner->pool, runner->observer);
-        if (going && !tt_preambles_receive(runner, &reply))
-            receive(runner, scratch, &reply);
-        tt_arena_free(scratch);
+    while (runner->queue.count) {
+        tt_entry *entry = runner->queue.items[--runner->queue.count];
+        TT_PUSH(runner->project->arena, runner->batch, entry);
     }
+}
+
+/* False when the run is cancelled. */
+static bool await_reply(tt_runner *runner)
+{
+    tt_arena *scratch = tt_arena_new();
+    tt_reply reply;
+    bool going = tt_pool_wait(&reply, scratch, runner->pool, runner->observer);
+    if (going && !tt_preambles_receive(runner, &reply))
+        receive(runner, scratch, &reply);
+    tt_arena_free(scratch);
     return going;
 }
 
 bool tt_runner_parse(tt_runner *runner)
 {
-    while (runner->queue.count)
-        if (!parse_batch(runner))
+    while (runner->batch.count || runner->queue.count || tt_pool_is_busy(runner->pool)) {
+        bool has_room = tt_pool_has_room(runner->pool);
+        if (has_room && (tt_preambles_submit(runner) || submit_next(runner)))
+            continue;
+        if (has_room && !runner->batch.count && runner->queue.count)
+            take_batch(runner);
+        else if (!await_reply(runner))
             return false;
+    }
     tt_problems_drop_fragments(runner);
     return true;
 }

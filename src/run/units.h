@@ -30,6 +30,7 @@ typedef struct {
     bool failed_in_body; /* Its lazy parse went well, until a body was asked for. */
     struct tt_problem *problem;
 } tt_entry;
+typedef TT_VEC(tt_entry *) tt_entry_list;
 
 typedef struct {
     tt_project *project;
@@ -39,11 +40,12 @@ typedef struct {
     tt_cache *cache;
     tt_journal journal;
     const char *resource_folder;
-    bool changed;                /* A unit came or went. */
-    size_t done, total;          /* Parses, for the progress line. */
-    TT_VEC(tt_entry *) troubled; /* The entries of all builds that have a problem. */
+    bool changed;           /* A unit came or went. */
+    size_t done, total;     /* Parses, for the progress line. */
+    tt_entry_list troubled; /* The entries of all builds that have a problem. */
     TT_VEC(tt_entry) entries;
-    TT_VEC(tt_entry *) queue;
+    tt_entry_list queue;
+    tt_entry_list batch; /* Taken from the queue, and waiting for a worker. The last goes first. */
     TT_VEC(tt_preamble *) preambles;
     tt_map preamble_of;
 } tt_runner;

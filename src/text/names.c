@@ -291,7 +291,10 @@ void tt_outline_names(tt_outline *outline, tt_arena *arena, const tt_text *text)
     reader self = {.arena = arena, .scratch = text->source->arena, .text = text, .outline = outline};
     tt_name_roles *names = &self.names;
     *names = (tt_name_roles){.text = text, .slots = 1};
-    while (names->slots < text->tokens.count)
+    size_t words = 0;
+    TT_EACH (token, text->tokens)
+        words += token->kind == TT_TOKEN_WORD;
+    while (names->slots <= words * 5 / 4)
         names->slots *= 2;
     names->table = TT_ARRAY(self.scratch, tt_mentioned_name, names->slots);
     read_file(&self);
