@@ -68,8 +68,8 @@ static bool names_python_header(tt_project *project, tt_tree_file *file)
 {
     (void)project;
     TT_EACH (include, file->includes)
-        if (tt_equal(tt_path_name(include->name), "Python.h") || tt_starts_with(include->name, "pybind11/") ||
-            tt_starts_with(include->name, "nanobind/") || tt_starts_with(include->name, "boost/python"))
+        if (tt_equal(tt_path_name(include->name), "Python.h") ||
+            tt_list_matches(TT_LIST_BINDING_HEADERS, include->name))
             return true;
     return false;
 }

@@ -15,15 +15,20 @@ static bool find_headers(tt_project *project, tt_job *job, const tt_parse_outcom
     return found;
 }
 
+static bool lacks_python(const tt_parse_outcome *outcome)
+{
+    TT_EACH (error, outcome->errors)
+        if (tt_equal(error->name, "PyObject") || tt_equal(error->name, "PyObject_HEAD") ||
+            tt_equal(error->name, "PyTypeObject"))
+            return true;
+    return false;
+}
+
 /* The missing header may be the one that includes Python.h. */
-static bool force_python(tt_project *project, tt_job *job, const tt_parse_outcome *outcome)
+static bool force_python(tt_project *project, tt_job *job)
 {
     static const char *const words[] = {"-Xclang", "-include", "-Xclang", "Python.h"};
-    bool wanted = false;
-    TT_EACH (error, outcome->errors)
-        wanted |= tt_equal(error->name, "PyObject") || tt_equal(error->name, "PyObject_HEAD") ||
-                  tt_equal(error->name, "PyTypeObject");
-    if (!wanted || tt_strings_contain(&job->arguments, "Python.h"))
+    if (tt_strings_contain(&job->arguments, "Python.h"))
         return false;
     for (size_t i = 0; i < TT_COUNT(words); i++)
         TT_PUSH(project->arena, job->arguments, words[i]);
@@ -134,7 +139,7 @@ bool tt_remedy(tt_runner *runner, tt_entry *entry, const tt_parse_outcome *outco
     tt_project *project = runner->project;
     tt_job *job = entry->job;
     const char *missing = tt_parse_cause(outcome)->missing_header;
-    if (missing ? find_headers(project, job, outcome) || force_python(project, job, outcome)
+    if (missing ? find_headers(project, job, outcome) || (lacks_python(outcome) && force_python(project, job))
                 : supply_macros(project, job, outcome)) {
         if (entry->tolerant && !missing) {
             entry->tolerant = false;
@@ -148,6 +153,8 @@ bool tt_remedy(tt_runner *runner, tt_entry *entry, const tt_parse_outcome *outco
         return true;
     /* Only a plain parse can say that a file is wrong, but for a missing header. */
     entry->tolerant = entry->eager = true;
+    if (missing && tt_list_matches(TT_LIST_BINDING_HEADERS, missing))
+        force_python(project, job); /* Else a slow parse would have to show that. */
     if (!missing || tt_project_may_register(project, job->file, true) ||
         tt_project_fills_by_position(project, job->file))
         return true;

@@ -35,6 +35,8 @@ def crash_after_clang(command, worker, gate):
     while not Path(f"/proc/{worker}/syscall").read_text().startswith(sending):
         time.sleep(0.02)
     os.kill(worker, signal.SIGABRT)
+    while "zombie" not in Path(f"/proc/{worker}/status").read_text():  # Else it may yet finish its reply.
+        time.sleep(0.02)
     os.kill(command, signal.SIGCONT)
 
 
