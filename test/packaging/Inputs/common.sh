@@ -31,6 +31,9 @@ offline_pip() {
     take_turn && mkdir -p tmp && "$1" "$inputs/wheelhouse.py" wheelhouse scikit-build-core packaging pathspec || return
     export PIP_NO_INDEX=1 PIP_FIND_LINKS=$PWD/wheelhouse PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_CACHE_DIR=1
     export TMPDIR=$PWD/tmp CCACHE_BASEDIR=$PWD SKBUILD_BUILD_DIR=build CC=gcc CXX=g++
+    # GNU ar loads the linker plugin of each installed LLVM, which takes longer than its work.
+    CMAKE_ARGS="-DCMAKE_AR=$(command -v llvm-ar) -DCMAKE_RANLIB=$(command -v llvm-ranlib)" && export CMAKE_ARGS
+    unset PYTHONDONTWRITEBYTECODE
     if command -v ccache >/dev/null; then
         export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
     fi
