@@ -26,7 +26,8 @@ struct tt_preamble {
     tt_unit_files files;
 };
 
-/* Gives the queued entries the preambles that the cache has or that are worth building. */
+/* Gives the queued entries the preambles that the cache has or that are worth building, and adds their other headers
+ * to their weights. */
 void tt_preambles_choose(tt_runner *runner);
 /* Has a worker build the next that was ordered. False when there is none. */
 bool tt_preambles_submit(tt_runner *runner);

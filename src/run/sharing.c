@@ -220,6 +220,14 @@ static void order_chosen(chooser *self)
     }
 }
 
+/* Of the file's headers that `covered` lacks, which may be NULL. */
+static int64_t weight_past(const user *file, const candidate *covered)
+{
+    int64_t all = file->prefix.ends.count ? file->prefix.ends.items[file->prefix.ends.count - 1].weight : 0;
+    int64_t left = all - (covered ? covered->end.weight : 0);
+    return left > 0 ? left : 0;
+}
+
 void tt_preambles_choose(tt_runner *runner)
 {
     chooser self = {.runner = runner, .scratch = tt_arena_new()};
@@ -233,6 +241,7 @@ void tt_preambles_choose(tt_runner *runner)
         const candidate *current = current_of(file);
         file->entry->preamble = current ? current->start->preamble : NULL;
         file->entry->preamble_end = current ? current->end.offset : 0;
+        file->entry->weight += weight_past(file, current);
         file->entry->absent.count = 0;
         TT_EACH (path, file->prefix.absent)
             TT_PUSH(runner->project->arena, file->entry->absent, tt_strdup(runner->project->arena, *path));

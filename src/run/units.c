@@ -183,10 +183,10 @@ static void receive(tt_runner *runner, tt_arena *scratch, tt_reply *reply)
                                    entry->job->file);
 }
 
-static int largest_first(const void *left, const void *right)
+static int heaviest_first(const void *left, const void *right)
 {
-    size_t first = (*(tt_entry *const *)left)->size;
-    size_t second = (*(tt_entry *const *)right)->size;
+    int64_t first = (*(tt_entry *const *)left)->weight;
+    int64_t second = (*(tt_entry *const *)right)->weight;
     return (first < second) - (first > second);
 }
 
@@ -220,7 +220,7 @@ static void take_batch(tt_runner *runner)
     size_t kept = 0;
     TT_EACH (entry, runner->queue) {
         (*entry)->queued = false;
-        (*entry)->size = size_of(runner, *entry);
+        (*entry)->weight = (int64_t)size_of(runner, *entry);
         if (is_left_to_parse(runner, *entry))
             runner->queue.items[kept++] = *entry;
     }
@@ -228,8 +228,9 @@ static void take_batch(tt_runner *runner)
     runner->total += kept;
     if (kept && runner->observer && runner->observer->progress)
         runner->observer->progress(runner->observer->context, runner->done, runner->total, NULL);
-    TT_SORT(runner->queue, largest_first);
+    TT_SORT(runner->queue, heaviest_first); /* The largest files that are being edited get the lasting preambles. */
     tt_preambles_choose(runner);
+    TT_SORT(runner->queue, heaviest_first); /* A slow parse that came last would leave the other workers idle. */
     while (runner->queue.count) {
         tt_entry *entry = runner->queue.items[--runner->queue.count];
         TT_PUSH(runner->project->arena, runner->batch, entry);

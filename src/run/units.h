@@ -13,7 +13,7 @@ typedef struct {
     tt_arena *arena; /* Of `unit`, so that a fuller unit can replace it. */
     tt_unit *unit;   /* NULL until it is parsed. */
     tt_needs needs;  /* What the next parse is asked for. */
-    size_t size;
+    int64_t weight;  /* A guess at the bytes that its parse reads, less those of its preamble. */
     tt_preamble *preamble;
     uint32_t preamble_end; /* In its file. */
     tt_strings absent;     /* As in tt_prefix. */
