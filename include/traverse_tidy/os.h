@@ -34,8 +34,8 @@ bool tt_make_folders(const char *path);
 /* `path` itself when it is absolute. */
 const char *tt_path_join(tt_arena *arena, const char *folder, const char *path);
 /* Absolute with symlinks resolved. A path that does not exist is resolved as far as it does. */
-const char *tt_path_real(tt_arena *arena, const char *path);
-const char *tt_path_parent(tt_arena *arena, const char *path);
+__attribute__((returns_nonnull)) const char *tt_path_real(tt_arena *arena, const char *path);
+__attribute__((returns_nonnull)) const char *tt_path_parent(tt_arena *arena, const char *path);
 const char *tt_path_name(const char *path);
 /* Whether `path` is `folder` or lies below it. Both are real paths, here and in tt_path_relative. */
 bool tt_path_within(const char *path, const char *folder);

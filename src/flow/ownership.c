@@ -231,6 +231,10 @@ static void read_function(inference *state, const tt_function *function)
     tt_scope scope = tt_scope_of(scratch, state->flow, function);
     state->facts->complete &= scope.context && !scope.context->incomplete;
     state->stores_read = (tt_map){0};
+    if (!scope.context) {
+        tt_arena_free(scratch);
+        return;
+    }
     TT_EACH (each, scope.events) {
         const tt_event *event = *each;
         const tt_term *object = event->kind == TT_EVENT_STORE ? tt_object_with(member, event->location) : NULL;

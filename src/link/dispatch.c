@@ -170,7 +170,6 @@ static const dispatch *dispatch_of(tt_program *program, const tt_function *calle
     const char *file = callee->flags & TT_FUNCTION_EXTERNAL ? NULL : callee->unit->file;
     if (!ask_for_body(program, (tt_need){.kind = TT_NEED_BODY, .name = callee->identifier, .file = file}))
         return found;
-    found->own = own;
     tt_map texts = {0};
     TT_EACH (function, own)
         add_once(program, &found->bodies, &texts, *function);
@@ -180,6 +179,7 @@ static const dispatch *dispatch_of(tt_program *program, const tt_function *calle
         if (overrides(*each, callee) &&
             (!shared || tt_record_derives((*each)->record, record) || shared_base((*each)->record, callee->record)))
             add_once(program, &found->bodies, &texts, *each);
+    found->own = own;
     return found;
 }
 

@@ -218,24 +218,23 @@ tt_job_files tt_project_job_files(tt_arena *arena, tt_project *project, const tt
 {
     tt_tree *tree = project->state->tree;
     tt_arena *scratch = tt_arena_new();
+    tt_job_files files = {0};
     tt_tree_files reached = {0};
     TT_PUSH(scratch, reached, tt_tree_add(tree, job->file));
     for (size_t i = 0; i < job->arguments.count; i++) {
         const char *argument = job->arguments.items[i];
-        if (tt_equal(argument, "-include") && i + 2 < job->arguments.count)
-            add_forced(&reached, scratch, tree, job->arguments.items[i + 2]);
+        if (tt_starts_with(argument, "-D"))
+            files.has_computed_include |= tt_list_matches(TT_LIST_ITERATED_FILES, argument + strlen("-D"));
         else if (tt_starts_with(argument, "-imacros"))
             add_forced(&reached, scratch, tree, argument + strlen("-imacros"));
+        else if (tt_equal(argument, "-include") && i + 2 < job->arguments.count)
+            add_forced(&reached, scratch, tree, job->arguments.items[i + 2]);
     }
     tt_strings foreign = foreign_folders(scratch, project, job);
     tt_tree_files certain = {0};
     TT_EACH (file, reached)
         TT_PUSH(scratch, certain, *file);
     tt_tree_files lacking = {0};
-    tt_job_files files = {0};
-    TT_EACH (argument, job->arguments)
-        files.has_computed_include |=
-            tt_starts_with(*argument, "-D") && tt_list_matches(TT_LIST_ITERATED_FILES, *argument + strlen("-D"));
     for (size_t done = 0; done < reached.count;) {
         close_includes(&reached, scratch, tree, TT_REACH_LIKELY, &job->arguments);
         for (size_t end = reached.count; done < end; done++)
