@@ -20,8 +20,10 @@ static definitions definitions_of(tt_arena *arena, const tt_text *text, const ch
         if ((*directive)->kind != TT_DIRECTIVE_DEFINE || end - hash < 3 || !tt_token_is(text, hash + 2, macro))
             continue;
         const tt_token *body = hash + 3;
-        for (bool open = text->source->text[hash[2].end] == '('; open && body < end; body++)
-            open = !tt_token_is(text, body, ")");
+        if (text->source->text[hash[2].end] == '(') {
+            const tt_token *close = tt_token_find(text, (*directive)->span, ")");
+            body = close ? close + 1 : end;
+        }
         TT_PUSH(arena, found, (definition){.parameters = hash + 3, .body = body, .end = end});
     }
     return found;
